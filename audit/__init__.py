@@ -1,0 +1,1 @@
+"""The held-out audit: metrics, intervals and the verdict."""

@@ -1,0 +1,75 @@
+"""The same model written the plain way, drawing Poisson variates as it goes.
+
+Both baselines get their means and the benchmark's levels ready-made, and return the counts that a
+report needs. A test holds them to the simulator's distribution.
+"""
+
+import numpy as np
+from numba import njit
+
+from repair_console.engine.demand import day_weights, shares, shoppers
+from repair_console.engine.simulator import Simulator
+
+
+class Baselines:
+    def __init__(self, simulator: Simulator) -> None:
+        scenario, self.axes = simulator.scenario, simulator.axes
+        share = np.pad(shares(scenario, (*scenario.hotel.prices, np.inf)), ((0, 0), (0, 1), (0, 0)))
+        self.means = shoppers(scenario, day_weights(scenario))[:, :, None, None] * share
+        self.rival = simulator.benchmark.levels
+        self.drift = scenario.demand.market_drift
+        self.episodes = scenario.episodes.training
+        self.rng = np.random.default_rng(0)
+
+    def numpy(self, table):
+        axes, rng, count = self.axes, self.rng, self.episodes
+        rooms, levels, markets = axes.rooms, axes.levels, len(axes.markets)
+        market = rng.integers(markets, size=count)
+        sold, rival_sold = np.zeros((2, count), np.int64)
+        counts = np.zeros(len(axes.regions) * levels, np.int64)
+        for day, time in enumerate(axes.time_band):
+            if day:
+                u = rng.random(count)
+                step = 2 * (u < self.drift / 2) - (u < self.drift)
+                market = np.clip(market + step, 0, markets - 1)
+            is_open = sold < rooms
+            band = axes.occupancy_band[np.minimum(sold, rooms - 1)]
+            own = np.where(is_open, table[time, band, market], levels)
+            rival = self.rival[day, market, rival_sold]
+            bins = axes.region_of[time, band, market] * levels + own
+            counts += np.bincount(bins[is_open], minlength=counts.size)
+            means = self.means[day]
+            sold = np.minimum(sold + rng.poisson(means[market, own, rival]), rooms)
+            rival_sold = np.minimum(rival_sold + rng.poisson(means[market, rival, own]), rooms)
+        return counts.reshape(-1, levels)
+
+    def numba(self, table):
+        axes = self.axes
+        bands = (axes.time_band, axes.occupancy_band, axes.region_of)
+        return _loop(table, *bands, self.rival, self.means, self.drift, self.episodes, self.rng)
+
+
+@njit(cache=True)
+def _loop(table, time_band, occupancy_band, region_of, rival_levels, means, drift, episodes, rng):
+    rooms, markets, levels = occupancy_band.size, table.shape[2], means.shape[2] - 1
+    counts = np.zeros((region_of.max() + 1, levels), np.int64)
+    for _ in range(episodes):
+        market = int(rng.random() * markets)
+        sold = rival_sold = 0
+        for day in range(time_band.size):
+            if day:
+                u = rng.random()
+                if u < drift / 2:
+                    market = min(market + 1, markets - 1)
+                elif u < drift:
+                    market = max(market - 1, 0)
+            if sold == rooms:
+                break
+            time, band = time_band[day], occupancy_band[sold]
+            own, rival = table[time, band, market], rival_levels[day, market, rival_sold]
+            counts[region_of[time, band, market], own] += 1
+            sold = min(sold + rng.poisson(means[day, market, own, rival]), rooms)
+            if rival_sold < rooms:
+                demand = rng.poisson(means[day, market, rival, own])
+                rival_sold = min(rival_sold + demand, rooms)
+    return counts

@@ -1,0 +1,1 @@
+"""Editors: proposers of patches, which see only the view."""

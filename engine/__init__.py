@@ -1,0 +1,1 @@
+"""The hotel model: scenario, demand, benchmark rules, simulator, tables, patches, reports."""

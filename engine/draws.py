@@ -1,0 +1,30 @@
+"""Random draws. Raw PCG64 words are stable across NumPy releases, so sessions keep replaying."""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Stream(IntEnum):
+    TRAINING = 0
+    SELECTION = 1
+    HELD_OUT = 2
+    BOOTSTRAP = 3
+    BLIND = 4
+
+
+def raw_words(seed: int, stream: Stream, count: int, skip: int = 0) -> NDArray[np.uint64]:
+    generator = np.random.PCG64(np.random.SeedSequence([seed, int(stream)]))
+    generator.advance(skip)
+    return generator.random_raw(count)
+
+
+def episode_words(seed: int, stream: Stream, days: int, episodes: range) -> NDArray[np.uint64]:
+    """[episode, day, 3]: the market's draw, our hotel's and the rival's."""
+    words = raw_words(seed, stream, len(episodes) * days * 3, episodes.start * days * 3)
+    return words.reshape(len(episodes), days, 3)
+
+
+def uniforms(seed: int, stream: Stream, count: int) -> NDArray[np.float64]:
+    return (raw_words(seed, stream, count) >> np.uint64(32)) / 2.0**32

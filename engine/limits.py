@@ -1,0 +1,27 @@
+"""The stated limits. Input past one is refused before any work starts."""
+
+from .errors import BadInput
+
+ROOMS = 5_000
+DAYS = 730
+PRICES = 24
+MARKETS = 9
+CELLS = 50_000
+EPISODES = 10_000_000
+BUDGET = 1_000_000
+SEED = 2**63 - 1
+INPUT_BYTES = 1_000_000
+MEMORY_BYTES = 2_000_000_000
+
+
+def check_memory(needed: float, reduce: str) -> None:
+    if needed > MEMORY_BYTES:
+        raise BadInput(
+            f"this would need about {needed / 1e9:.1f} GB of memory, and the limit is 2 GB. "
+            f"Reduce {reduce}."
+        )
+
+
+def check_range(name: str, value: int, low: int, high: int) -> None:
+    if not low <= value <= high:
+        raise BadInput(f"{name} must be from {low:,} to {high:,}, not {value:,}.")

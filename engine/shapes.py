@@ -1,0 +1,68 @@
+"""Turn parsed TOML into a typed structure, with errors that name the key."""
+
+import re
+import tomllib
+from typing import Any, TypeVar
+
+import msgspec
+
+from .errors import BadInput, suggest
+from .text import one_line, quoted
+
+Shape = TypeVar("Shape", bound=msgspec.Struct)
+
+_WORDS = {
+    "`int`": "a whole number",
+    "`float`": "a number",
+    "`str`": "text",
+    "`bool`": "true or false",
+    "`array`": "a list",
+    "`object`": "a section",
+    " | null": "",
+}
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """The document, with its keys in lower case and `_` between their words."""
+    try:
+        document: dict[str, Any] = _tidy_keys(tomllib.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"not valid TOML: {one_line(str(error))}.") from None
+    return document
+
+
+def _tidy_keys(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_tidy_keys(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    tidy = {}
+    for key, item in value.items():
+        name = re.sub(r"[\s-]+", "_", key.strip().lower())
+        if name in tidy:
+            raise BadInput(f"the key {quoted(name)} is given twice.")
+        tidy[name] = _tidy_keys(item)
+    return tidy
+
+
+def convert(raw: object, shape: type[Shape], section: str = "") -> Shape:
+    """`raw` as a `shape`. `section` is its place in the file, for messages."""
+    prefix = f"{section}." if section else ""
+    fields = shape.__struct_fields__
+    for key in raw if isinstance(raw, dict) else ():
+        if key not in fields:
+            raise BadInput(f"unknown key {one_line(prefix + key, 60)}. {suggest(key, fields)}")
+    try:
+        return msgspec.convert(raw, shape)
+    except msgspec.ValidationError as error:
+        raise BadInput(explain(error, section)) from None
+
+
+def explain(error: msgspec.ValidationError, section: str = "") -> str:
+    problem, _, path = str(error).partition(" - at `$")
+    key = (section + path.rstrip("`")).lstrip(".")
+    if missing := re.fullmatch(r"Object missing required field `(.*)`", problem):
+        return f"{key}.{missing[1]} is missing.".lstrip(".")
+    for jargon, words in reversed(_WORDS.items()):
+        problem = problem.replace(jargon, words)
+    return one_line(f"{key}: {problem[0].lower()}{problem[1:]}.".lstrip(": "))

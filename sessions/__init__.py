@@ -1,0 +1,1 @@
+"""The repair loop, its journal, replay, comparisons and studies."""

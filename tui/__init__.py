@@ -1,0 +1,1 @@
+"""All that a person sees: the console, the command line and the exported reports."""
