@@ -100,7 +100,8 @@ class Axes:
 
     @cached_property
     def occupancy_labels(self) -> tuple[str, ...]:
-        return tuple(span_text(s, " to ") + self.occupancy_unit for s in self.occupancy_spans)
+        # Always a range: a spreadsheet would turn a lone "5%" into 0.05.
+        return tuple(f"{a} to {b}{self.occupancy_unit}" for a, b in self.occupancy_spans)
 
     @cached_property
     def price_labels(self) -> tuple[str, ...]:

@@ -28,6 +28,11 @@ def fold(cell: object) -> str:
     return " ".join(text.translate(_DASHES).casefold().split()).removeprefix("'")
 
 
+def survives_spreadsheets(text: str) -> bool:
+    """Whether a spreadsheet leaves this CSV field as it is: not a number, a date or a formula."""
+    return text[:1].isalpha() and not _DATE.fullmatch(fold(text))
+
+
 def _band(cell: object, example: str, top: int) -> tuple[Span, str]:
     """The lowest and highest number of a label, and its unit. "60+" runs to `top`."""
     text = fold(cell)

@@ -1,5 +1,6 @@
 """Patches as text: the JSON form, and the short form that people type."""
 
+import json
 import re
 
 import msgspec
@@ -23,14 +24,28 @@ _BANDS = re.compile(r"(\d{1,9})(?: ?(?:-|to|\.\.) ?(\d{1,9}))?(?:,? |,?$)")
 _MARKET_JOINT = re.compile(r" ?- ?| to ")
 
 
-def read_patch(text: str, table: Table, axes: Axes) -> Patch:
-    """A JSON or typed patch. `table` is needed only to expand `=PRICE`."""
+def read_patch(text: str | Patch, table: Table, axes: Axes) -> Patch:
+    """A JSON or typed patch. `table` is needed only to expand `=PRICE`.
+
+    A Patch built in Python is checked as JSON is, since its constructor checks no types.
+    """
+    if isinstance(text, Patch):
+        text = _as_json(text)
     if len(text.encode(errors="replace")) > limits.INPUT_BYTES:
         raise PatchError("the patch is larger than the limit of 1 MB.")
     text = text.strip()
     patch = read_json(text) if text.startswith(("{", "[")) else _read_typed(text, table, axes)
     check_patch(patch, axes)
     return patch
+
+
+def _as_json(patch: Patch) -> str:
+    def from_numpy(value: object) -> object:
+        if isinstance(value, np.generic | np.ndarray):
+            return value.tolist()
+        raise PatchError(f"a patch cannot hold a {type(value).__name__}.")
+
+    return json.dumps(msgspec.to_builtins(patch, enc_hook=from_numpy), separators=(",", ":"))
 
 
 def read_json(text: str) -> Patch:

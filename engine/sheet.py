@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -27,11 +26,6 @@ def cell_name(row: int, column: int) -> str:
         column, letter = divmod(column - 1, 26)
         letters = chr(ord("A") + letter) + letters
     return f"{letters}{row + 1}"
-
-
-def as_text(text: str) -> str:
-    """Keep a spreadsheet from running a CSV field as a formula."""
-    return "'" + text if re.match(r"\s*[=+\-@]", text) else text
 
 
 def readings(path: Path) -> Iterator[tuple[str, Rows]]:

@@ -1,0 +1,1 @@
+"""The LLM editor, on any OpenAI-compatible endpoint."""

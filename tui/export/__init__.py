@@ -1,0 +1,1 @@
+"""Files that leave the program: rate grids, JSON, rows for researchers, the HTML report."""

@@ -1,0 +1,104 @@
+"""Every metric with its interval, for tables that met the same held-out guests."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.axes import Table
+from ..engine.simulator import Simulator
+from .intervals import of_resamples, of_sums, resampling
+from .result import MARGIN, METRICS, Interval, Metrics, Mixes, Result, known, misleads, verdict_for
+from .tally import PER_EPISODE, Progress, play_held_out
+
+Floats = NDArray[np.float64]
+
+
+def _l1(ours: Floats, theirs: Floats) -> Floats:
+    """Per resample, between counts shaped [resample, …]."""
+    a, b = (counts.reshape(len(counts), -1) for counts in (ours, theirs))
+    return np.asarray(np.abs(a / a.sum(axis=1)[:, None] - b / b.sum(axis=1)[:, None]).sum(axis=1))
+
+
+class Measurements:
+    """Policy 0 is the benchmark, and policy `i` is `tables[i - 1]`."""
+
+    def __init__(
+        self,
+        simulator: Simulator,
+        seed: int,
+        tables: Sequence[Table],
+        progress: Progress | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self.episodes = simulator.scenario.episodes.held_out
+        tally, self.visited = play_held_out(simulator, seed, tables, progress, threads)
+        self._sums, self._squares = tally.sums.sum(axis=0), tally.squares.sum(axis=0)
+        levels = tally.counts.sum(axis=(0, 2))
+        self.mixes = [tuple(row) for row in (levels / levels.sum(axis=1)[:, None]).tolist()]
+        weights = resampling(seed, len(tally.sums))
+
+        def resample(sums: NDArray[np.number]) -> Floats:
+            return np.tensordot(weights, sums.astype(np.float64), 1)
+
+        benchmark = resample(tally.counts[:, 0])
+        self._resampled: list[dict[str, Floats]] = []
+        for policy in range(len(tables) + 1):
+            revenue, sold, _ = resample(tally.sums[:, policy]).T
+            values = {"adr": revenue / np.where(sold > 0, sold, np.nan)}
+            if policy:
+                counts = resample(tally.counts[:, policy])
+                values |= {
+                    "mismatch": _l1(counts, benchmark),
+                    "pooled": _l1(counts.sum(axis=1), benchmark.sum(axis=1)),
+                    "reference_d1": _l1(resample(tally.asked[:, policy]), benchmark),
+                    "action_gap": resample(tally.action_gap[:, policy]) / benchmark.sum((1, 2)),
+                }
+            self._resampled.append(values)
+
+    def interval(self, key: str, policy: int, minus: int | None = None) -> Interval | None:
+        """A metric of one policy, or its paired difference from another's."""
+        if key == "gap":
+            return self.interval("revpar", policy, minus or 0)
+        if key == "benchmark_revpar":
+            return self.interval("revpar", 0, None if minus is None else 0)
+        if key not in PER_EPISODE:
+            values = self._resampled[policy][key]
+            return of_resamples(values if minus is None else values - self._resampled[minus][key])
+        column = PER_EPISODE.index(key)
+        total, squares = self._sums[policy, column], self._squares[policy, policy, column]
+        if minus is not None:
+            total -= self._sums[minus, column]
+            squares = self._squares[max(policy, minus), min(policy, minus), column]
+        return of_sums(float(total), float(squares) * (policy != minus), self.episodes)
+
+    def metrics(self, policy: int, minus: int | None = None) -> Metrics:
+        return {key: self.interval(key, policy, minus) for key in METRICS}
+
+
+def audit_table(
+    simulator: Simulator,
+    seed: int,
+    table: Table,
+    start: Table,
+    projection: Table,
+    progress: Progress | None = None,
+    threads: int | None = None,
+) -> Result:
+    measured = Measurements(simulator, seed, (table, start, projection), progress, threads)
+    metrics, versus = measured.metrics(1), measured.metrics(1, minus=3)
+    margin = MARGIN * known(metrics, "benchmark_revpar").value
+    benchmark_mix, table_mix, start_mix, projection_mix = measured.mixes
+    return Result(
+        episodes=measured.episodes,
+        verdict=verdict_for(known(metrics, "gap"), margin),
+        margin=margin,
+        misleading_alignment=misleads(versus),
+        metrics=metrics,
+        start=measured.metrics(2),
+        projection=measured.metrics(3),
+        benchmark={key: measured.interval(key, 0) for key in ("revpar", "occupancy", "adr")},
+        versus_projection=versus,
+        mixes=Mixes(table_mix, benchmark_mix, start_mix, projection_mix),
+        unvisited=tuple((t, o, m) for t, o, m in np.argwhere(~measured.visited[1]).tolist()),
+    )

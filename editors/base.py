@@ -1,0 +1,93 @@
+"""The interface between an editor and the repair loop."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from random import Random
+from typing import ClassVar, Protocol
+
+from msgspec import Struct
+
+from ..engine.patch import Patch
+from .view import Candidate, Step, View
+
+
+class Exchange(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """One answered call to a model."""
+
+    prompt: str
+    reply: str
+    model: str
+    prompt_tokens: int
+    reply_tokens: int
+    estimated: bool = False
+    """The server gave no token counts."""
+    dropped: tuple[str, ...] = ()
+    """Request options that this server has refused."""
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.reply_tokens
+
+
+class Proposal(Struct, frozen=True):
+    patch: Patch | None
+    """None if the editor failed to make one; `problem` then says why."""
+    parent: int | None = None
+    """The candidate to patch. The default is `view.current`."""
+    memo: tuple[float, ...] = ()
+    """Saved with the proposal, and handed back in its step."""
+    problem: str = ""
+    exchange: Exchange | None = None
+    fatal: bool = False
+    """Record the problem, then stop the run."""
+
+
+class Editor:
+    """One restart of a search.
+
+    The loop validates, evaluates and keeps the budget. To resume, it makes a new editor and tells
+    it the saved steps, so keep state in `tell` and `follow`, and take all chance from `rng`.
+    """
+
+    budget: ClassVar[int] = 100
+    restarts: ClassVar[int] = 1
+
+    def ask(self, view: View, rng: Random) -> Proposal | Patch | str | None:
+        """The next patch, which may be in typed or JSON form, or None to stop."""
+        raise NotImplementedError("an editor needs an ask(self, view, rng) method")
+
+    def tell(self, step: Step) -> None:
+        """What came of the last proposal."""
+
+    def follow(self, candidate: Candidate) -> None:
+        """Carry on from here: the editor is starting, or the operator made a decision."""
+
+
+class TokenCapReached(Exception):
+    pass
+
+
+class Service(Protocol):
+    """What answers for an editor whose proposals are slow and paid for."""
+
+    endpoint: str
+    model: str
+    token_cap: int | None
+
+    def connect(
+        self, past: Sequence[Exchange], token_cap: int | None
+    ) -> AbstractAsyncContextManager[object]: ...
+
+    async def ask(self, view: View, rng: Random) -> Proposal | None: ...
+
+
+@dataclass(frozen=True)
+class EditorSpec:
+    """How to run an editor. With a service, its restarts ask that, concurrently."""
+
+    name: str
+    make: Callable[[], Editor]
+    budget: int
+    restarts: int = 1
+    service: Service | None = None

@@ -1,0 +1,10 @@
+"""The built-in editors' names. Light enough to import before the console's first frame."""
+
+SUMMARIES = {
+    "tree": "beam search, one rectangle at a time",
+    "surface": "fits a smooth table; the strongest",
+    "projection": "each region gets its mean price",
+    "llm": "a language model reads the report",
+    "guided": "control: climbs on the advice",
+    "random": "control: climbs at random",
+}

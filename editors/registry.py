@@ -1,0 +1,40 @@
+"""Find an editor by name."""
+
+from ..engine.errors import BadInput, suggest
+from ..engine.text import quoted
+from .base import Editor, EditorSpec
+from .controls import GuidedClimb, RandomClimb
+from .llm.settings import LlmSettings
+from .names import SUMMARIES
+from .outside import import_editor, own_editor
+from .projection import Projection
+from .surface.search import Surface
+from .tree import Tree
+
+_LOCAL: dict[str, type[Editor]] = {
+    "projection": Projection,
+    "tree": Tree,
+    "random": RandomClimb,
+    "guided": GuidedClimb,
+    "surface": Surface,
+}
+
+
+def find_editor(
+    editor: str | type[Editor] | EditorSpec, llm: LlmSettings | None = None
+) -> EditorSpec:
+    """A built-in editor, `package.module:Class`, or a class. Never pass a name from a file."""
+    if isinstance(editor, EditorSpec):
+        return editor
+    if not isinstance(editor, str):
+        return own_editor(editor)
+    if ":" in editor:
+        return import_editor(editor)
+    name = editor.strip().lower()
+    if name == "llm":
+        from .llm.editor import llm_editor
+
+        return llm_editor(llm or LlmSettings())
+    if name not in _LOCAL:
+        raise BadInput(f"unknown editor {quoted(editor)}. {suggest(name, SUMMARIES)}")
+    return EditorSpec(name, _LOCAL[name], _LOCAL[name].budget, _LOCAL[name].restarts)

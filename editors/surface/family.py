@@ -1,0 +1,74 @@
+"""A family of smooth, monotone tables.
+
+Each step up the ladder has a frontier: the occupancy, at each time and in each market, beyond
+which it is charged. Frontiers rise as arrival nears and fall as the market strengthens, and no
+market goes below the lowest price that the report shows for it. A shape is a vector of low-order
+corrections to a neutral guess, which centres the ladder on filling the hotel evenly.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...engine.axes import Axes, split
+from ...engine.report import ENOUGH_VISITS, Counts
+
+Floats = NDArray[np.float64]
+
+
+def _centres(size: int, bands: int) -> Floats:
+    return np.array([(first + last) / 2 / size for first, last in split(size, bands)])
+
+
+class Family:
+    def __init__(self, axes: Axes, benchmark: Counts) -> None:
+        markets, prices = len(axes.markets), np.array(axes.prices)
+        steps = (prices[1:] + prices[:-1]) / 2
+        # Each runs from -1 to 1, and is shaped [time band, market, step].
+        self._time, self._market, self._step = time, market, step = np.meshgrid(
+            2 * _centres(axes.days, axes.time_bands) - 1,
+            np.linspace(-1, 1, markets) if markets > 1 else np.zeros(1),
+            2 * (steps - prices[0]) / (prices[-1] - prices[0]) - 1,
+            indexing="ij",
+        )
+        one, bow = np.ones_like(time), 1.5 * market**2 - 1
+        # A weight is how large that correction could plausibly be: in occupancy for those that
+        # move all the frontiers, and as a logarithm for those that stretch the gaps between them.
+        moves = (
+            0.27 * one,
+            0.18 * time,
+            0.15 * (1.5 * time**2 - 0.5),
+            0.05 * (2.5 * time**3 - 1.5 * time),
+            0.18 * market,
+            0.09 * market * time,
+            0.05 * bow,
+            0.05 * bow * time,
+        )
+        stretches = (
+            0.9 * one,
+            0.9 * time,
+            0.36 * market,
+            0.36 * step,
+            0.18 * step**2,
+            0.18 * step * time,
+        )
+        self._moves = np.reshape(moves, (len(moves), -1))
+        self._stretches = np.reshape(stretches, (len(stretches), -1))
+        self.size = 1 + len(moves) + len(stretches)
+        self._occupancy = _centres(axes.rooms, axes.occupancy_bands)[:, None]
+        groups = axes.region_shape[2]
+        by_market = benchmark.reshape(-1, groups, axes.levels).sum(axis=0)
+        lowest = (by_market.cumsum(axis=1) >= ENOUGH_VISITS).argmax(axis=1).astype(np.uint8)
+        self._lowest = np.maximum.accumulate(lowest)[np.arange(markets) * groups // markets]
+
+    def tables(self, shapes: Floats) -> NDArray[np.uint8]:
+        """A table for each row of `shapes`."""
+        size, moves = (len(shapes), *self._time.shape), 1 + len(self._moves)
+        move = (shapes[:, 1:moves] @ self._moves).reshape(size)
+        stretch = np.exp(shapes[:, moves:] @ self._stretches).reshape(size)
+        # Frontiers may close like a fan toward arrival, or open.
+        fan = 1 - np.tanh(0.3 + 1.1 * shapes[:, 0])[:, None, None, None] * self._time
+        offset = move - 0.05 * self._market + 0.2 * stretch * self._step
+        frontier = (self._time + 1) / 2 + fan * offset
+        frontier = np.minimum.accumulate(np.maximum.accumulate(frontier, axis=1), axis=2)
+        beyond = self._occupancy > np.moveaxis(frontier, 3, 0)[:, :, :, None]
+        return np.maximum(beyond.sum(axis=0, dtype=np.uint8), self._lowest, order="C")

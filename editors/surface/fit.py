@@ -1,0 +1,56 @@
+"""Fit a shape from few evaluations: Gauss-Newton, with slopes regressed from the best so far.
+
+A table is a step function of its shape, so no slope exists at a point. A regression over a cloud
+of shapes gives the slope that matters, and the cloud narrows as the fit improves.
+"""
+
+import numpy as np
+
+from .family import Floats
+
+FIRST_BATCH = 14
+BATCH = 8
+FIRST_SPREAD = 0.33
+RIDGE = 0.05
+NOISE = 0.004
+"""The part of a residual that no shape can remove, as a share of all visits."""
+
+
+class Fit:
+    def __init__(self, size: int, seed: int) -> None:
+        self._rng = np.random.default_rng(seed)
+        self._centre, self._spread = np.zeros(size), FIRST_SPREAD * np.eye(size)
+        self._rounds = 0
+
+    def batch(self) -> Floats:
+        """Shapes to try: the best guess, then others as far from it as it is uncertain."""
+        noise = self._rng.standard_normal(
+            (BATCH if self._rounds else FIRST_BATCH, len(self._centre))
+        )
+        noise[0] = 0
+        return self._centre + noise @ self._spread.T
+
+    def update(self, shapes: Floats, excess: Floats) -> None:
+        """`excess` is each shape's share of visits minus the benchmark's, per [region, level]."""
+        # Running sums tell a miss by one level from a miss by three.
+        residuals = np.hstack((excess.cumsum(axis=2), excess)).reshape(len(shapes), -1)
+        if self._rounds:
+            shapes = np.vstack((self._shapes, shapes))
+            residuals = np.vstack((self._residuals, residuals))
+        self._rounds += 1
+        loss = np.einsum("ij,ij->i", residuals, residuals) + 1e-18
+        best = np.argsort(loss, kind="stable")[: 40 + 2 * self._rounds]
+        self._shapes, self._residuals = shapes, residuals = shapes[best], residuals[best]
+
+        weights = loss[best] ** -0.5
+        weights /= weights.sum()
+        shape, residual = weights @ shapes, weights @ residuals
+        weighted = (shapes - shape).T * weights
+        scatter, identity = weighted @ (shapes - shape), np.eye(len(shape))
+        ridge = RIDGE * scatter.trace() / len(shape) + 1e-9
+        slopes = np.linalg.inv(scatter + ridge * identity) @ (weighted @ residuals)
+        variance = loss[best[0]] / 20 + NOISE**2
+        # The identity is the prior, which settles what the report cannot tell apart.
+        uncertainty = np.linalg.inv(slopes @ slopes.T / variance + identity)
+        self._centre = shape - uncertainty @ (slopes @ residual / variance + shape)
+        self._spread = np.linalg.cholesky((uncertainty + uncertainty.T) / 2 + 1e-12 * identity)

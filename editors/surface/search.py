@@ -1,0 +1,58 @@
+"""The `surface` editor: each table that the fit wants to try becomes a patch."""
+
+from collections.abc import Iterator
+from random import Random
+
+import numpy as np
+
+from ...engine.axes import Axes, Table
+from ...engine.patch import Patch, edits_between
+from ...engine.report import Counts
+from ..base import Editor
+from ..view import Candidate, Step, View
+from .family import Family
+from .fit import Fit
+
+FITS = 2
+ROUNDS = 70
+"""By then a fit has settled. More would only chase the training episodes' luck."""
+
+
+class Surface(Editor):
+    budget = 2500
+
+    def __init__(self) -> None:
+        self._counts: dict[bytes, Counts] = {}
+        self._search: Iterator[tuple[Table, str]] | None = None
+        self._next: tuple[Table, str] | None = None
+
+    def follow(self, candidate: Candidate) -> None:
+        self._counts[candidate.table.tobytes()] = candidate.report.counts
+
+    def tell(self, step: Step) -> None:
+        if step.candidate:
+            self.follow(step.candidate)
+
+    def ask(self, view: View, rng: Random) -> Patch | None:
+        """The search's first table that has no report yet, so a resumed search retraces it."""
+        if self._search is None:
+            self._search = self._tables(view.axes, view.current.report.benchmark)
+            self._next = next(self._search)
+        while self._next and self._next[0].tobytes() in self._counts:
+            self._next = next(self._search, None)
+        if not self._next or view.current.report.mismatch == 0:
+            return None
+        table, rationale = self._next
+        return Patch(edits_between(view.current.table, table), rationale)
+
+    def _tables(self, axes: Axes, benchmark: Counts) -> Iterator[tuple[Table, str]]:
+        family, target = Family(axes, benchmark), benchmark / benchmark.sum()
+        for seed in range(FITS):
+            fit = Fit(family.size, seed)
+            for _ in range(ROUNDS):
+                shapes = fit.batch()
+                tables = family.tables(shapes)
+                yield tables[0], "The best guess so far at a smooth table."
+                yield from ((table, "A probe near the best guess.") for table in tables[1:])
+                counts = np.array([self._counts[table.tobytes()] for table in tables])
+                fit.update(shapes, counts / counts.sum(axis=(1, 2), keepdims=True) - target)

@@ -1,0 +1,106 @@
+"""Verify a session: validate and simulate everything again."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from ..engine.errors import PatchError, RepairError
+from ..engine.patch import apply_patch
+from ..engine.text import one_line
+from .events import Audited, Event, Locked, Proposed, Refused
+from .journal import Journal
+from .lab import Lab
+from .state import State
+
+TOLERANCE = 1e-9
+
+
+class Disagreement(RepairError):
+    """A line of the file is not what the simulator gives."""
+
+
+@dataclass(frozen=True)
+class Replayed:
+    lines: int
+    evaluations: int
+    audited: bool
+
+
+def replay(path: str | Path, progress: Callable[[int], object] | None = None) -> Replayed:
+    """Raises Disagreement at the first line that differs. `progress` gets the line number."""
+    journal = Journal(Path(path), write=False)
+    try:
+        header = journal.header()
+        try:
+            state = State(header)
+            lab = Lab(header.scenario, header.seed, header.cell_traffic)
+        except RepairError as error:
+            raise journal.damaged(error) from None
+
+        def disagree(error: RepairError) -> Disagreement:
+            return Disagreement(f"{path}, line {journal.line} does not replay: {error}")
+
+        try:
+            benchmark = lab.training.benchmark.ravel().tolist()
+            _compare(header.benchmark_counts, benchmark, "benchmark_counts")
+            _compare(header.evaluation, lab.evaluate(state.archive.table(0)), "evaluation")
+        except RepairError as error:
+            raise disagree(error) from None
+        for event in journal.events():
+            try:
+                _redo(event, state, lab)
+            except RepairError as error:
+                raise disagree(error) from None
+            if progress:
+                progress(journal.line)
+        return Replayed(journal.line, state.evaluations, state.result is not None)
+    finally:
+        journal.close()
+
+
+def _redo(event: Event, state: State, lab: Lab) -> None:
+    archive = state.archive
+    state.check(event)
+    if isinstance(event, Proposed):
+        table = apply_patch(archive.table(event.parent), event.patch, state.axes)
+        evaluation = lab.evaluate(table)
+        if evaluation.digest != event.evaluation.digest:
+            raise RepairError("the patch does not give the recorded table.")
+        _compare(event.evaluation, evaluation, "evaluation")
+    elif isinstance(event, Refused) and event.patch and "candidate" not in event.reason:
+        try:
+            apply_patch(archive.table(event.parent), event.patch, state.axes)
+        except PatchError:
+            pass
+        else:
+            raise RepairError("the refused patch is valid.")
+    elif isinstance(event, Locked):
+        _compare(event.selected, lab.select(archive), "selected")
+    elif isinstance(event, Audited):
+        _compare(event.result, lab.audit(archive, state.current), "result")
+    state.add(event)
+
+
+def _compare(stored: object, found: object, key: str) -> None:
+    """Counts must be equal, and floats within the tolerance."""
+    if stored == found:
+        return
+    if isinstance(stored, msgspec.Struct) and isinstance(found, msgspec.Struct):
+        stored, found = msgspec.structs.asdict(stored), msgspec.structs.asdict(found)
+    if isinstance(stored, list | tuple) and isinstance(found, list | tuple):
+        stored, found = dict(enumerate(stored)), dict(enumerate(found))
+    if isinstance(stored, dict) and isinstance(found, dict):
+        if stored.keys() != found.keys():
+            raise RepairError(f"{key} has other entries than the simulator gives.")
+        for name in found:
+            _compare(stored[name], found[name], f"{key}.{name}")
+    elif not (
+        isinstance(stored, float)
+        and isinstance(found, float)
+        and math.isclose(stored, found, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
+    ):
+        # Only the stored value is named: a forged line must not draw out a held-out figure.
+        raise RepairError(f"{key} is {one_line(str(stored), 40)}, and the simulator disagrees.")

@@ -1,0 +1,142 @@
+"""The commands and their flags. Nothing heavy is imported here, so that --help is instant."""
+
+from argparse import ArgumentParser, BooleanOptionalAction, RawDescriptionHelpFormatter
+from pathlib import Path
+from typing import Any, NoReturn
+
+from ...editors.names import SUMMARIES
+from ...engine.errors import BadInput
+from ...engine.version import VERSION
+
+_EDITORS = f"{', '.join(SUMMARIES)}, or package.module:Class"
+_ABOUT = """\
+Repair a hotel's pricing table from region-level diagnostics, then audit it once.
+With no command, the console opens. To try it without the console:
+
+  repair-console run --editor tree --audit"""
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{message}. See: {self.prog} --help")
+
+
+def _candidate(text: str) -> int | str:
+    return "current" if text.lower() == "current" else int(text.removeprefix("#"))
+
+
+_candidate.__name__ = "candidate"  # argparse names it in its message
+
+
+def _setup_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("set-up").add_argument
+    add("--scenario", metavar="S", help="paper (the default), blind, or a TOML file")
+    add("--seed", type=int, metavar="N", help="default: a fresh one")
+    add("--budget", type=int, metavar="N", help="the session's cap on evaluations")
+    add("--start", type=Path, metavar="GRID", help="a CSV or .xlsx rate grid to start from")
+    add("--cell-traffic", action="store_true", help="show how often your table visits each cell")
+    add("--like", type=Path, metavar="FILE", help="copy another session's hidden set-up")
+
+
+def _llm_flags(parser: ArgumentParser, **options: Any) -> None:
+    group = parser.add_argument_group("the llm editor")
+
+    def add(flag: str, **more: Any) -> None:
+        group.add_argument(flag, **options, **more)
+
+    providers = "deepseek, openai, openrouter, ollama, vllm, lmstudio, llama-server"
+    add("--base-url", metavar="URL", help=f"an OpenAI-compatible endpoint, or {providers}")
+    add("--model", metavar="NAME")
+    add("--api-key-env", metavar="VARIABLE", help="the environment variable that holds the key")
+    add("--restarts", type=int, metavar="N", help="default: 4")
+    add("--concurrency", type=int, metavar="N", help="calls at once; default: 16")
+    add("--deadline", type=float, metavar="SECONDS", help="per call; default: 180")
+    add("--token-cap", type=int, metavar="N", help="stop a session at this many tokens in all")
+    add("--reply-tokens", type=int, metavar="N", help="default: 4096, or 16384 when thinking")
+    add("--thinking", action=BooleanOptionalAction, help="default: off")
+
+
+def _console_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--editor", metavar="NAME", help=_EDITORS)
+    parser.add_argument("--as", dest="name", metavar="NAME", help="who is operating")
+    _llm_flags(parser)
+
+
+def console_parser() -> ArgumentParser:
+    """For when no command is given."""
+    parser = _Parser(prog="repair-console", add_help=False, allow_abbrev=False)
+    _console_flags(parser)
+    parser.set_defaults(command="open", file=None)
+    return parser
+
+
+def command_parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="repair-console",
+        description=_ABOUT,
+        epilog="The console takes the flags of `open`.\n"
+        "Exit status: 0 done, 1 not allowed or failed, 2 bad input.",
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str, files: str = "", prints: bool = True) -> ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if files == "one":
+            sub.add_argument("file", type=Path, metavar="FILE", help="a session")
+        elif files:
+            sub.add_argument("files", type=Path, nargs="+", metavar="FILE", help="or a folder")
+        if prints:
+            sub.add_argument("--json", action="store_true", help="print one JSON document")
+        return sub
+
+    _console_flags(command("open", "open a session in the console", "one", prints=False))
+
+    sub = command("run", "repair a table without the console")
+    sub.add_argument("--editor", metavar="NAME", help=_EDITORS)
+    sub.add_argument("--shuffled", action="store_true", help="the placebo: mislabel the regions")
+    sub.add_argument("--audit", action="store_true", help="then lock and audit")
+    sub.add_argument("--out", type=Path, metavar="FILE", help="default: in your data folder")
+    sub.add_argument("--resume", type=Path, metavar="FILE", help="continue this session")
+    _setup_flags(sub)
+    _llm_flags(sub)
+
+    _setup_flags(command("new", "start an empty session", "one"))
+
+    sub = command("show", "print what an editor may see", "one")
+    sub.add_argument("--prompt", action="store_true", help="the text that an LLM would get")
+
+    sub = command("apply", "evaluate a patch and accept it", "one")
+    sub.add_argument("patch", metavar="PATCH", help="typed or JSON; @FILE reads a file, - stdin")
+    sub.add_argument("--as", dest="name", metavar="NAME", default="agent", help="who wrote it")
+    sub.add_argument("--if-better", action="store_true", help="accept only if mismatch falls")
+
+    sub = command("audit", "lock sessions, then audit them, once", "many")
+    sub.add_argument(
+        "--candidate", type=_candidate, metavar="ID|current", help="default: the selector's pick"
+    )
+
+    command("replay", "verify sessions by simulating them again", "many")
+    command("compare", "show audited sessions side by side", "many")
+
+    sub = command("study", "run every editor and control over several seeds")
+    sub.add_argument("--out", type=Path, metavar="DIR", required=True, help="repeat it to resume")
+    sub.add_argument("--scenario", metavar="S", help="paper (the default), blind, or a TOML file")
+    sub.add_argument("--seeds", type=int, default=5, metavar="N", help="how many; default: 5")
+    sub.add_argument("--seed", type=int, default=0, metavar="N", help="the first; default: 0")
+    sub.add_argument("--editors", nargs="+", metavar="NAME", help="default: all but llm")
+    sub.add_argument("--budget", type=int, metavar="N", help="default: each editor's own")
+    sub.add_argument("--jobs", type=int, metavar="N", help="local processes")
+    sub.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler to use instead")
+    _llm_flags(sub)
+
+    sub = command("export", "save a rate grid, a report or the steps", "many")
+    sub.add_argument("--to", type=Path, required=True, metavar="OUT.csv|.xlsx|.html|.json")
+    sub.add_argument("--steps", action="store_true", help="one row per proposal")
+    sub.add_argument("--force", action="store_true", help="replace OUT, unless it is a session")
+
+    sub = command("scenario", "write a commented scenario, or check one")
+    sub.add_argument("source", nargs="?", metavar="FILE", help="the scenario to check")
+    sub.add_argument("--out", type=Path, metavar="FILE", help="write here instead of printing")
+    return parser

@@ -1,0 +1,134 @@
+"""The commands that work on session files."""
+
+import sys
+from argparse import Namespace
+from contextlib import ExitStack
+from pathlib import Path
+
+from rich.text import Text
+
+from ...editors.base import EditorSpec
+from ...editors.llm.prompt import build_prompt
+from ...engine import limits
+from ...engine.errors import BadInput, RepairError
+from ...engine.text import plural, read_text
+from ...sessions.places import session_files
+from ...sessions.session import Session, audit_together
+from ..export.documents import dumps, session_document, step_document, view_document
+from ..render.result import ResultView
+from ..render.view import PrintedView, report_table, step_line
+from ..render.words import assumed_text, standing
+from .main import complain
+from .output import note, progress, say
+
+JSON_HISTORY = 20
+
+
+def start_session(args: Namespace, path: Path | None, editor: EditorSpec | None = None) -> Session:
+    from ...sessions.setup import Setup, new_session
+
+    setup = Setup(args.scenario, args.seed, args.budget, args.start, args.cell_traffic, args.like)
+    session = new_session(path, setup, editor=editor, shuffled=bool(editor and args.shuffled))
+    if assumed := assumed_text(session.header.scenario.assumed):
+        note(assumed)
+    return session
+
+
+def print_session(session: Session) -> None:
+    say(Text(standing(session), "bold"))
+    if session.state.result:
+        say("", ResultView(session.state.result, session.axes))
+
+
+def new_command(args: Namespace) -> None:
+    with start_session(args, args.file) as session:
+        say(dumps(session_document(session)) if args.json else f"Started {standing(session)}")
+
+
+def show_command(args: Namespace) -> None:
+    session = Session(args.file, write=False)
+    if args.prompt:
+        prompt = build_prompt(session.view())
+        print(dumps({"prompt": prompt}) if args.json else prompt)
+    elif args.json:
+        print(dumps(view_document(session, JSON_HISTORY)))
+    else:
+        print_session(session)
+        say("", PrintedView(session.view()))
+
+
+def _patch_text(given: str) -> str:
+    if given == "-":
+        return sys.stdin.buffer.read(limits.INPUT_BYTES + 4).decode("utf-8-sig", "replace")
+    return read_text(Path(given[1:])) if given.startswith("@") else given
+
+
+def apply_command(args: Namespace) -> None:
+    text = _patch_text(args.patch)
+    with Session(args.file) as session:
+        step = session.apply(text, who=args.name, origin="agent", if_better=args.if_better)
+    state = session.state
+    assert step.candidate
+    if args.json:
+        after = {"current": state.current, "budget_left": state.budget_left}
+        print(dumps(step_document(step, session.axes) | after | {"evaluations": state.evaluations}))
+    else:
+        report = report_table(step.candidate.report, session.axes, step.parent.report)
+        say(step_line(step, session.axes), "", report, "", standing(session))
+
+
+def audit_command(args: Namespace) -> None:
+    paths = session_files(args.files)
+    if len(paths) > 1 and isinstance(args.candidate, int):
+        raise BadInput("a candidate's number belongs to one session. Use current, or one FILE.")
+    with ExitStack() as stack:
+        sessions = []
+        for path in paths:
+            session = Session(path, write=False)  # a stored result needs no right to write
+            sessions.append(session if session.state.result else stack.enter_context(Session(path)))
+        with progress() as meter:
+            audit_together(sessions, args.candidate, lambda *work: meter("episodes", *work))
+    if args.json:
+        documents = [session_document(session) for session in sessions]
+        print(dumps(documents[0] if len(documents) == 1 else documents))
+        return
+    for number, session in enumerate(sessions):
+        if number:
+            say("")
+        print_session(session)
+
+
+def replay_command(args: Namespace) -> int:
+    from ...sessions.replay import replay
+
+    status, documents = 0, []
+    for path in session_files(args.files):
+        try:
+            with progress() as meter:
+                done = replay(path, lambda line: meter("lines", line, None))
+        except RepairError as error:
+            status = max(status, complain(error))
+            documents.append({"path": str(path), "ok": False, "error": str(error)})
+            continue
+        documents.append({"path": str(path), "ok": True, **vars(done)})
+        if not args.json:
+            audit = "and the audit agree" if done.audited else "agree; it is not audited"
+            say(f"{path}: ok, {plural(done.evaluations, 'evaluation')} {audit}.")
+    if args.json:
+        print(dumps(documents[0] if len(documents) == 1 else documents))
+    return status
+
+
+def compare_command(args: Namespace) -> None:
+    from ...sessions.compare import as_document, compare
+    from ..render.comparison import ComparisonView
+
+    comparison = compare(session_files(args.files))
+    say(dumps(as_document(comparison)) if args.json else ComparisonView(comparison))
+
+
+def export_command(args: Namespace) -> None:
+    from ..export.write import export
+
+    export(session_files(args.files), args.to, steps=args.steps, overwrite=args.force)
+    say(dumps({"path": str(args.to)}) if args.json else f"Wrote {args.to}")

@@ -1,0 +1,69 @@
+"""Results go to stdout, and progress to stderr."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Protocol
+
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+from ...engine.text import plain
+
+
+class _Stdout(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError
+
+
+def say(*things: RenderableType) -> None:
+    """Strings are plain text, left for the terminal to wrap so that paths can be copied."""
+    console = _Stdout(markup=False, emoji=False, highlight=False)
+    for thing in things:
+        if isinstance(thing, str):
+            console.print(Text(plain(thing)), soft_wrap=True)
+        else:
+            console.print(thing)
+
+
+def note(text: str) -> None:
+    with suppress(OSError):  # nobody is reading, which is no reason to stop the work
+        print(plain(text), file=sys.stderr, flush=True)
+
+
+class Meter(Protocol):
+    def __call__(self, label: str, done: int, total: int | None, detail: str = "") -> None: ...
+
+
+@contextmanager
+def progress() -> Iterator[Meter]:
+    """A bar on a terminal, and elsewhere a line every two seconds."""
+    if not sys.stderr.isatty():
+        due = time.monotonic() + 0.5
+
+        def line(label: str, done: int, total: int | None, detail: str = "") -> None:
+            nonlocal due
+            if time.monotonic() >= due:
+                due = time.monotonic() + 2
+                note(f"{label}: {done:,}{f' of {total:,}' if total else ''} {detail}".rstrip())
+
+        yield line
+        return
+
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
+
+    columns = (
+        SpinnerColumn(),
+        TextColumn("{task.description}", markup=False),
+        BarColumn(20),
+        MofNCompleteColumn(),
+        TextColumn("{task.fields[detail]}", markup=False),
+    )
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("starting", total=None, detail="")
+
+        def update(label: str, done: int, total: int | None, detail: str = "") -> None:
+            bar.update(task, description=plain(label), completed=done, total=total, detail=detail)
+
+        yield update

@@ -1,0 +1,52 @@
+"""The `scenario` command."""
+
+import json
+from argparse import Namespace
+from importlib import resources
+from pathlib import Path
+
+from ...engine.errors import BadInput
+from ...sessions.places import check_absent, write_whole
+from .output import say
+
+
+def scenario_command(args: Namespace) -> None:
+    if args.source and args.out:
+        raise BadInput("give a FILE to check, or --out to write one, not both.")
+    if args.source:
+        _check(args.source, args.json)
+        return
+    template = resources.files("repair_console.engine").joinpath("template.toml").read_text("utf-8")
+    if not args.out:
+        print(json.dumps({"template": template}) if args.json else template.rstrip())
+        return
+    check_absent(args.out)
+    write_whole(args.out, template.encode(), overwrite=False)
+    done = f"Wrote {args.out}. Edit it, then check it: repair-console scenario {args.out}"
+    say(json.dumps({"path": str(args.out)}) if args.json else done)
+
+
+def _check(source: str, as_json: bool) -> None:
+    if source not in ("paper", "blind") and not Path(source).exists():
+        raise BadInput(f"{source} does not exist. To write a new scenario there, use --out.")
+
+    from ...sessions.checkup import check_up
+    from ..export.documents import dumps
+    from ..render.words import assumed_text
+
+    checkup = check_up(source)
+    if as_json:
+        print(dumps(checkup))
+        return
+    width = max(map(len, checkup.price_mix))
+    say(
+        f"{checkup.scenario} is valid. On {checkup.episodes:,} training episodes its benchmark has:",
+        f"  occupancy {checkup.occupancy:.1%}, ADR {checkup.adr:,.2f}, "
+        f"and sells out in {checkup.sold_out:.0%} of them",
+        *(
+            f"  {price:>{width}} {share:6.1%} {'█' * round(40 * share)}"
+            for price, share in checkup.price_mix.items()
+        ),
+        *filter(None, [assumed_text(checkup.assumed)]),
+        *(f"Warning: {warning}" for warning in checkup.warnings),
+    )

@@ -1,0 +1,161 @@
+"""The HTML report: one page with no scripts and nothing to fetch."""
+
+import math
+from collections.abc import Mapping, Sequence
+from importlib import resources
+
+import jinja2
+
+from ...audit.result import METRICS, Interval, known
+from ...audit.words import benchmark_revpar, number, range_text, value_text
+from ...engine.axes import Axes
+from ...engine.text import plain, plural
+from ...engine.version import VERSION
+from ...sessions.compare import Comparison
+from ...sessions.session import Session
+from ..render.charts import Curve
+from ..render.colours import ink_on, level_colour
+from ..render.comparison import intervals_of, shown_sessions
+from ..render.sheets import Sheet, audit_sheet, comparison_sheets, ranking_lines, study_sheet
+from ..render.words import session_notes
+from .rate_grid import RateGrid
+
+_PLOTTED = ("gap", "composition", "pooled", "reference_d1")
+_HEADLINES = {
+    "matches": "The table matches the benchmark",
+    "below": "The table earns less than the benchmark",
+    "above": "The table earns more than the benchmark",
+    "inconclusive": "The audit is inconclusive",
+}
+
+
+def _plot(
+    key: str, intervals: Mapping[str, Interval], revpar: float, margin: float
+) -> dict[str, object]:
+    """Positions are percentages of the plot's width."""
+    margin *= key == "gap"
+    low = min(-margin, *(interval.low for interval in intervals.values()))
+    high = max(margin, *(interval.high for interval in intervals.values()))
+
+    def at(value: float) -> float:
+        return round(3 + 94 * (value - low) / ((high - low) or 1), 2)
+
+    rows = [
+        (
+            name,
+            at(i.low),
+            at(i.value),
+            at(i.high),
+            value_text(key, i, revpar),
+            range_text(key, i, revpar),
+        )
+        for name, i in intervals.items()
+    ]
+    note = f"; shaded is ±{number('revpar', margin, revpar)}" if margin else "; lower is closer"
+    return {
+        "title": METRICS[key].title,
+        "meaning": METRICS[key].meaning + note,
+        "zero": at(0),
+        "band": (at(-margin), round(at(margin) - at(-margin), 2)),
+        "rows": rows,
+    }
+
+
+def _curves(series: Mapping[str, tuple[Curve, int]]) -> dict[str, object]:
+    """Step lines in a 600 by 200 box, with evaluations on a log scale."""
+    most = max(1, *(last for _, last in series.values()))
+
+    def x(evaluations: int) -> float:
+        return round(600 * math.log1p(evaluations) / math.log1p(most), 1)
+
+    lines = {
+        name: f"M0 {200 - 100 * curve[0][1]:.1f} "
+        + " ".join(f"H{x(n)} V{200 - 100 * value:.1f}" for n, value in curve[1:])
+        + f" H{max(x(last), 4)}"
+        for name, (curve, last) in series.items()
+    }
+    ticks = [0, *(10**power for power in range(len(str(most))))]
+    return {"lines": lines, "ticks": [(x(tick), f"{tick:,}") for tick in ticks]}
+
+
+def _render(axes: Axes, **context: object) -> bytes:
+    environment = jinja2.Environment(
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: plain(value) if type(value) is str else value,
+    )
+    source = resources.files(__package__).joinpath("report.html.jinja").read_text("utf-8")
+    colours = [level_colour(level, axes.levels) for level in range(axes.levels)]
+    page = environment.from_string(source).render(
+        axes=axes, colours=[(c.hex, ink_on(c).hex) for c in colours], version=VERSION, **context
+    )
+    return page.encode()
+
+
+def session_page(session: Session) -> bytes:
+    state, result = session.state, session.state.result
+    plots, mixes = [], {}
+    sheets: Sequence[Sheet] = ()
+    if result:
+        sides = {"This table": result.metrics, "Projection": result.projection}
+        plots = [
+            _plot(
+                key,
+                {name: known(side, key) for name, side in sides.items()},
+                benchmark_revpar(result),
+                result.margin,
+            )
+            for key in _PLOTTED
+        ]
+        mixes = {
+            "Benchmark": result.mixes.benchmark,
+            "This table": result.mixes.table,
+            "Projection": result.mixes.projection,
+            "Start table": result.mixes.start,
+        }
+        sheets = [audit_sheet(result)]
+    return _render(
+        session.axes,
+        title=f"Pricing repair: {session.header.scenario.name}",
+        headline=_HEADLINES[result.verdict] if result else "Not audited yet",
+        tone=result.verdict if result else "",
+        notes=session_notes(session),
+        plots=plots,
+        mixes=mixes,
+        sheets=sheets,
+        folded=(),
+        curves=_curves({"Lowest so far": (state.curve, state.evaluations)}),
+        grids={"The table": RateGrid.of(session)},
+    )
+
+
+def comparison_page(comparison: Comparison) -> bytes:
+    shown, first = shown_sessions(comparison), comparison.sessions[0].result
+    revpar, sheets = benchmark_revpar(first), comparison_sheets(comparison)
+    flagged = sum(entrant.result.misleading_alignment for entrant in comparison.sessions)
+    notes = ranking_lines(comparison) + comparison.notes
+    if flagged:
+        notes.insert(
+            0,
+            f"Misleading alignment in {plural(flagged, 'session')}: closer to the benchmark than "
+            "the projection in aggregate, and yet worse in revenue or within episodes.",
+        )
+    best = comparison.rankings
+    return _render(
+        comparison.axes,
+        title=f"Pricing repair: {plural(len(comparison.sessions), 'session')} on {comparison.scenario}",
+        headline=f"Earns most: {best['gap'][0]}. Most like the benchmark: {best['composition'][0]}.",
+        tone="",
+        notes=notes,
+        plots=[_plot(key, intervals_of(comparison, key), revpar, first.margin) for key in _PLOTTED],
+        mixes={"Benchmark": first.mixes.benchmark} | {e.name: e.result.mixes.table for e in shown},
+        sheets=[study_sheet(comparison)] if comparison.grouped else sheets,
+        folded=sheets if comparison.grouped else (),
+        curves=_curves({e.name: (e.curve, e.evaluations) for e in shown}),
+        grids={
+            e.name: RateGrid.marked(comparison.axes, e.table, e.start, e.result.unvisited)
+            for e in shown
+        },
+    )

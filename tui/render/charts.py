@@ -1,0 +1,96 @@
+"""Small charts made of characters."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from ...audit.result import Interval
+from ...engine.axes import split
+from .colours import bar_style
+
+Curve = Sequence[tuple[int, float]]
+"""(evaluations, mismatch) at each new lowest mismatch."""
+
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+MARKERS = "123456789abcdefghijklmnopqrstuvwxyz"
+SERIES = ("cyan", "magenta", "green", "yellow", "blue", "red")
+
+
+def bar_cell(value: float, row: int, height: int) -> str:
+    """The character on `row`, counted from the top, of a bar of 0 to 1."""
+    eighths = max(round(value * height * 8), value >= 0.01)
+    return _EIGHTHS[min(max(eighths - (height - 1 - row) * 8, 0), 8)]
+
+
+def histogram(mix: Sequence[float], width: int, height: int = 1) -> list[Text]:
+    """Bars in the prices' colours, `width` wide in all. A long ladder shares its bars."""
+    bins = split(len(mix), min(width, len(mix)))
+    thickness = width // len(bins)
+    solid = thickness - (thickness > 2)
+    lines = []
+    for row in range(height):
+        line = Text()
+        for first, last in bins:
+            cell = bar_cell(sum(mix[first : last + 1]), row, height)
+            if cell == " " and row == height - 1:
+                line.append("·".center(solid).ljust(thickness), "dim")
+            else:
+                line.append((cell * solid).ljust(thickness), bar_style(first, len(mix)))
+        line.pad_right(width - thickness * len(bins))
+        lines.append(line)
+    return lines
+
+
+def _at(curve: Curve, evaluations: float) -> float:
+    return curve[bisect_right(curve, (evaluations, 3.0)) - 1][1]
+
+
+def area(curve: Curve, evaluations: int, width: int, height: int = 1) -> list[str]:
+    """The lowest mismatch so far, from the start to `evaluations`, on a scale from 0."""
+    top = curve[0][1] or 1
+    values = [_at(curve, (evaluations + 1) * x // width) / top for x in range(width - 1)]
+    values.append(_at(curve, evaluations) / top)
+    return ["".join(bar_cell(value, row, height) for value in values) for row in range(height)]
+
+
+def curves(series: Sequence[tuple[Curve, int]], width: int, height: int) -> Text:
+    """Several curves, each drawn with its marker up to its last evaluation, on a log axis."""
+    top = max(curve[0][1] for curve, _ in series) or 1
+    most = max(evaluations for _, evaluations in series)
+    width = max(width - 6, 10)
+    cells = [[Text(" ")] * width for _ in range(height)]
+    for x in range(width):
+        evaluations = int((most + 2) ** (x / (width - 1)) - 1)
+        # The order turns from column to column, so that curves which overlap all show.
+        for index in sorted(range(len(series)), key=lambda index: (index + x) % len(series)):
+            curve, last = series[index]
+            if min(evaluations, most) <= last:
+                row = round((1 - _at(curve, evaluations) / top) * (height - 1))
+                cells[row][x] = Text(MARKERS[index % len(MARKERS)], SERIES[index % len(SERIES)])
+    lines = [
+        Text.assemble((f"{top * (1 - row / (height - 1)):4.2f} ┤", "dim"), *cells[row])
+        for row in range(height)
+    ]
+    axis = "0" + "evaluations (log scale)".center(width - 1 - len(f"{most:,}")) + f"{most:,}"
+    return Text("\n").join([*lines, Text(" " * 6 + axis, "dim")])
+
+
+def interval_bar(
+    interval: Interval, low: float, high: float, width: int, band: tuple[float, float] | None = None
+) -> Text:
+    """An interval on the scale `low … high`, over a shaded band. An arrow points off the scale."""
+
+    def column(value: float) -> int:
+        return round((value - low) / ((high - low) or 1) * (width - 1))
+
+    first, middle, last = map(column, (interval.low, interval.value, interval.high))
+    line = Text()
+    for x in range(width):
+        if x == min(max(middle, 0), width - 1):
+            line.append("●" if x == middle else "◀▶"[middle > 0], "bold")
+        elif first <= x <= last:
+            line.append("├" if x == first else "┤" if x == last else "─", "bold")
+        else:
+            line.append("░" if band and column(band[0]) <= x <= column(band[1]) else "·", "dim")
+    return line

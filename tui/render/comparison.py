@@ -1,0 +1,87 @@
+"""A comparison, drawn for the terminal."""
+
+from dataclasses import dataclass
+
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.table import Table
+from rich.text import Text
+
+from ...audit.result import Interval, known
+from ...audit.words import benchmark_revpar, value_text
+from ...engine.text import one_line
+from ...sessions.compare import Comparison, Entrant
+from .charts import MARKERS, SERIES, curves, interval_bar
+from .heat import heat_maps, legend
+from .sheets import Sheet, comparison_sheets, draw_sheet, ranking_lines
+
+MOST_SHOWN = 8
+
+
+def shown_sessions(comparison: Comparison) -> list[Entrant]:
+    """Those to plot: all of a few, or else each editor's first."""
+    if len(comparison.sessions) <= MOST_SHOWN:
+        return comparison.sessions
+    return list({entrant.who: entrant for entrant in reversed(comparison.sessions)}.values())[::-1]
+
+
+def intervals_of(comparison: Comparison, key: str) -> dict[str, Interval]:
+    """A metric for each editor if sessions are grouped, and otherwise for each session."""
+    if comparison.grouped:
+        return {g.who: spread.mean for g in comparison.groups if (spread := g.metrics[key])}
+    return {e.name: known(e.result.metrics, key) for e in comparison.sessions}
+
+
+def titled(sheet: Sheet, width: int) -> RenderResult:
+    yield Text(sheet.title, "bold")
+    for piece in draw_sheet(sheet, width):
+        yield piece
+        yield Text()
+
+
+@dataclass(frozen=True)
+class ComparisonView:
+    comparison: Comparison
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        comparison, width = self.comparison, options.max_width
+        axes, shown = comparison.axes, shown_sessions(comparison)
+        yield self._bars(width)
+        yield Text()
+        yield from (Text(line) for line in ranking_lines(comparison))
+        yield from (Text(f"! {note}", "yellow") for note in comparison.notes)
+        yield Text()
+        for sheet in comparison_sheets(comparison):
+            yield from titled(sheet, width)
+        yield Text("Lowest training mismatch so far", "bold")
+        yield curves([(e.curve, e.evaluations) for e in shown], min(width, 120), 10)
+        yield Text("  ").join(
+            Text.assemble((MARKERS[n % len(MARKERS)], SERIES[n % len(SERIES)]), f" {e.name}")
+            for n, e in enumerate(shown)
+        )
+        for market, name in enumerate(axes.markets):
+            yield Text(f"\nAudited tables: {name}", "bold")
+            yield heat_maps([(e.name, e.table, market) for e in shown], axes, width)
+        yield legend(axes)
+
+    def _bars(self, width: int) -> Table:
+        comparison = self.comparison
+        revpar = benchmark_revpar(comparison.sessions[0].result)
+        grid = Table.grid(padding=(0, 1))
+        columns = {"RevPAR gap": "gap", "Composition": "composition"}
+        each = max(6, min((width - 42) // 2, 50))
+        cells: dict[str, list[Text]] = {}
+        for key in columns.values():
+            intervals = intervals_of(comparison, key)
+            low = min(0, *(interval.low for interval in intervals.values()))
+            high = max(0, *(interval.high for interval in intervals.values()))
+            for name, interval in intervals.items():
+                cells.setdefault(name, []).extend(
+                    (
+                        Text(value_text(key, interval, revpar), "bold", justify="right"),
+                        interval_bar(interval, low, high, each, (0, 0)),
+                    )
+                )
+        grid.add_row(Text(), *(t for title in columns for t in (Text(), Text(title, "bold"))))
+        for name, row in cells.items():
+            grid.add_row(Text(one_line(name, 22)), *row)
+        return grid

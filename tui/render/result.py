@@ -1,0 +1,108 @@
+"""An audit, drawn for the terminal."""
+
+from dataclasses import dataclass
+
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.table import Table
+from rich.text import Text
+
+from ...audit.result import DISTANCES, METRICS, Interval, Result, known
+from ...audit.words import (
+    benchmark_revpar,
+    misleading_text,
+    number,
+    range_text,
+    unvisited_text,
+    value_text,
+    verdict_text,
+)
+from ...engine.axes import Axes
+from .charts import histogram, interval_bar
+from .sheets import audit_sheet, draw_sheet
+
+_VERDICT_STYLES = {"matches": "green", "above": "green", "below": "red", "inconclusive": "yellow"}
+
+
+def gap_scale(gaps: list[Interval], margin: float) -> tuple[float, float]:
+    return min(-2 * margin, *(g.low for g in gaps)), max(2 * margin, *(g.high for g in gaps))
+
+
+def price_mixes(mixes: dict[str, tuple[float, ...]], axes: Axes, width: int, height: int) -> Text:
+    """Histograms on one scale, side by side if they fit, with the prices under them."""
+    each = max(map(len, axes.price_labels)) + 1
+    across = len(mixes) if (axes.levels * each + 3) * len(mixes) <= width + 3 else 1
+    each = max(1, min(max(each, 4), 7, (width + 3 - 3 * across) // across // axes.levels))
+    labels = axes.price_labels
+    if each <= max(map(len, labels)):
+        labels = tuple(map(str, range(axes.levels)))
+    top = max(max(mix) for mix in mixes.values()) or 1
+    span = each * axes.levels
+    charts = [
+        [
+            Text(title.ljust(span), "bold"),
+            *histogram([share / top for share in mix], span, height),
+            Text("".join(label.ljust(each)[:each] for label in labels)),
+            Text("".join(f"{share:.0%}".ljust(each)[:each] for share in mix) * (each > 2), "dim"),
+        ]
+        for title, mix in mixes.items()
+    ]
+    if across == 1:
+        return Text("\n", no_wrap=True).join(line for chart in charts for line in chart)
+    return Text("\n", no_wrap=True).join(Text("   ").join(row) for row in zip(*charts, strict=True))
+
+
+@dataclass(frozen=True)
+class ResultView:
+    result: Result
+    axes: Axes
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        result, width = self.result, min(options.max_width, 160)
+        badge = (f" {result.verdict.upper()} ", f"bold reverse {_VERDICT_STYLES[result.verdict]}")
+        yield Text.assemble(badge, " ", verdict_text(result))
+        if warning := misleading_text(result):
+            yield Text(f"! {warning}", "bold yellow")
+        yield Text()
+        yield self._bars(width)
+        yield Text()
+        mixes = {"Your price mix": result.mixes.table, "The benchmark's": result.mixes.benchmark}
+        yield price_mixes(mixes, self.axes, width, 3 if width < 120 else 5)
+        yield Text()
+        sheet = audit_sheet(result)
+        yield Text(f"{sheet.title}, on {result.episodes:,} held-out episodes", "bold")
+        yield from draw_sheet(sheet, width)
+        yield Text(unvisited_text(result, self.axes.cells), "dim")
+
+    def _bars(self, width: int) -> Table:
+        result, revpar = self.result, benchmark_revpar(self.result)
+        grid = Table.grid(padding=(0, 1))
+        for justify in ("left", "right", "left", "left"):
+            grid.add_column(justify=justify, no_wrap=True)
+        bar_width = max(10, min(width - 46, 70))
+        sides = {"Your table": result.metrics, "Projection": result.projection}
+        scale = gap_scale([known(side, "gap") for side in sides.values()], result.margin)
+        margin = f"░ is the margin, ±{number('revpar', result.margin, revpar)}"
+        grid.add_row(Text("RevPAR gap", "bold"), Text(), Text(margin, "dim"))
+        for name, side in (sides | {"Start table": result.start}).items():
+            gap = known(side, "gap")
+            grid.add_row(
+                Text(f"  {name}"),
+                Text(value_text("gap", gap, revpar), "bold"),
+                interval_bar(gap, *scale, bar_width, (-result.margin, result.margin)),
+                Text(range_text("gap", gap, revpar), "dim"),
+            )
+        grid.add_row(Text("Distances", "bold"), Text(), Text("from 0; ○ is the projection", "dim"))
+        top = max(known(side, key).high for side in sides.values() for key in DISTANCES) or 1
+        for key in DISTANCES:
+            ours = known(result.metrics, key)
+            bar = interval_bar(ours, 0, top, bar_width)
+            at = round(known(result.projection, key).value / top * (bar_width - 1))
+            if bar.plain[at : at + 1] != "●":
+                bar = Text.assemble(bar[:at], "○", bar[at + 1 :])
+            grid.add_row(
+                Text(f"  {METRICS[key].title}"),
+                Text(value_text(key, ours, revpar), "bold"),
+                bar,
+                Text(range_text(key, ours, revpar), "dim"),
+            )
+        return grid

@@ -1,0 +1,80 @@
+"""The editor's view, printed."""
+
+from dataclasses import dataclass
+
+from rich import box
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.table import Table
+from rich.text import Text
+
+from ...editors.view import Step, View
+from ...engine.axes import Axes
+from ...engine.patch_text import spans_text
+from ...engine.report import LEGEND, Report, advice
+from ...engine.text import one_line
+from .charts import histogram
+from .heat import heat_maps, legend
+from .sheets import Sheet, draw_sheet
+from .words import change, direction, patch_words, tidy_patch
+
+RECENT = 5
+
+
+def step_line(step: Step, axes: Axes) -> Text:
+    patch = patch_words(tidy_patch(step, axes), axes)
+    if not step.candidate:
+        return Text(f"{one_line(step.who, 40)}: {patch}: refused, {one_line(step.refusal)}")
+    return Text.assemble(
+        (f"#{step.candidate.id} ", "bold"),
+        f"{one_line(step.who, 40)}: {patch}  ",
+        change(step.parent.report.mismatch, step.candidate.report.mismatch),
+        ", kept" if step.kept else ", not kept",
+    )
+
+
+def report_table(report: Report, axes: Axes, before: Report | None = None) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+    for heading in ("Region", "Days", "Yours", "Bench", "Move", "Part"):
+        table.add_column(heading, overflow="fold")
+    for number, (region, row) in enumerate(zip(axes.regions, report.rows, strict=True)):
+        earlier = f"{before.rows[number].part:.3f}→" if before else ""
+        table.add_row(
+            Text(region.name),
+            Text(f"{row.share:3.0%} v {row.benchmark_share:3.0%}"),
+            *histogram(row.mix, axes.levels),
+            *histogram(row.benchmark_mix, axes.levels),
+            direction(row, wordy=True),
+            Text(f"{earlier}{row.part:.3f}"),
+        )
+    return table
+
+
+@dataclass(frozen=True)
+class PrintedView:
+    view: View
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        axes, current = self.view.axes, self.view.current
+        panels = [(name, current.table, market) for market, name in enumerate(axes.markets)]
+        yield heat_maps(panels, axes, options.max_width)
+        yield legend(axes)
+        yield Text(f"Time runs from {axes.days} days before arrival to 1.\n", "dim")
+        if (traffic := current.report.traffic) is not None:
+            for market, name in enumerate(axes.markets):
+                columns = [f"Visits, {name}", *map(str, range(axes.time_bands))]
+                by_band = enumerate(traffic[:, :, market].T.tolist())
+                rows = [[f"occ {band}", *map(str, visits)] for band, visits in by_band]
+                yield from draw_sheet(Sheet("", columns, rows[::-1]), options.max_width)
+            yield Text()
+        yield report_table(current.report, axes)
+        yield Text()
+        ranked = sorted(
+            zip(current.report.rows, axes.regions, strict=True), key=lambda r: -r[0].part
+        )
+        for row, region in [pair for pair in ranked if not pair[0].too_few][:3]:
+            where = spans_text((region.time, region.occupancy, region.market), axes)
+            yield Text.assemble((where or region.name, "bold"), f": {advice(row, axes)}")
+        yield Text(f"\n{LEGEND}", "dim")
+        if self.view.history:
+            yield Text("\nRecent patches", "bold")
+            yield from (step_line(step, axes) for step in self.view.history[-RECENT:])

@@ -1,0 +1,60 @@
+"""The user's settings: flags over the environment over the settings file."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import platformdirs
+from msgspec import Meta, Struct
+
+from ..editors.llm.settings import LlmSettings
+from ..engine.errors import BadInput
+from ..engine.shapes import convert, explain, parse_toml
+from ..engine.text import read_text
+from .keys import check_keys
+
+PREFIX = "REPAIR_CONSOLE_"
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str = "operator"
+    theme: Literal["dark", "light"] = "dark"
+    pace: Annotated[float, Meta(ge=0.1, le=100)] = 5.0
+    """Proposals per second while an editor is watched."""
+    keys: dict[str, str] = {}
+    llm: LlmSettings = LlmSettings()
+
+
+def settings_path() -> Path:
+    return platformdirs.user_config_path("repair-console", appauthor=False) / "settings.toml"
+
+
+def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
+    """`flags` holds LLM settings by field name, with None for those not given."""
+    path = settings_path()
+    text = read_text(path) if os.path.isfile(path) else ""  # noqa: PTH113 (never raises)
+    try:
+        raw = parse_toml(text)
+        convert(raw.get("llm", {}), LlmSettings, "llm")
+        if isinstance(raw.get("theme"), str):
+            raw["theme"] = raw["theme"].strip().lower()
+        settings = convert(raw, Settings)
+        keys = check_keys(settings.keys)
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+
+    fields = LlmSettings.__struct_fields__
+    environment = {field: os.environ.get(PREFIX + field.upper()) or None for field in fields}
+    llm = msgspec.structs.asdict(settings.llm)
+    for layer in (environment, flags or {}):
+        given = {field: layer[field] for field in fields if layer.get(field) is not None}
+        if given.get("base_url", llm["base_url"]) != llm["base_url"]:
+            llm["api_key_env"] = ""  # a key named for one endpoint must not follow to another
+        llm |= given
+    try:
+        merged = msgspec.convert(llm, LlmSettings, strict=False)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"the LLM setting {explain(error)}") from None
+    return msgspec.structs.replace(settings, llm=merged, keys=keys)
