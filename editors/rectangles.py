@@ -10,8 +10,8 @@ from ..engine.patch import Edit, Patch
 from ..engine.report import ENOUGH_VISITS
 from .view import Candidate
 
-TO_TABLE_EDGE = 0.3
-TO_REGION_EDGE = 0.3
+TO_TABLE_EDGE = 0.1
+TO_REGION_EDGE = 0.4
 PART_WAY = 0.3
 """How often a suggestion moves only part of the way to the price that the region lacks."""
 

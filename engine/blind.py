@@ -6,10 +6,10 @@ from .scenario_file import build_scenario, load_scenario
 
 
 def blind_scenario(seed: int) -> Scenario:
-    draws = iter(uniforms(seed, Stream.BLIND, 16).tolist())
+    draws = iter(uniforms(seed, Stream.BLIND, 16))
 
     def between(low: float, high: float) -> float:
-        return round(low + (high - low) * next(draws), 4)
+        return round(low + (high - low) * float(next(draws)), 4)
 
     paper = load_scenario("paper")
     pace = between(0, 1) < 0.5

@@ -37,7 +37,7 @@ def shares(scenario: Scenario, rival_prices: tuple[float, ...]) -> Floats:
 def shoppers(scenario: Scenario, weights: Floats) -> Floats:
     """The mean number of shoppers, per [day weight, market]."""
     traffic = np.array([market.traffic for market in scenario.markets])
-    return scenario.demand.shoppers_per_day * weights[:, None] * traffic
+    return np.asarray(scenario.demand.shoppers_per_day * weights[:, None] * traffic)
 
 
 class Inverse(NamedTuple):

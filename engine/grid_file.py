@@ -22,7 +22,7 @@ _OCCUPANCY = ("occupancy", "occ", "rooms sold")
 class _Band(NamedTuple):
     span: Span
     cell: str
-    index: int
+    line: int
     """Its row or column in the file."""
 
 
@@ -115,9 +115,9 @@ class _Reader:
             for band in bands:
                 first, last = np.searchsorted(starts, (band.span[0], band.span[1] + 1))
                 for time, column in enumerate(days):
-                    cell = self.cell(band.index, column.index)
+                    cell = self.cell(band.line, column.line)
                     if (type(cell), cell) not in known:
-                        known[type(cell), cell] = self.read(band.index, column.index, read_level)
+                        known[type(cell), cell] = self.read(band.line, column.line, read_level)
                     levels[time, first:last, market] = known[type(cell), cell]
         return Grid(
             tuple(axes.days - band.span[1] for band in days),
@@ -165,7 +165,7 @@ def _read_market(cell: object, axes: Axes) -> int:
 
 def _cover(bands: list[_Band], low: int, high: int, unit: str) -> list[_Band]:
     """The bands in rising order, once they are known to cover `low … high` exactly."""
-    ordered = sorted(bands, key=lambda band: (band.span, band.index))
+    ordered = sorted(bands, key=lambda band: (band.span, band.line))
     reached, previous = low - 1, ordered[0]
     for band in [*ordered, ordered[-1]._replace(span=(high + 1, high + 1))]:
         first, last = band.span

@@ -171,8 +171,8 @@ def count_moves(
                 now = state[episode]
                 own = uint64(now & uint32(0xFFFF))
                 tally[own] += uint32(1)
-                at = uint64(own_offset[own]) + uint64(rival[uint64(now >> uint32(16))])
-                address[episode] = at + uint64(episode)
+                row = uint64(own_offset[own]) + uint64(rival[uint64(now >> uint32(16))])
+                address[episode] = row + uint64(episode)
             for episode in range(episodes):  # on its own, so that its cache misses overlap
                 state[episode] += today[address[episode]]
         for market in range(markets):

@@ -18,7 +18,7 @@ class Edit(
     omit_defaults=True,
     forbid_unknown_fields=True,
 ):
-    """Move a rectangle of cells along the ladder. Spans are band numbers; None is the whole axis."""
+    """Move a rectangle along the ladder. Spans are band numbers; None is the whole axis."""
 
     time: Span | None = None
     occupancy: Span | None = None

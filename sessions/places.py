@@ -8,6 +8,7 @@ from pathlib import Path
 import platformdirs
 
 from ..engine.errors import BadInput, RepairError
+from ..engine.text import one_line
 
 
 def data_folder() -> Path:
@@ -75,3 +76,8 @@ def is_session(path: Path) -> bool:
             return b'"event":"session"' in file.read(200).replace(b" ", b"")
     except OSError:
         return False
+
+
+def typed_path(text: str) -> Path:
+    """A path as people type or paste it where no shell helps: with ~, or in quotes."""
+    return Path(os.path.expanduser(one_line(text, 4096).strip("'\"")))  # noqa: PTH111 (never raises)

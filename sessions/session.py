@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 OPERATOR = "operator"
 
 Progress = Callable[[int, int], object]
+Observer = Callable[[Event, State], object]
 Choice = int | Literal["current"] | None
 """The candidate to audit. None leaves it to the selector."""
 
@@ -30,12 +31,15 @@ Choice = int | Literal["current"] | None
 class Session:
     """A session file, open for writing unless told otherwise. For one thread at a time."""
 
-    def __init__(self, path: str | Path, *, write: bool = True) -> None:
+    def __init__(
+        self, path: str | Path, *, write: bool = True, observe: Observer | None = None
+    ) -> None:
+        """`observe` is called with each saved event, and the state just after it."""
         self.path = Path(path)
         self._write = write
-        self._load()
+        self._load(observe)
 
-    def _load(self) -> None:
+    def _load(self, observe: Observer | None = None) -> None:
         self._journal = journal = Journal(self.path, write=self._write)
         try:
             self.header = journal.header()
@@ -49,6 +53,8 @@ class Session:
                 except RepairError as error:
                     raise journal.damaged(error) from None
                 state.add(event)
+                if observe:
+                    observe(event, state)
         except BaseException:
             journal.close()
             raise
@@ -119,7 +125,8 @@ class Session:
             origin,
             patch,
             evaluation,
-            *key,
+            key[0],
+            key[1],
             evaluation.mismatch < accept_below,
             proposal.memo,
             proposal.exchange,

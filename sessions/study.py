@@ -42,9 +42,12 @@ class Arm(NamedTuple):
     shuffled: bool = False
 
     @property
+    def editor(self) -> str | None:
+        return self.spec.name if self.spec else None
+
+    @property
     def name(self) -> str:
-        name = re.sub(r"[^\w.]", "-", self.spec.name) if self.spec else CONSTANT
-        return name + "-shuffled" * self.shuffled
+        return re.sub(r"[^\w.]", "-", self.editor or CONSTANT) + "-shuffled" * self.shuffled
 
 
 class _Task(NamedTuple):
@@ -80,9 +83,7 @@ def run_study(
     if local:
         with executor(min(jobs, len(local)), cluster) as pool:
             futures = {
-                pool.submit(
-                    run_arm, task.header, task.arm.spec and task.arm.spec.name, task.arm.shuffled
-                ): task
+                pool.submit(run_arm, task.header, task.arm.editor, task.arm.shuffled): task
                 for task in local
             }
             for future in as_completed(futures):

@@ -71,4 +71,4 @@ class Family:
         frontier = (self._time + 1) / 2 + fan * offset
         frontier = np.minimum.accumulate(np.maximum.accumulate(frontier, axis=1), axis=2)
         beyond = self._occupancy > np.moveaxis(frontier, 3, 0)[:, :, :, None]
-        return np.maximum(beyond.sum(axis=0, dtype=np.uint8), self._lowest, order="C")
+        return np.ascontiguousarray(np.maximum(beyond.sum(axis=0, dtype=np.uint8), self._lowest))

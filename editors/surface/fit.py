@@ -21,6 +21,8 @@ class Fit:
         self._rng = np.random.default_rng(seed)
         self._centre, self._spread = np.zeros(size), FIRST_SPREAD * np.eye(size)
         self._rounds = 0
+        self._shapes: Floats = np.empty(0)
+        self._residuals: Floats = np.empty(0)
 
     def batch(self) -> Floats:
         """Shapes to try: the best guess, then others as far from it as it is uncertain."""

@@ -40,7 +40,7 @@ def _check(source: str, as_json: bool) -> None:
         return
     width = max(map(len, checkup.price_mix))
     say(
-        f"{checkup.scenario} is valid. On {checkup.episodes:,} training episodes its benchmark has:",
+        f"{checkup.scenario} is valid. Its benchmark, on {checkup.episodes:,} training episodes:",
         f"  occupancy {checkup.occupancy:.1%}, ADR {checkup.adr:,.2f}, "
         f"and sells out in {checkup.sold_out:.0%} of them",
         *(

@@ -145,8 +145,8 @@ def comparison_page(comparison: Comparison) -> bytes:
     best = comparison.rankings
     return _render(
         comparison.axes,
-        title=f"Pricing repair: {plural(len(comparison.sessions), 'session')} on {comparison.scenario}",
-        headline=f"Earns most: {best['gap'][0]}. Most like the benchmark: {best['composition'][0]}.",
+        title=f"Pricing repair: {len(comparison.sessions)} sessions on {comparison.scenario}",
+        headline=f"Earns most: {best['gap'][0]}. Closest in prices: {best['composition'][0]}.",
         tone="",
         notes=notes,
         plots=[_plot(key, intervals_of(comparison, key), revpar, first.margin) for key in _PLOTTED],

@@ -35,7 +35,7 @@ def export(
     if target.exists() and not overwrite:
         if target.is_file() and target.stat().st_size == len(data) and target.read_bytes() == data:
             return
-        raise BadInput(f"{target} already exists. Choose another name, or pass --force.")
+        raise BadInput(f"{target} already exists. Choose another name (or use export --force).")
     write_whole(target, data, overwrite=overwrite)
 
 

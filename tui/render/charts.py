@@ -19,7 +19,8 @@ SERIES = ("cyan", "magenta", "green", "yellow", "blue", "red")
 
 def bar_cell(value: float, row: int, height: int) -> str:
     """The character on `row`, counted from the top, of a bar of 0 to 1."""
-    eighths = max(round(value * height * 8), value >= 0.01)
+    # An eighth is left free, so that a full bar does not run into the one above.
+    eighths = max(round(value * (height * 8 - 1)), value >= 0.01)
     return _EIGHTHS[min(max(eighths - (height - 1 - row) * 8, 0), 8)]
 
 

@@ -1,5 +1,6 @@
 """A comparison, drawn for the terminal."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rich.console import Console, ConsoleOptions, RenderResult
@@ -31,7 +32,7 @@ def intervals_of(comparison: Comparison, key: str) -> dict[str, Interval]:
     return {e.name: known(e.result.metrics, key) for e in comparison.sessions}
 
 
-def titled(sheet: Sheet, width: int) -> RenderResult:
+def titled(sheet: Sheet, width: int) -> Iterator[Text | Table]:
     yield Text(sheet.title, "bold")
     for piece in draw_sheet(sheet, width):
         yield piece

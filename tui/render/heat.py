@@ -1,8 +1,10 @@
 """Tables printed as heat maps."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from rich.cells import set_cell_size
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from ...engine.axes import Axes, Table
@@ -11,10 +13,23 @@ from .colours import cell_style
 
 def legend(axes: Axes) -> Text:
     keys = [
-        Text.assemble((f" {level} ", cell_style(level, axes.levels)), f" {price}")
+        Text.assemble((f"{level}={price}", cell_style(level, axes.levels)))
         for level, price in enumerate(axes.price_labels)
     ]
-    return Text("  ").join([*keys, Text(axes.currency)])
+    return Text(" ").join([*keys, *filter(None, [Text(axes.currency)])])
+
+
+@dataclass(frozen=True)
+class TableMaps:
+    """One table, market by market."""
+
+    table: Table
+    axes: Axes
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        panels = [(name, self.table, market) for market, name in enumerate(self.axes.markets)]
+        yield heat_maps(panels, self.axes, options.max_width)
+        yield legend(self.axes)
 
 
 def heat_maps(panels: Sequence[tuple[str, Table, int]], axes: Axes, width: int) -> Text:

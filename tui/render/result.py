@@ -31,7 +31,7 @@ def price_mixes(mixes: dict[str, tuple[float, ...]], axes: Axes, width: int, hei
     """Histograms on one scale, side by side if they fit, with the prices under them."""
     each = max(map(len, axes.price_labels)) + 1
     across = len(mixes) if (axes.levels * each + 3) * len(mixes) <= width + 3 else 1
-    each = max(1, min(max(each, 4), 7, (width + 3 - 3 * across) // across // axes.levels))
+    each = max(1, min(max(each, 5), 7, (width + 3 - 3 * across) // across // axes.levels))
     labels = axes.price_labels
     if each <= max(map(len, labels)):
         labels = tuple(map(str, range(axes.levels)))

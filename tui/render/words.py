@@ -26,7 +26,7 @@ def direction(row: Row, wordy: bool = False) -> Text:
         if max(row.excess) >= 0.15:
             return Text("≠ mix differs" if wordy else "≠mix", "bold")
         return Text("✓ close" if wordy else "✓", "green")
-    word, style = ("▼ lower ", "cyan") if gap > 0 else ("▲ raise ", "magenta")
+    word, style = ("▼ lower ", "#2f9fd8") if gap > 0 else ("▲ raise ", "#d98212")
     size = f"{abs(gap):.{int(abs(gap) < 9.95)}f}"
     return Text((word if wordy else word[0]) + size, f"bold {style}")
 
@@ -35,6 +35,8 @@ def change(before: float, after: float) -> Text:
     word, style = ("better", BETTER) if after < before else ("worse", WORSE)
     if after == before:
         word, style = "same", "dim"
+    elif abs(after - before) < 0.001:
+        word, style = f"barely {word}", "dim"
     return Text.assemble(f"{before:.3f} → {after:.3f} ", (word, style))
 
 

@@ -1,0 +1,44 @@
+"""The `open` command, and the console with no command."""
+
+import os
+import shlex
+import sys
+from argparse import Namespace
+
+import msgspec
+
+from ...engine.errors import BadInput, RepairError
+from ...engine.text import plain
+from ..settings import load_settings
+from .main import complain
+
+
+def open_command(args: Namespace) -> int:
+    settings = load_settings(vars(args))
+    if args.name:
+        settings = msgspec.structs.replace(settings, name=args.name)
+    if args.file and not args.file.is_file():
+        raise BadInput(f"there is no session at {args.file}. Start one with: repair-console new")
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise RepairError("the console needs a terminal. Without one, use run, show and apply.")
+
+    from ..app import RepairConsole
+
+    app = RepairConsole(settings, args.file, args.editor)
+    try:
+        app.run()
+    finally:
+        idle = app.wind_down()
+    if app.failure:
+        complain(app.failure)
+    elif app.desk:
+        print(
+            plain(
+                f"Saved. Reopen it: repair-console open {shlex.quote(str(app.desk.session.path))}"
+            )
+        )
+    status = app.return_code or 0
+    if not idle:  # a compiler or an audit is still running, and a normal exit would wait for it
+        sys.stdout.flush()
+        os._exit(status)
+    return status

@@ -1,0 +1,36 @@
+"""The dialog that switches editors."""
+
+from textual import on
+from textual.app import ComposeResult
+from textual.widgets import Input, OptionList
+
+from ..widgets.toggle import Toggle
+from .base import Dialog
+from .start import editor_options
+
+
+class EditorDialog(Dialog[tuple[str, bool]]):
+    """Answers with the editor's name, and whether to shuffle its reports."""
+
+    heading = "Switch editor"
+
+    def __init__(self, editor: str, shuffled: bool) -> None:
+        super().__init__()
+        self._editor, self._shuffled = editor, shuffled
+
+    def content(self) -> ComposeResult:
+        yield OptionList(*editor_options(self._editor), compact=True)
+        yield Input(placeholder="or your own: package.module:Class", compact=True)
+        yield Toggle("Placebo: shuffle the regions that it sees", self._shuffled)
+
+    def on_mount(self) -> None:
+        options = self.query_one(OptionList)
+        options.highlighted = options.get_option_index(self._editor)
+        self.show_keys(("enter", "Switch"), ("tab", "Next field"), ("close", "Cancel"))
+
+    @on(OptionList.OptionSelected)
+    @on(Input.Submitted)
+    def _choose(self, event: OptionList.OptionSelected | Input.Submitted) -> None:
+        name = event.value.strip() if isinstance(event, Input.Submitted) else event.option.id
+        if name:
+            self.leave((name, self.query_one(Toggle).value))
