@@ -26,6 +26,10 @@ class PatchError(BadInput):
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     """The likely spelling of `word`, or else the choices."""
-    known = list(choices)
+    known = {choice.lower(): choice for choice in choices}
     close = get_close_matches(word[:100].lower(), known, n=1)
-    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}."
+    return (
+        f"Did you mean {known[close[0]]}?"
+        if close
+        else f"Choose from: {', '.join(known.values())}."
+    )

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
@@ -28,6 +29,21 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 
 _THEMES = {"dark": "textual-dark", "light": "textual-light"}
+# Textual's own red is too dark to read once NO_COLOR has turned it grey.
+_DARK_COLOURS = TerminalTheme(
+    (18, 18, 18),
+    (224, 224, 224),
+    [
+        (26, 26, 26),
+        (255, 128, 128),
+        (126, 211, 133),
+        (240, 190, 90),
+        (130, 170, 255),
+        (215, 150, 240),
+        (88, 209, 235),
+        (200, 200, 200),
+    ],
+)
 
 
 def launch() -> Any:
@@ -51,6 +67,7 @@ class RepairConsole(App[None]):
         super().__init__()
         self.settings, self._path, self.first_editor = settings, path, editor
         self.theme = _THEMES[settings.theme]
+        self.ansi_theme_dark = _DARK_COLOURS
         self.animation_level = "none"
         self.clerk = Clerk(self.call_later)
         self.desk: Desk | None = None

@@ -11,10 +11,10 @@ from ...engine.report import LEGEND, Report, Row
 from ...engine.text import one_line
 from ..view import Step, View
 
-MOST_REGIONS = 16
+MOST_REGIONS = 12
 MOST_PRICES = 7
 RECENT_STEPS = 3
-TABLE_CELLS = 400
+TABLE_CELLS = 300
 """A larger table is shown in blocks, to keep the prompt near 2,500 tokens."""
 
 _TASK = """\

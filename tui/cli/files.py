@@ -29,7 +29,7 @@ def start_session(args: Namespace, path: Path | None, editor: EditorSpec | None 
 
     setup = Setup(args.scenario, args.seed, args.budget, args.start, args.cell_traffic, args.like)
     session = new_session(path, setup, editor=editor, shuffled=bool(editor and args.shuffled))
-    if assumed := assumed_text(session.header.scenario.assumed):
+    if assumed := assumed_text(session):
         note(assumed)
     return session
 

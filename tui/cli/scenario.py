@@ -32,12 +32,12 @@ def _check(source: str, as_json: bool) -> None:
 
     from ...sessions.checkup import check_up
     from ..export.documents import dumps
-    from ..render.words import assumed_text
 
     checkup = check_up(source)
     if as_json:
         print(dumps(checkup))
         return
+    assumed = ", ".join(checkup.assumed)
     width = max(map(len, checkup.price_mix))
     say(
         f"{checkup.scenario} is valid. Its benchmark, on {checkup.episodes:,} training episodes:",
@@ -47,6 +47,6 @@ def _check(source: str, as_json: bool) -> None:
             f"  {price:>{width}} {share:6.1%} {'█' * round(40 * share)}"
             for price, share in checkup.price_mix.items()
         ),
-        *filter(None, [assumed_text(checkup.assumed)]),
+        *[f"Assumed, as the file leaves them out: {assumed}."] * bool(assumed),
         *(f"Warning: {warning}" for warning in checkup.warnings),
     )

@@ -10,6 +10,7 @@ from ...engine.axes import Axes
 from ...engine.report import LEGEND, Report, advice
 from ...sessions.session import Session
 from ...sessions.summary import authors, editors, served_models
+from ..render.words import assumed_text
 
 Document = dict[str, Any]
 
@@ -25,7 +26,7 @@ def session_document(session: Session) -> Document:
     document: Document = {
         "path": str(session.path),
         "scenario": session.header.scenario.name,
-        "assumed": session.header.scenario.assumed,
+        "demand_assumed": bool(assumed_text(session)),
         "editors": editors(state),
         "authors": authors(state),
         "evaluations": state.evaluations,

@@ -68,10 +68,13 @@ def usage(state: State) -> str:
     return f"{calls}, {state.tokens:,}{cap} tokens, {refusals}"
 
 
-def assumed_text(assumed: tuple[str, ...]) -> str:
-    if not assumed:
+def assumed_text(session: Session) -> str:
+    """It names no key, since those would give the benchmark's rule away."""
+    if not any(key.startswith(("demand", "markets")) for key in session.header.scenario.assumed):
         return ""
-    return one_line(f"Assumed, as the scenario leaves them out: {', '.join(assumed)}.", 400)
+    return (
+        "Demand is assumed from the hotel's rooms, days and prices, where the scenario is silent."
+    )
 
 
 def spent(state: State) -> str:
@@ -97,5 +100,5 @@ def session_notes(session: Session) -> list[str]:
         untested = unvisited_text(result, session.axes.cells)
         notes = [verdict_text(result), misleading_text(result), untested]
     who = ", ".join(authors(state)) or "nobody"
-    notes += [f"Edited by {who}, in {spent(state)}.", assumed_text(session.header.scenario.assumed)]
+    notes += [f"Edited by {who}, in {spent(state)}.", assumed_text(session)]
     return [note for note in notes if note]

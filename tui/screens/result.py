@@ -74,7 +74,7 @@ class ResultScreen(Page[None]):
         yield Static(Text.assemble(("Audit result", "bold"), about), classes="title")
         with VerticalScroll(classes="page"):
             yield Static(ResultView(state.result, session.axes))
-            yield Static(Text(assumed_text(session.header.scenario.assumed), "dim"))
+            yield Static(Text(assumed_text(session), "dim"))
             yield Static(TableMaps(state.archive.table(state.current), session.axes))
         yield KeyBar()
 

@@ -47,7 +47,7 @@ class Workbench(Drafting):
     def on_mount(self) -> None:
         session = self.desk.session
         self._timer = self.set_interval(REDRAW_SECONDS, self.redraw, pause=True)
-        if assumed := assumed_text(session.header.scenario.assumed):
+        if assumed := assumed_text(session):
             self.message = Text(assumed, "italic")
         self.redraw()
         if session.state.lock:

@@ -151,7 +151,7 @@ class Board(Vertical):
         width, height = self.size.width * 2 // 5 - 10, min(self._lower_rows - 2, 10)
         rows = area(picture.curve, picture.evaluations, width, height)
         labels = [f"{picture.curve[0][1]:.2f}", *[""] * (height - 2), "0"]
-        title = f"lowest mismatch, over {picture.evaluations:,} evaluations"
+        title = f"lowest mismatch, over {picture.evaluations:,} evaluations (log scale)"
         lines = [
             Text.assemble((f"{label:>4} ", "dim"), (row, "cyan"))
             for label, row in zip(labels, rows, strict=True)

@@ -25,7 +25,7 @@ Cell = tuple[int, int, int]
 
 FIXED_ROWS = 3
 """Market names above; days and the legend below."""
-_SHADES = " ░▒▓"
+_SHADES = " ·•●"
 
 
 @cache
@@ -70,6 +70,7 @@ class TableView(Lines):
         self.virtual_size = Size(
             gutter + self.pitch * len(axes.markets), axes.occupancy_bands + FIXED_ROWS
         )
+        self.call_after_refresh(self._show_cell, self.cursor)
         self.refresh()
         return self.pitch == room
 
@@ -79,6 +80,10 @@ class TableView(Lines):
             return
         base = picture.table if picture.base is None else picture.base
         self._moves = np.sign(picture.table.astype(np.int16) - base)
+        if len(changed := np.argwhere(self._moves)) and self.size:
+            # On a table that scrolls, bring in the patch's cell that is nearest to the cursor.
+            steps = np.abs(changed - self.cursor) @ (1, 1, self._axes.time_bands)
+            self._show_cell(tuple(changed[steps.argmin()].tolist()))
         self._falls = inversions(picture.table)
         traffic = picture.report.traffic
         self._shade = np.zeros(self._axes.shape, np.int64)
@@ -104,11 +109,14 @@ class TableView(Lines):
 
     def select(self, cursor: Cell, corner: Cell | None = None) -> None:
         self.cursor, self._corner = cursor, corner or cursor
-        time, occupancy, market = cursor
-        x, y = market * self.pitch + time * self.cell_width, self._axes.occupancy_bands - occupancy
-        self.reveal((x, x + self.cell_width + 1), (y - 1, y), FIXED_ROWS)
+        self._show_cell(cursor)
         self.refresh()
         self.post_message(self.Moved())
+
+    def _show_cell(self, cell: Cell) -> None:
+        time, occupancy, market = cell
+        x, y = market * self.pitch + time * self.cell_width, self._axes.occupancy_bands - occupancy
+        self.reveal((x, x + self.cell_width + 1), (y - 1, y), FIXED_ROWS)
 
     def move(self, right: int, up: int, stretch: bool = False) -> None:
         times, occupancies, markets = self._axes.shape
@@ -146,7 +154,11 @@ class TableView(Lines):
         axes = self._axes
         rows = min(self.scrollable_content_region.height - FIXED_ROWS, axes.occupancy_bands)
         if y == 0:
-            names = "".join(set_cell_size(f" {name}", self.pitch) for name in axes.markets)
+            passed, indent = divmod(self.scroll_offset.x, self.pitch)  # the name stays in view
+            names = "".join(
+                set_cell_size(" " * (1 + indent * (market == passed)) + name, self.pitch)
+                for market, name in enumerate(axes.markets)
+            )
             return self.line("occ  sold", Strip([Segment(names, Style(bold=True))]))
         band = axes.occupancy_bands - y - self.scroll_offset.y
         if self._picture and y <= rows and band >= 0:

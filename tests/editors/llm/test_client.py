@@ -1,0 +1,175 @@
+import asyncio
+import socket
+from pathlib import Path
+
+import pytest
+
+from repair_console.editors.llm import settings
+from support.models import events
+from support.server import Response, ScriptedServer, completion, failure, patch_json, varied
+
+FIELDS = {"model", "messages", "temperature", "response_format"}
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The client's waits between retries, which are noted and skipped."""
+    noted, sleep = [], asyncio.sleep
+
+    async def note(seconds):
+        noted.extend([seconds] * bool(seconds))
+        await sleep(0)
+
+    monkeypatch.setattr(asyncio, "sleep", note)
+    return noted
+
+
+@pytest.mark.parametrize(
+    ("provider", "response_format", "rest"),
+    [
+        ("deepseek", "json_object", {"max_tokens": 4096, "thinking": {"type": "disabled"}}),
+        ("openai", "json_schema", {"max_completion_tokens": 4096, "reasoning_effort": "none"}),
+        ("openrouter", "json_schema", {"max_tokens": 4096, "reasoning": {"effort": "none"}}),
+        ("ollama", "json_schema", {"max_tokens": 4096, "reasoning_effort": "none"}),
+        ("vllm", "json_schema", {"max_tokens": 4096, "reasoning_effort": "none"}),
+        ("lmstudio", "json_schema", {"max_tokens": 4096}),
+        ("llama-server", "json_schema", {"max_tokens": 4096}),
+    ],
+)
+def test_each_provider_is_spoken_to_in_its_own_way(
+    ask, server, monkeypatch, provider, response_format, rest
+):
+    local = settings.PROVIDERS[provider]._replace(url=server.url)
+    monkeypatch.setitem(settings.PROVIDERS, provider, local)
+    if local.key_variable:
+        monkeypatch.setenv(local.key_variable, "key-for-this-provider")
+    result = ask(f"--base-url {provider}").json
+    (request,) = server.requests
+    assert (request.path, request.body["temperature"]) == ("/v1/chat/completions", 0)
+    assert request.body["response_format"]["type"] == response_format
+    assert {key: request.body[key] for key in request.body.keys() - FIELDS} == rest
+    key = "key-for-this-provider" if local.key_variable else "none"
+    assert request.headers["authorization"] == f"Bearer {key}"
+    assert "json" in request.prompt.lower()
+    assert result["served_models"] == ["served-model"]
+
+
+def test_thinking_is_left_on_when_asked(ask, server):
+    assert ask("--thinking").status == 0
+    assert server.requests[0].body.keys() - FIELDS == {"max_tokens"}
+    assert server.requests[0].body["max_tokens"] == 16384
+
+
+def test_unsupported_options_are_dropped_once_and_remembered_across_a_resume(ask, cli, server):
+    def fussy(request):
+        body = request.body
+        if "temperature" in body:
+            return failure(400, "Unsupported value", param="temperature")
+        if "max_tokens" in body:
+            return failure(400, "'max_tokens' is not supported. Use 'max_completion_tokens'.")
+        if "response_format" in body:
+            return Response({"error": "'response_format.type' must be 'text'"}, 400)
+        if "reasoning_effort" in body:
+            return failure(422, "unknown field reasoning_effort")
+        return varied(request)
+
+    server.script = [*[fussy] * 7, failure(402, "Insufficient Balance")]
+    server.default = fussy
+    assert ask(budget=4).status == 1
+    assert cli(f"run --resume a.jsonl {server.flags} --json").json["evaluations"] == 4
+    formats = [r.body.get("response_format", {}).get("type") for r in server.requests]
+    assert formats[2:5] == ["json_schema", "json_object", None]
+    assert len(server.requests) == 5 + 1 + 4
+    for request in server.requests[5:]:
+        assert request.body.keys() == {"model", "messages", "max_completion_tokens"}
+
+
+def test_concurrent_restarts_all_survive_the_same_refusal(ask, server):
+    server.delay = 0.05
+    server.default = lambda r: (
+        failure(400, "no temperature") if "temperature" in r.body else varied(r)
+    )
+    assert ask(budget=8, restarts=4).json["evaluations"] == 8
+    assert all("response_format" in request.body for request in server.requests)
+
+
+PASSING = {
+    **{str(status): failure(status, "busy") for status in (408, 409, 429, 500, 503)},
+    "an error inside a 200": Response({"error": {"message": "upstream", "code": 502}}),
+    "a string error inside a 200": Response({"error": "overloaded"}),
+    "a web page": Response("<html>Bad gateway</html>", headers={"Content-Type": "text/html"}),
+    "blank lines": Response("\n\n\n"),
+    "no choices": Response({"choices": None}),
+    "a dropped connection": None,
+    "a dripping server": Response("", drip=True),
+}
+
+
+@pytest.mark.parametrize("fault", PASSING)
+def test_passing_faults_are_retried_with_back_off(ask, server, waits, fault):
+    server.script = [PASSING[fault]] * 2
+    result = ask("--deadline 1").json
+    assert (result["evaluations"], result["refusals"], len(server.requests)) == (1, 0, 3)
+    assert waits == [0.0005, 0.001]
+
+
+@pytest.mark.parametrize("status", [402, 429])
+def test_retry_after_is_honoured(ask, server, waits, status):
+    server.script = [failure(status, "wait", {"Retry-After": "7"})]
+    assert (ask().json["evaluations"], waits) == (1, [7])
+
+
+def test_a_fault_that_stays_ends_the_run(ask, server):
+    server.default = PASSING["a web page"]
+    assert ask().refused(1, "keeps failing", "web page")
+    assert len(server.requests) == 6
+
+
+@pytest.mark.parametrize(
+    ("response", "cause"),
+    [
+        (failure(401, "Incorrect API key"), "wants a key"),
+        (failure(402, "Insufficient Balance"), "no credit"),
+        (failure(429, "You exceeded your quota", type="insufficient_quota"), "no credit"),
+        (Response({"error": {"message": "out of money", "code": 402}}), "no credit"),
+        (failure(404, "not here", code="model_not_found"), "does not know the model scripted"),
+        (Response({"error": "model 'scripted' not found"}, 400), "model 'scripted' not found"),
+        (failure(400, "too long for max_tokens", type="exceed_context_size_error"), "context"),
+        (failure(429, "come back tomorrow", {"Retry-After": "86400"}), "come back tomorrow"),
+    ],
+)
+def test_a_lasting_fault_stops_the_run_at_once_and_it_resumes(ask, cli, server, response, cause):
+    server.script = [varied, response]
+    assert ask("--audit", budget=3).refused(1, cause, "--resume a.jsonl")
+    assert len(server.requests) == 2
+    result = cli(f"run --resume a.jsonl {server.flags} --json").json
+    assert (result["evaluations"], result["calls"], result["locked"]) == (3, 3, False)
+
+
+def test_a_dead_server_stops_the_run_at_once(ask, waits):
+    with socket.socket() as closed:  # bound by this test, and not listening
+        closed.bind(("127.0.0.1", 0))
+        printed = ask(f"--base-url http://127.0.0.1:{closed.getsockname()[1]}/v1")
+    assert printed.refused(1, "cannot reach")
+    assert not waits
+
+
+def test_a_redirect_is_not_followed(ask, server):
+    with ScriptedServer() as elsewhere:
+        server.default = Response("", 307, {"Location": elsewhere.url + "/chat/completions"})
+        assert ask().refused(1, "redirects")
+        assert not elsewhere.requests
+
+
+def test_missing_usage_is_estimated(ask, server):
+    server.default = lambda request: completion(request, patch_json(), usage=None)
+    assert ask().json["tokens"] > 1000
+    assert events("a.jsonl")[2]["exchange"]["estimated"]
+
+
+def test_a_prompt_that_the_server_cut_stops_the_run_and_is_not_applied(ask, server):
+    usage = {"prompt_tokens": 512, "completion_tokens": 9}
+    server.default = lambda request: completion(request, patch_json(), usage=usage)
+    assert ask(budget=5).refused(1, "cut the prompt")
+    assert [event["event"] for event in events("a.jsonl")] == ["session", "turn", "refusal"]
+    assert Path("a.jsonl").read_text().count("prompt_tokens") == 1

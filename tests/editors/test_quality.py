@@ -1,0 +1,46 @@
+"""Guards on repair quality, on seeds that no editor was developed on."""
+
+from statistics import median
+
+import numpy as np
+
+from benchmarks.quality import audited, label_reference
+from repair_console.editors.projection import project
+from repair_console.engine.axes import inversions
+from repair_console.sessions.api import run
+from support.models import AXES
+
+SEEDS = range(7001, 7006)
+
+
+def held_out(key, results):
+    return median(abs(result.metrics[key].value) for result in results)
+
+
+def test_tree_reaches_its_mismatch():
+    assert held_out("mismatch", [audited("tree", "paper", seed) for seed in SEEDS]) <= 0.40
+
+
+def test_surface_is_no_worse_than_the_label_reference():
+    ours = [audited("surface", "paper", seed) for seed in SEEDS]
+    labelled = [label_reference("paper", seed) for seed in SEEDS]
+    for key in ("composition", "gap"):
+        assert held_out(key, ours) <= held_out(key, labelled)
+
+
+def test_surface_needs_only_a_hundred_evaluations():
+    assert held_out("composition", [audited("surface", "paper", s, 100) for s in SEEDS]) <= 0.21
+
+
+def test_surface_proposes_only_monotone_tables(session):
+    run(session, "surface")
+    for candidate in range(1, session.state.evaluations, 9):
+        table = session.state.archive.table(candidate).astype(int)
+        assert not inversions(table).any()
+        assert np.diff(table, axis=0).max() <= 0 <= np.diff(table, axis=2).min()
+
+
+def test_the_projection_rounds_half_up_and_leaves_thin_regions():
+    benchmark = np.zeros((12, 7), np.int64)
+    benchmark[0, :2], benchmark[1, 0], benchmark[2, 4:6] = 6, 11, (7, 6)
+    assert project(AXES.constant(3), benchmark, AXES)[0, 0].tolist() == [1, 3, 4]

@@ -1,0 +1,63 @@
+"""Drive the console with Textual's Pilot."""
+
+import asyncio
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from repair_console.tui.app import RepairConsole
+from repair_console.tui.settings import Settings
+
+
+class Operator:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def state(self):
+        return self.app.desk.session.state
+
+    @property
+    def screen_name(self):
+        return type(self.app.screen).__name__
+
+    def text(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def until(self, condition):
+        async with asyncio.timeout(60):
+            await self.pilot.pause()
+            while not condition():
+                await self.pilot.pause()
+
+    async def settle(self):
+        """Until the clerk has nothing to do, and what it did has reached the screen."""
+        idle = 0
+        while idle < 2:
+            await self.until(lambda: self.app.warm)
+            idle = 0 if self.app.clerk.busy else idle + 1
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.settle()
+
+    async def type(self, text):
+        self.app.focused.insert_text_at_cursor(text)
+        await self.settle()
+
+    async def patch(self, text):
+        await self.press(":")
+        await self.type(text)
+        await self.press("enter")
+
+
+@asynccontextmanager
+async def console(path=None, editor=None, size=(80, 24), **settings):
+    app = RepairConsole(Settings(**settings), path and Path(path), editor)
+    try:
+        async with app.run_test(size=size, notifications=True) as pilot:
+            operator = Operator(pilot)
+            await operator.settle()
+            yield operator
+    finally:
+        app.wind_down(patience=30)

@@ -1,0 +1,29 @@
+"""Imported by a fork server, so that each process to be killed starts with its kernels loaded."""
+
+import os
+import sys
+
+import filelock  # noqa: F401
+
+from repair_console.tui.cli import run, study  # noqa: F401
+from repair_console.tui.cli.main import main
+from repair_console.tui.warm import warm_up
+
+warm_up()
+
+
+def command(folder, words, acknowledge):
+    """Run the command line, and note each event that it reports as saved."""
+    from repair_console.sessions.journal import Journal
+
+    append, notes = Journal.append, os.open(acknowledge, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+
+    def noted(journal, event, *, sync):
+        append(journal, event, sync=sync)
+        os.write(notes, b".")
+
+    Journal.append = noted
+    os.chdir(folder)
+    os.environ["TMPDIR"] = str(folder)
+    sys.stdout = sys.stderr = open(os.devnull, "w")  # noqa: PTH123, SIM115
+    sys.exit(main(words.split()))

@@ -1,0 +1,134 @@
+import csv
+import json
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pytest
+
+from repair_console.sessions.api import Session
+from support.console import console
+from support.models import ROOT, events
+
+AWKWARD = ["=1+1", "+high", "-low", "@home", "Mar 3", "007", 'a,"b";c', "<script>[/b]"]
+HOTELS = {
+    "city": (ROOT / "docs/examples/city.toml").read_text(),
+    "inn": "[hotel]\nrooms = 12\ndays = 14\nprices = [65, 80, 95.5, 120]",
+    "yen": '[hotel]\nrooms = 150\ndays = 60\nprices = [9800, 15000, 25000]\ncurrency = "¥"\n'
+    '[table]\ntime_bands = 7\noccupancy_bands = 11\n[[markets]]\nname = "平日"',
+    "awkward": "[hotel]\nrooms = 200\ndays = 4\nprices = [1.125, 1.5, 2]\n[table]\n"
+    "occupancy_bands = 100\n" + "".join(f"[[markets]]\nname = '{name}'\n" for name in AWKWARD),
+}
+
+
+def audited(cli, hotel):
+    Path("hotel.toml").write_text(HOTELS[hotel])
+    setup = "--scenario hotel.toml --seed 2 --budget 40"
+    return cli(f"run --editor surface {setup} --audit --out a.jsonl --json").json
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+@pytest.mark.parametrize("hotel", HOTELS)
+def test_a_hotel_goes_from_file_to_audit_to_a_grid_that_imports_unchanged(cli, hotel, kind):
+    result = audited(cli, hotel)
+    assert result["metrics"]["mismatch"]["value"] < result["start"]["mismatch"]["value"]
+    assert cli(f"export a.jsonl --to rates.{kind}").status == 0
+    again = cli(f"new b.jsonl --scenario hotel.toml --start rates.{kind} --json").json
+    assert again["table"] == result["table"]
+
+
+@pytest.mark.parametrize("hotel", ["city", "inn", "yen"])
+async def test_a_hotel_goes_from_file_to_audit_to_a_grid_in_the_console(cli, hotel):
+    Path("hotel.toml").write_text(HOTELS[hotel])
+    async with console() as operator:
+        await operator.press("down", "tab")
+        await operator.type("hotel.toml")
+        await operator.press("enter")
+        assert "Demand is assumed" in operator.text()
+        await operator.press("s", "a", "A", "enter", "X", "ctrl+u")
+        await operator.type("rates.xlsx")
+        await operator.press("enter")
+        assert operator.screen_name == "ResultScreen"
+        table = operator.state.archive.table(1).tolist()
+    assert cli("new b.jsonl --scenario hotel.toml --start rates.xlsx --json").json["table"] == table
+
+
+def test_an_approved_grid_is_the_benchmark_and_is_embedded_in_the_session(cli):
+    audited(cli, "inn")
+    cli("export a.jsonl --to approved.csv")
+    Path("own").mkdir()
+    Path("own/hotel.toml").write_text(HOTELS["inn"] + "\n[benchmark]\nrule='grid'\nfile='a.csv'")
+    shutil.copy("approved.csv", "own/a.csv")
+    cli("new b.jsonl --scenario own/hotel.toml --start approved.csv")
+    shutil.rmtree("own")
+    result = cli("audit b.jsonl --json").json
+    assert (result["verdict"], result["metrics"]["composition"]["value"]) == ("matches", 0)
+    assert cli("replay b.jsonl").status == 0
+
+
+def test_the_workbook_and_the_page_mark_changed_and_untested_cells(cli):
+    result = audited(cli, "inn")
+    cli("export a.jsonl --to rates.xlsx")
+    cli("export a.jsonl --to report.html")
+    changed = np.array(result["table"]) != events("a.jsonl")[0]["start"]
+    sheet = openpyxl.load_workbook("rates.xlsx")["Rates"]
+    for time, band, market in np.ndindex(changed.shape):
+        font = sheet.cell(2 + 10 * market + band, 3 + time).font
+        untested = [time, band, market] in result["unvisited"]
+        assert (font.b, font.i) == (changed[time, band, market], untested)
+    cells = re.findall(r'<td class="(l\d[^"]*)"', Path("report.html").read_text())
+    assert sum("changed" in cell for cell in cells) == changed.sum() > 0
+    assert sum("untested" in cell for cell in cells) == len(result["unvisited"]) > 0
+
+
+def test_names_stay_text_in_spreadsheets_and_pages(cli):
+    audited(cli, "awkward")
+    for kind in ("csv", "xlsx", "html"):
+        cli(f"export a.jsonl --to out.{kind}")
+    names = {row[0] for row in csv.reader(Path("out.csv").read_text().splitlines()[1:])}
+    assert names == {name if name[0] == "a" else "'" + name for name in AWKWARD}
+    column = openpyxl.load_workbook("out.xlsx")["Rates"]["A"][1:]
+    assert {(cell.value, cell.data_type) for cell in column} == {(name, "s") for name in AWKWARD}
+    page = Path("out.html").read_text()
+    assert "<script" not in page and "&lt;script&gt;" in page
+    assert not re.search(r"\b(src|href)=|url\(|@import", page)
+
+
+def test_steps_are_one_row_per_proposal(cli):
+    path = shutil.copy(ROOT / "tests/sessions/format-1/llm.jsonl", "a.jsonl")
+    with Session(path) as session:
+        session.apply('{"rationale": "=HYPERLINK(1)", "edits": [{"shift": 1}]}', who="@me")
+    for kind in ("csv", "json", "xlsx"):
+        assert cli(f"export a.jsonl --to steps.{kind} --steps").status == 0
+    rows = list(csv.DictReader(Path("steps.csv").read_text().splitlines()))
+    assert len(rows) == len(json.loads(Path("steps.json").read_text())) == 4
+    assert [bool(row["refusal"]) for row in rows] == [False, True, False, False]
+    assert [rows[3][key] for key in ("who", "patch", "rationale")] == [
+        "'@me",
+        "'+1",
+        "'=HYPERLINK(1)",
+    ]
+
+
+def test_a_study_exports_in_every_format(cli):
+    cli("study --out s --seeds 2 --editors tree --budget 20")
+    for kind in ("html", "csv", "json", "xlsx"):
+        assert cli(f"export s --to study.{kind}").status == 0
+    rows = list(csv.DictReader(Path("study.csv").read_text().splitlines()))
+    sessions = json.loads(Path("study.json").read_text())["sessions"]
+    gaps = [session["result"]["metrics"]["gap"]["low"] for session in sessions]
+    assert [float(row["gap_low"]) for row in rows] == gaps and len(rows) == 6
+    assert "Medians over seeds" in Path("study.html").read_text()
+
+
+def test_an_export_replaces_no_file_unasked_and_never_a_session(cli):
+    cli("new a.jsonl")
+    cli("new named.json")
+    Path("mine.csv").write_text("my own rates")
+    assert cli("export a.jsonl --to mine.csv").refused(2, "already exists")
+    assert Path("mine.csv").read_text() == "my own rates"
+    assert cli("export a.jsonl --to mine.csv --force").status == 0
+    assert Path("mine.csv").read_text().startswith("market,occupancy,30 to 28 days,27 to 25 days,")
+    assert cli("export a.jsonl --to named.json --force").refused(2, "is a session")

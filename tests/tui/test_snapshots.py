@@ -1,0 +1,95 @@
+"""Every screen at two sizes. After a change, run `make snapshots` and look at the pictures."""
+
+import os
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+from pytest_textual_snapshot import SVGImageExtension
+from textual.widgets import Input
+
+from repair_console.sessions.api import Session, Setup, new_session, run
+from repair_console.tui import launch
+from repair_console.tui.app import RepairConsole
+from repair_console.tui.screens import text
+from repair_console.tui.settings import Settings
+from support.console import Operator
+from support.models import ROOT
+
+SVGImageExtension.file_extension = "svg"
+
+SIZES = {"80x24": (80, 24), "160x48": (160, 48)}
+SCREENS = {
+    "start": (None, ""),
+    "workbench": ("tree", "s"),
+    "draft": ("tree", "w + +"),
+    "traffic": ("traffic", ""),
+    "inspector": ("tree", "i right"),
+    "archive": ("tree", "h"),
+    "editors": ("tree", "E"),
+    "exchange": ("llm", "v"),
+    "help": ("tree", "?"),
+    "palette": ("tree", "ctrl+p"),
+    "export": ("tree", "X"),
+    "audit": ("tree", "u A"),
+    "result": ("audited", ""),
+    "replay": ("human", "R right right"),
+    "compare": (None, "shift+tab space down space c"),
+}
+
+
+class Clock(datetime):
+    @classmethod
+    def fromtimestamp(cls, _):
+        return datetime(2027, 1, 2, 9, 30, tzinfo=UTC)
+
+
+@pytest.fixture(autouse=True)
+def saved_sessions(monkeypatch):
+    monkeypatch.setattr(launch, "datetime", Clock)
+    monkeypatch.setattr(text, "settings_path", lambda: "settings.toml")
+    monkeypatch.setattr(Input, "cursor_blink", False)
+    monkeypatch.setattr("repair_console.sessions.state.IDLE_SECONDS", 0)
+    for name in ("tree", "llm", "human", "audited"):
+        shutil.copy(ROOT / f"tests/sessions/format-1/{name}.jsonl", ".")
+    with new_session("traffic.jsonl", Setup(seed=1, cell_traffic=True)) as session:
+        run(session, "projection")
+    with Session(shutil.copy("human.jsonl", "person.jsonl")) as session:
+        session.audit()
+    for age, name in enumerate(("person", "audited", "tree", "llm", "human", "traffic")):
+        os.utime(f"{name}.jsonl", (0, 1000 - age))
+
+
+def picture(snap_compare, screen, size, **settings):
+    name, keys = SCREENS[screen]
+
+    async def drive(pilot):
+        operator = Operator(pilot)
+        await operator.settle()
+        await operator.press(*keys.split())
+        if screen == "palette":
+            await operator.until(lambda: "Lock a table" in operator.text())
+
+    app = RepairConsole(Settings(**settings), name and Path(f"{name}.jsonl"))
+    try:
+        return snap_compare(app, terminal_size=SIZES[size], run_before=drive)
+    finally:
+        app.wind_down(patience=30)
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("screen", SCREENS)
+def test_screen(snap_compare, screen, size):
+    assert picture(snap_compare, screen, size)
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_light(snap_compare, size):
+    assert picture(snap_compare, "workbench", size, theme="light")
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_no_color(snap_compare, size, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert picture(snap_compare, "workbench", size)
