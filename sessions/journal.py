@@ -22,6 +22,10 @@ _encode = msgspec.json.Encoder().encode
 _decode_event = msgspec.json.Decoder(Event).decode
 
 
+class WrongValue(BadInput):
+    """A whole line, with a patch, a score or a result that cannot be one."""
+
+
 class _Format(msgspec.Struct):
     format: int
 
@@ -95,8 +99,11 @@ class Journal:
             except (ValueError, RecursionError) as error:
                 if not whole and not _is_json(text):
                     return
-                invalid = isinstance(error, msgspec.ValidationError) and explain(error)
-                raise self.damaged(invalid or "the line is damaged: it is not JSON.") from None
+                if not isinstance(error, msgspec.ValidationError):
+                    raise self.damaged("the line is damaged: it is not JSON.") from None
+                problem = explain(error)
+                altered = problem.startswith(("patch.", "evaluation.", "result."))
+                raise (WrongValue if altered else BadInput)(self.damaged(problem)) from None
             self._end += len(text)
             self._tail = b"" if whole else b"\n"
             if event:

@@ -11,7 +11,7 @@ from ..engine.errors import PatchError, RepairError
 from ..engine.patch import apply_patch
 from ..engine.text import one_line
 from .events import Audited, Event, Locked, Proposed, Refused
-from .journal import Journal
+from .journal import Journal, WrongValue
 from .lab import Lab
 from .state import State
 
@@ -41,7 +41,7 @@ def replay(path: str | Path, progress: Callable[[int], object] | None = None) ->
             raise journal.damaged(error) from None
 
         def disagree(error: RepairError) -> Disagreement:
-            return Disagreement(f"{path}, line {journal.line} does not replay: {error}")
+            return Disagreement(f"{path}, line {journal.line}: does not replay: {error}")
 
         try:
             benchmark = lab.training.benchmark.ravel().tolist()
@@ -57,6 +57,8 @@ def replay(path: str | Path, progress: Callable[[int], object] | None = None) ->
             if progress:
                 progress(journal.line)
         return Replayed(journal.line, state.evaluations, state.result is not None)
+    except WrongValue as error:
+        raise Disagreement(error) from None
     finally:
         journal.close()
 

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from rich.terminal_theme import TerminalTheme
 from rich.text import Text
+from textual import events
 from textual.app import App, SystemCommand
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.screen import Screen
 
 from ..engine.errors import RepairError
@@ -56,10 +57,7 @@ class RepairConsole(App[None]):
     TITLE = "Repair Console"
     CSS_PATH = "console.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *bindings_for(EVERYWHERE),
-        Binding("ctrl+c", "quit", show=False, priority=True),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = bindings_for(EVERYWHERE)
 
     def __init__(
         self, settings: Settings, path: Path | None = None, editor: str | None = None
@@ -162,10 +160,16 @@ class RepairConsole(App[None]):
         self.clerk.finish(patience)
         return not self.clerk.busy and not (self._warming and self._warming.is_alive())
 
+    async def on_key(self, event: events.Key) -> None:
+        """Ctrl+C quits from any screen. A priority binding would overtake the keys before it."""
+        if event.key == "ctrl+c":
+            event.prevent_default()
+            await self.action_quit()
+
     async def action_quit(self) -> None:
         if self.desk:
             self.desk.stop.set()
-        self.exit()
+        self.call_after_refresh(self.exit)  # after the messages of earlier keys
 
     def action_theme(self) -> None:
         self.theme = _THEMES["light" if self.current_theme.dark else "dark"]

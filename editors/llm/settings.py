@@ -13,8 +13,8 @@ from ...engine.errors import BadInput, suggest
 from ...engine.text import quoted
 
 SET_UP = (
-    "No LLM is set up. Pass --base-url (a URL, or openai, deepseek, ollama…) and --model,\n"
-    "or set REPAIR_CONSOLE_BASE_URL and REPAIR_CONSOLE_MODEL, or [llm] in the settings file."
+    "No LLM is set up. Pass --base-url (a URL, or openai, ollama…) and --model,\n"
+    "or put base_url and model under [llm] in the settings file."
 )
 
 

@@ -49,7 +49,7 @@ def test_an_altered_file_fails_at_its_line(cli, honest, what):
     assert cli("replay", honest).status == 0
     line, change = ALTERATIONS[what]
     rewrite(honest, line, change)
-    assert cli("replay", honest).refused(1, f"line {line} ")
+    assert cli("replay", honest).refused(1, f"line {line}:")
 
 
 def test_floats_may_differ_within_the_tolerance(honest):

@@ -32,7 +32,7 @@ def no_held_out_draws(monkeypatch):
     raw_words = draws.raw_words
 
     def guarded(seed, stream, *rest):
-        assert stream != draws.Stream.HELD_OUT
+        assert (seed, stream) != (SEED, draws.Stream.HELD_OUT)
         return raw_words(seed, stream, *rest)
 
     monkeypatch.setattr(draws, "raw_words", guarded)

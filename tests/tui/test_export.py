@@ -47,11 +47,11 @@ async def test_a_hotel_goes_from_file_to_audit_to_a_grid_in_the_console(cli, hot
         await operator.type("hotel.toml")
         await operator.press("enter")
         assert "Demand is assumed" in operator.text()
-        await operator.press("s", "a", "A", "enter", "X", "ctrl+u")
+        await operator.press("f", "A", "enter", "X", "ctrl+u")
         await operator.type("rates.xlsx")
         await operator.press("enter")
         assert operator.screen_name == "ResultScreen"
-        table = operator.state.archive.table(1).tolist()
+        table = operator.state.archive.table(operator.state.lock.candidate).tolist()
     assert cli("new b.jsonl --scenario hotel.toml --start rates.xlsx --json").json["table"] == table
 
 

@@ -25,8 +25,7 @@ def test_from_launch_to_audit_and_out_with_the_terminal_restored():
             ("Pick an editor", "\r"),
             ("s Step", "s"),
             ("a Accept", "a"),
-            ("s Step", ":"),
-            ("Back to the table", "market weak =100\r"),
+            ("s Step", ":time 0-4 market weak =100\r"),  # in one burst, as from a script
             ("#2 operator", "A"),
             ("This is final", "\r"),
             ("Audit result", "q"),
@@ -53,7 +52,12 @@ def test_quitting_during_a_search_loses_no_decision(cli, key):
 
 def test_quitting_cancels_a_call_that_never_ends(cli, server):
     called = threading.Event()
-    server.default = lambda _: (called.set(), server.closing.wait()) and None
+
+    def hang(_):
+        called.set()
+        server.closing.wait()
+
+    server.default = hang
     cli("new a.jsonl")
     with Terminal(PROGRAM, "open", "a.jsonl", "--editor", "llm", *server.flags.split()) as terminal:
         terminal.expect("s Step")

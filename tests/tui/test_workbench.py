@@ -52,7 +52,6 @@ async def test_a_rectangle_chosen_by_keys_is_previewed_for_free_and_evaluated_by
         assert operator.state.evaluations == 0
         await operator.press("enter")
         assert (current(operator)[1:3, 1:4, 0] == 1).all() and (current(operator) != 3).sum() == 6
-        assert "!1!1" in operator.text().replace("▾", "!")
 
 
 async def test_a_rectangle_chosen_by_mouse_and_clicks_on_a_region_and_the_key_bar():

@@ -17,9 +17,11 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer")
 
 
-def bindings_for(place: str) -> list[BindingType]:
+def bindings_for(place: str, priority: bool = False) -> list[BindingType]:
     return [
-        Binding(command.keys, command.id, command.label, show=False, id=command.id)
+        Binding(
+            command.keys, command.id, command.label, show=False, priority=priority, id=command.id
+        )
         for command in commands_in(place)
     ]
 

@@ -15,6 +15,7 @@ from ...sessions.archive import Entry
 from ...sessions.events import Action
 from ...sessions.turns import REASONS, Outcome
 from ..desk import Desk
+from ..keys import COMMANDS
 from ..render.charts import area
 from ..render.words import assumed_text, tidy_patch, usage
 from .archive import ArchiveDialog
@@ -34,7 +35,9 @@ _CHANGES = frozenset(
 
 class Workbench(Drafting):
     PLACE = "workbench"
-    BINDINGS: ClassVar[list[BindingType]] = bindings_for(PLACE)
+    # Priority keys act before the next key is routed, so text typed in a burst after ":" reaches
+    # the draft, and is not taken for commands.
+    BINDINGS: ClassVar[list[BindingType]] = bindings_for(PLACE, priority=True)
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -59,6 +62,8 @@ class Workbench(Drafting):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("accept", "audit") and not self.roomy:
             return False
+        if self.focused and self.is_active and action in COMMANDS:  # the draft takes the keys
+            return action == "discard"
         locking = self.desk.session.state.lock or self.doing == "auditing"
         return not (locking and action in _CHANGES)
 

@@ -1,0 +1,24 @@
+"""python -m benchmarks [python] [commands] [console] [llm]"""
+
+import os
+import platform
+import sys
+import tempfile
+from contextlib import chdir
+from importlib import import_module
+
+from repair_console.tui.warm import warm_up
+
+from .harness import missed
+
+SECTIONS = ("python", "commands", "console", "llm")
+
+print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
+warm_up()
+for section in sys.argv[1:] or SECTIONS:
+    module = import_module(f".{section}", __package__)
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        os.environ.update(XDG_DATA_HOME=folder, XDG_CONFIG_HOME=folder)
+        module.main()
+print("\nMissed: " + "; ".join(missed) if missed else "\nEvery target is met.")
+sys.exit(bool(missed))
