@@ -62,6 +62,11 @@ class Axes:
         return self.time_bands, self.occupancy_bands, len(self.markets)
 
     @cached_property
+    def whole(self) -> tuple[Span, ...]:
+        """Each axis from its first band to its last."""
+        return tuple((0, bands - 1) for bands in self.shape)
+
+    @cached_property
     def cells(self) -> int:
         return self.time_bands * self.occupancy_bands * len(self.markets)
 

@@ -1,6 +1,6 @@
 """Patches: rectangular integer shifts, and the validator that every one of them passes."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import msgspec
 import numpy as np
@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from .axes import Axes, Span, Table
 from .errors import PatchError
+
+AXIS_NAMES = ("time", "occupancy", "market")
 
 
 class Edit(
@@ -26,12 +28,8 @@ class Edit(
     shift: int
 
     def spans(self, axes: Axes) -> tuple[Span, Span, Span]:
-        times, occupancies, markets = axes.shape
-        return (
-            self.time or (0, times - 1),
-            self.occupancy or (0, occupancies - 1),
-            self.market or (0, markets - 1),
-        )
+        time, occupancy, market = axes.whole
+        return self.time or time, self.occupancy or occupancy, self.market or market
 
 
 class Patch(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
@@ -58,44 +56,54 @@ def check_patch(patch: Patch, axes: Axes) -> None:
             f"the patch has {len(patch.edits):,} edits, more than the table's {axes.cells:,} cells."
         )
     times, occupancies, markets = axes.shape
+    all_times, all_occupancies, all_markets = axes.whole
     longest = axes.levels - 1
-    for number, edit in enumerate(patch.edits, 1):
-        (t0, t1), (o0, o1), (m0, m1) = spans = edit.spans(axes)
-        if (
+    for edit in patch.edits:  # spelled out, as a search runs this for millions of edits
+        t0, t1 = edit.time or all_times
+        o0, o1 = edit.occupancy or all_occupancies
+        m0, m1 = edit.market or all_markets
+        if not (
             0 <= t0 <= t1 < times
             and 0 <= o0 <= o1 < occupancies
             and 0 <= m0 <= m1 < markets
             and 0 < abs(edit.shift) <= longest
         ):
-            continue
-        try:
-            for axis, span, bands in zip(Edit.__struct_fields__, spans, axes.shape, strict=False):
-                check_span(axis, span, bands)
-            raise PatchError(
-                f"the shift is {edit.shift}: use 1 to {longest} levels, up (+) or down (-)."
-            )
-        except PatchError as error:
-            raise PatchError(f"edit {number}: {error}") from None
+            raise PatchError(f"edit {patch.edits.index(edit) + 1}: {_fault(edit, axes)}")
+
+
+def _fault(edit: Edit, axes: Axes) -> str:
+    try:
+        for axis, span, bands in zip(AXIS_NAMES, edit.spans(axes), axes.shape, strict=True):
+            check_span(axis, span, bands)
+    except PatchError as error:
+        return str(error)
+    return f"the shift is {edit.shift}: use 1 to {axes.levels - 1} levels, up (+) or down (-)."
 
 
 @cache
-def _shifted(shift: int, levels: int) -> bytes:
-    """A translation of each level to where `shift` takes it."""
-    return bytes(min(max(level + shift, 0), levels - 1) for level in range(256))
+def _translations(levels: int) -> dict[int, bytes]:
+    """For each shift, where it takes each level."""
+    return {
+        shift: bytes(min(max(level + shift, 0), levels - 1) for level in range(256))
+        for shift in range(1 - levels, levels)
+    }
 
 
 def shift_cells(cells: bytes, edits: tuple[Edit, ...], axes: Axes) -> bytes:
     """Apply checked edits to a table's bytes."""
-    buffer = bytearray(cells)
+    buffer, translations = bytearray(cells), _translations(axes.levels)
     _, occupancies, markets = axes.shape
     for edit in edits:
         (t0, t1), (o0, o1), (m0, m1) = edit.spans(axes)
-        shifted = _shifted(edit.shift, axes.levels)
+        shifted = translations[edit.shift]
         if t0 == t1 and m0 == m1:
-            # One column is a slice of the bytes, at a tenth of the cost of a call to NumPy.
-            base = t0 * occupancies * markets + m0
-            column = slice(base + o0 * markets, base + o1 * markets + 1, markets)
-            buffer[column] = buffer[column].translate(shifted)
+            # One cell or one column is a part of the bytes, at a tenth of the cost of NumPy.
+            first = (t0 * occupancies + o0) * markets + m0
+            if o0 == o1:
+                buffer[first] = shifted[buffer[first]]
+            else:
+                end = first + (o1 - o0) * markets + 1
+                buffer[first:end:markets] = buffer[first:end:markets].translate(shifted)
         else:
             block = np.ndarray(axes.shape, np.uint8, buffer)[t0 : t1 + 1, o0 : o1 + 1, m0 : m1 + 1]
             block[...] = np.ndarray(block.shape, np.uint8, block.tobytes().translate(shifted))
@@ -123,21 +131,18 @@ def edits_between(table: Table, target: NDArray[np.integer]) -> tuple[Edit, ...]
     columns = shifts[1:].reshape(markets, times, width)[:, :, :-1].transpose(1, 2, 0)
     np.subtract(target, table, out=columns, dtype=np.int16)
     starts = (shifts[1:] != shifts[:-1]).nonzero()[0]
-    bounds = starts.tolist()
-    edits = []
-    for start, end, shift in zip(bounds, bounds[1:], shifts[1:][starts].tolist(), strict=False):
-        if shift:
-            column, first = divmod(start, width)
-            market, time = divmod(column, times)
-            edits.append(
-                Edit(
-                    time=(time, time),
-                    occupancy=(first, first + end - start - 1),
-                    market=(market, market),
-                    shift=shift,
-                )
-            )
-    return tuple(edits)
+    amounts = shifts[1:][starts]
+    (runs,) = amounts.nonzero()
+    column, first = np.divmod(starts[runs], width)
+    last = first + starts[runs + 1] - starts[runs] - 1
+    fields = np.array((*np.divmod(column, times), first, last, amounts[runs]))
+    return tuple(map(_column_edit, *fields.tolist()))
+
+
+@lru_cache(maxsize=1 << 16)
+def _column_edit(market: int, time: int, first: int, last: int, shift: int) -> Edit:
+    """Shared, since a search makes the same few edits over and over, and keeps them all."""
+    return Edit(time=(time, time), occupancy=(first, last), market=(market, market), shift=shift)
 
 
 def merge_edits(edits: tuple[Edit, ...], axes: Axes) -> tuple[Edit, ...]:

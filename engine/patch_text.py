@@ -9,14 +9,22 @@ import numpy as np
 from . import limits
 from .axes import Axes, Span, Table, span_text
 from .errors import PatchError, suggest
-from .patch import Edit, Patch, check_patch, check_span, edits_between, merge_edits, shift_cells
+from .patch import (
+    AXIS_NAMES,
+    Edit,
+    Patch,
+    check_patch,
+    check_span,
+    edits_between,
+    merge_edits,
+    shift_cells,
+)
 from .shapes import explain
 from .text import quoted
 
 EXAMPLE = "time 0-4 occ 5-9 +1"
 
 _AXES = {"time": 0, "t": 0, "occ": 1, "occupancy": 1, "o": 1, "market": 2, "m": 2}
-_AXIS_NAMES = ("time", "occupancy", "market")
 _DASHES = str.maketrans("–—−", "---")
 _CHANGE = re.compile(r"(?:(?<!\S)([+-])|(=)) ?([\d.]{1,24})$|(?<=\S)(\+)([\d.]{1,24})$")
 _AXIS = re.compile(r" ?([a-z]+)[ :]?")
@@ -114,7 +122,7 @@ def _read_spans(text: str, axes: Axes) -> list[Span | None]:
                 f"unknown word {quoted(unknown)}. {suggest(unknown, ('time', 'occ', 'market'))}"
             )
         axis, text = _AXES[word[1]], text[word.end() :]
-        name = _AXIS_NAMES[axis]
+        name = AXIS_NAMES[axis]
         if spans[axis]:
             raise PatchError(f"{name} is given twice. Put ; between edits.")
         # Numbers are always band numbers, even if a market is named "2".

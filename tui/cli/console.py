@@ -1,5 +1,6 @@
 """The `open` command, and the console with no command."""
 
+import gc
 import os
 import shlex
 import sys
@@ -21,6 +22,9 @@ def open_command(args: Namespace) -> int:
         raise BadInput(f"there is no session at {args.file}. Start one with: repair-console new")
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise RepairError("the console needs a terminal. Without one, use run, show and apply.")
+
+    # A full collection walks all of numba's objects, and would cost the screen several frames.
+    gc.set_threshold(100_000, 10, 10_000)
 
     from ..app import RepairConsole
 

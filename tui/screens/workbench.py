@@ -145,6 +145,7 @@ class Workbench(Drafting):
             self._unsaved -= precious
             if doing and self.doing == doing:
                 self.doing = ""
+            if not self.doing and not self._unsaved:
                 self._timer.pause()
 
         def done(value: Value) -> None:
@@ -165,9 +166,11 @@ class Workbench(Drafting):
             self.desk.stop.set()
         if doing:
             self.doing = doing
-            self._timer.resume()
+        # Most jobs end within a frame. Painting "busy" first would only delay their result.
+        self._timer.reset()
         self.console.later(job, done, failed, precious=precious)
-        self.call_later(self.redraw)
+        if doing == "running":
+            self.redraw()
 
     def _say(self, text: str, style: str = "") -> None:
         self.message = Text(plain(text), style)

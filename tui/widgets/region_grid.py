@@ -1,8 +1,10 @@
 """The diagnostic grid: one cell per region, under its market."""
 
 from rich.cells import set_cell_size
+from rich.segment import Segment
 from rich.text import Text
 from textual import events
+from textual.cache import LRUCache
 from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
@@ -33,6 +35,7 @@ class RegionGrid(Lines):
         self._picture: Picture | None = None
         self._here = 0
         self._drawn: dict[int, list[Strip]] = {}
+        self._histograms: LRUCache[object, list[Strip]] = LRUCache(512)
         self.pitch, self._tall, self.headers = NARROWEST, 1, 1
 
     def arrange_for(self, width: int, gutter: int, tall: int, under_markets: bool) -> bool:
@@ -118,20 +121,26 @@ class RegionGrid(Lines):
         row = picture.report.rows[number]
         before = picture.before.rows[number].part if picture.before else None
         height = self._tall - (self._tall > 3)  # a blank line parts tall cells
-        yours = histogram(row.mix, self._bars, height)
-        theirs = histogram(row.benchmark_mix, self._bars, height)
-        notes = self._notes(row, before, picture.comparing)[:height]
-        notes[:0] = [Text()] * (height - len(notes))
+        yours, theirs = (self._histogram(mix, height) for mix in (row.mix, row.benchmark_mix))
+        notes = [self.strip(note) for note in self._notes(row, before, picture.comparing)[:height]]
+        notes[:0] = [Strip([])] * (height - len(notes))
+        columns = [yours, theirs, notes]
         if picture.comparing and not self._wordy:
-            lines = [Text.assemble(a, " ", note) for a, note in zip(yours, notes, strict=True)]
+            columns = [yours, notes]
         elif row.too_few and not picture.comparing:
-            lines = [Text()] * (height - 1) + [direction(row)]
-        else:
-            lines = [Text(" ").join(parts) for parts in zip(yours, theirs, notes, strict=True)]
-        edge = ("▐" if number == self._here else " ", "bold")
-        strips = [self.strip(Text.assemble(edge, line)) for line in lines]
+            columns = [[Strip([])] * (height - 1) + [self.strip(direction(row))]]
+        edge = Strip([Segment("▐" if number == self._here else " ")])
+        strips = [Strip.join((edge, *parts)) for parts in zip(*columns, strict=True)]
         strips += [Strip([])] * (self._tall - height)
         return [strip.adjust_cell_length(self.pitch) for strip in strips]
+
+    def _histogram(self, mix: tuple[float, ...], height: int) -> list[Strip]:
+        """Most look the same from one candidate to the next, so they are kept."""
+        rounded = tuple(round(share, 2) for share in mix)
+        key = (rounded, self._bars, height)
+        if key not in self._histograms:
+            self._histograms[key] = [self.strip(line + " ") for line in histogram(*key)]
+        return self._histograms[key]
 
     def _notes(self, row: Row, before: float | None, comparing: bool) -> list[Text]:
         """The most useful first."""

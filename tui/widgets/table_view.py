@@ -203,7 +203,10 @@ class TableView(Lines):
                     mark = "[" if time == t0 else "]"
                 selected, fade = inside and t0 <= time <= t1, (3 - shade) * shading
                 style = _style(level, axes.levels, bool(move), selected, fade, dark)
-                segments.append(Segment(mark + labels[level].rjust(width - 1), style))
+                text = mark + labels[level].rjust(width - 1)
+                if segments[-1].style is style:  # every segment costs again on its way out
+                    text = segments.pop().text + text
+                segments.append(Segment(text, style))
             closing = "]" if inside and t1 == end - 1 else ""
             segments.append(Segment(closing.ljust(self.pitch - end * width), Style(bold=True)))
         return Strip(segments, self.pitch * len(axes.markets))
