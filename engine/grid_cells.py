@@ -103,6 +103,8 @@ def read_level(cell: object, axes: Axes) -> int:
 
 def _numbers(text: str) -> set[float]:
     """What the text means with a decimal point, and with a decimal comma."""
+    if re.fullmatch(r"\d(?:[.,]\d{1,15})?e[+-]?\d{1,2}", text):
+        return {float(text.replace(",", "."))}
     bare = "".join(c for c in text if c not in " '’" and unicodedata.category(c) != "Sc")
     match = _PRICE.fullmatch(bare)
     values = set()

@@ -1,5 +1,6 @@
 """Read a rate grid as spreadsheets save it. Any doubt is a message that names the cell."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -87,7 +88,12 @@ class _Reader:
             if any(texts) and texts != headings:  # a header may be repeated above each market
                 self.body.append(number)
                 used.update(column for column, text in enumerate(texts) if text)
-        self.columns = sorted(used - {self.market_column, self.occupancy_column})
+        # A heading with no number is the user's own column, such as remarks. If it did hold
+        # prices for some days, those days are reported as a gap.
+        words = {
+            n for n, heading in enumerate(headings) if heading and not re.search(r"\d", heading)
+        }
+        self.columns = sorted(used - words)
 
     def cell(self, row: int, column: int) -> object:
         return self.rows[row][column] if column < len(self.rows[row]) else None

@@ -41,7 +41,7 @@ def read_patch(text: str | Patch, table: Table, axes: Axes) -> Patch:
         text = _as_json(text)
     if len(text.encode(errors="replace")) > limits.INPUT_BYTES:
         raise PatchError("the patch is larger than the limit of 1 MB.")
-    text = text.strip()
+    text = text.strip().strip("`").removeprefix("json").strip()  # agents fence their JSON
     patch = read_json(text) if text.startswith(("{", "[")) else _read_typed(text, table, axes)
     check_patch(patch, axes)
     return patch

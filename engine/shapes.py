@@ -19,21 +19,24 @@ _WORDS = {
     "`array`": "a list",
     "`object`": "a section",
     " | null": "",
+    "got `float`": "got a decimal",
 }
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    """The document, with its keys in lower case and `_` between their words."""
+    """The document, with its keys in lower case and `_` between their words, and texts trimmed."""
     try:
-        document: dict[str, Any] = _tidy_keys(tomllib.loads(text))
+        document: dict[str, Any] = _tidy(tomllib.loads(text))
     except (ValueError, RecursionError) as error:
         raise BadInput(f"not valid TOML: {one_line(str(error))}.") from None
     return document
 
 
-def _tidy_keys(value: Any) -> Any:
+def _tidy(value: Any) -> Any:
+    if isinstance(value, str):
+        return value.replace("\u00a0", " ").strip()
     if isinstance(value, list):
-        return [_tidy_keys(item) for item in value]
+        return [_tidy(item) for item in value]
     if not isinstance(value, dict):
         return value
     tidy = {}
@@ -41,7 +44,7 @@ def _tidy_keys(value: Any) -> Any:
         name = re.sub(r"[\s-]+", "_", key.strip().lower())
         if name in tidy:
             raise BadInput(f"the key {quoted(name)} is given twice.")
-        tidy[name] = _tidy_keys(item)
+        tidy[name] = _tidy(item)
     return tidy
 
 

@@ -22,7 +22,7 @@ from .summary import authors, served_models
 Item = TypeVar("Item")
 
 ALL_PAIRS = 4
-"""More sessions of one seed than this are each paired with the first only."""
+"""More sessions than this are each paired with one: the projection, or the first."""
 
 
 class Entrant(Struct, frozen=True):
@@ -112,6 +112,8 @@ def compare(paths: Sequence[str | Path], *, paired: bool = True) -> Comparison:
     ]
     by_who = _group(entrants, lambda entrant: entrant.who)
     groups = [_summarise(same) for same in by_who]
+    firsts = [same[0] for same in by_who]
+    group_pairs = [_group_pair(by_who[a], by_who[b]) for a, b in _pairings(firsts)]
     notes = _conditions(entrants)
     if len(by_seed) > 1:
         notes.append("Sessions with different seeds met different guests, so they are not paired.")
@@ -130,7 +132,7 @@ def compare(paths: Sequence[str | Path], *, paired: bool = True) -> Comparison:
         entrants,
         pairs,
         groups,
-        [pair for a, b in _pairings(by_who) if (pair := _group_pair(a, b))],
+        [pair for pair in group_pairs if pair],
         _rankings(entrants, groups),
         notes,
     )
@@ -180,10 +182,11 @@ def _group(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[
     return list(groups.values())
 
 
-def _pairings(items: Sequence[Item]) -> list[tuple[Item, Item]]:
-    if len(items) <= ALL_PAIRS:
-        return list(combinations(items, 2))
-    return [(item, items[0]) for item in items[1:]]
+def _pairings(entrants: list[Entrant]) -> list[tuple[int, int]]:
+    if len(entrants) <= ALL_PAIRS:
+        return list(combinations(range(len(entrants)), 2))
+    base = next((n for n, entrant in enumerate(entrants) if entrant.who == "projection"), 0)
+    return [(number, base) for number in range(len(entrants)) if number != base]
 
 
 def _session_pairs(same: list[Entrant], header: Header) -> list[Pair]:
@@ -193,7 +196,7 @@ def _session_pairs(same: list[Entrant], header: Header) -> list[Pair]:
     measured = Measurements(simulator_for(header.scenario), header.seed, [e.table for e in same])
     return [
         Pair(same[a].name, same[b].name, measured.episodes, measured.metrics(a + 1, minus=b + 1))
-        for a, b in _pairings(range(len(same)))
+        for a, b in _pairings(same)
     ]
 
 
@@ -249,6 +252,13 @@ def _some(names: list[str]) -> str:
     return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
 
 
+def _named(some: list[Entrant], entrants: list[Entrant]) -> str:
+    """By editor where that says the same in fewer words."""
+    editors = list(dict.fromkeys(entrant.who for entrant in some))
+    whole = len(editors) < len(some) == sum(entrant.who in editors for entrant in entrants)
+    return _some(editors if whole else [entrant.name for entrant in some])
+
+
 def _conditions(entrants: list[Entrant]) -> list[str]:
     starts = list(dict.fromkeys(entrant.start.tobytes() for entrant in entrants))
     conditions: dict[str, Callable[[Entrant], str]] = {
@@ -260,7 +270,7 @@ def _conditions(entrants: list[Entrant]) -> list[str]:
     for title, describe in conditions.items():
         kinds = _group(entrants, describe)
         if len(kinds) > 1:
-            parts = [f"{describe(same[0])} for {_some([e.name for e in same])}" for same in kinds]
+            parts = [f"{describe(same[0])} for {_named(same, entrants)}" for same in kinds]
             notes.append(f"{title}: {'; '.join(parts)}.")
     if overruled := [entrant.name for entrant in entrants if entrant.overruled_selector]:
         notes.append(f"The operator overruled the selector in: {_some(overruled)}.")

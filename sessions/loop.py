@@ -90,9 +90,9 @@ class Run:
             return "tokens"
         if any(map(self._wants_more, self._restarts)):
             return "paused"
-        if self._finished:
-            return "finished"
-        return "refusals" if any(r.refused_too_often for r in self._restarts) else "budget"
+        if any(restart.left > 0 and restart.just_refused for restart in self._restarts):
+            return "refusals"
+        return "finished" if self._finished else "budget"
 
     def _submit(
         self, restart: Restart, proposal: Proposal | None, seen: Callable[[Entry], object] | None

@@ -72,6 +72,10 @@ class Restart:
     def refused_too_often(self) -> bool:
         return self.refusals >= refusal_cap(self._share) > 0
 
+    @property
+    def just_refused(self) -> bool:
+        return self.refusals > 0 and self._history[-1].id is None
+
     def _follow(self, anchor: Anchor) -> None:
         if anchor is not self._anchor:
             self._anchor, self._current = anchor, self._lens.candidate(anchor.candidate)

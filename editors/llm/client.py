@@ -19,6 +19,7 @@ from .settings import Endpoint, LlmSettings
 
 BACK_OFF = (0.5, 1.0, 2.0, 4.0, 8.0)
 """Seconds before each retry, unless the server names its own wait."""
+MOST_TIMEOUTS = 3
 LONGEST_WAIT = 120.0
 MOST_BODY_BYTES = 8 * limits.INPUT_BYTES
 
@@ -86,7 +87,7 @@ class Client:
         return {name: option for name, option in options.items() if name not in self._dropped}
 
     async def complete(self, prompt: str) -> Reply:
-        waits = iter(BACK_OFF)
+        waits, timeouts = iter(BACK_OFF), 0
         while True:
             options = self._options()
             outcome = await self._send(prompt, [fields for fields, _ in options.values()])
@@ -96,7 +97,8 @@ class Client:
             if refused := [name for name, (_, words) in options.items() if outcome.names(*words)]:
                 self._dropped.add(refused[0])
                 continue
-            wait = next(waits, None) if outcome.passing else None
+            timeouts += outcome.status == 408
+            wait = next(waits, None) if outcome.passing and timeouts < MOST_TIMEOUTS else None
             if wait is None or (outcome.retry_after or 0) > LONGEST_WAIT:
                 cause = outcome.cause(self._settings.model, self._endpoint.key_variable)
                 raise RepairError(f"{self._endpoint.url} {cause} ({one_line(outcome.text, 160)}).")
@@ -119,22 +121,22 @@ class Client:
                     if len(body) > MOST_BODY_BYTES:
                         return self._reply(prompt, "", "length", {})
         except TimeoutError:
-            return Fault(408, f"no answer within the deadline of {self._settings.deadline:g} s")
+            return Fault(408, f"no answer within the --deadline of {self._settings.deadline:g} s")
         except openai.APIStatusError as error:
             return self._fault(error.status_code, error.body, error.response.headers)
         except Exception as error:  # while streaming, the SDK lets its transport's errors through
-            reason = error.__cause__ or error
-            text = self._endpoint.scrub(f"{type(reason).__name__}: {reason}")
-            if type(reason).__name__.startswith("Connect") and not self._answered:
+            return self._broken(error.__cause__ or error)
+        return self._read(prompt, bytes(body))
+
+    def _broken(self, reason: BaseException) -> Fault:
+        text = self._endpoint.scrub(f"{type(reason).__name__}: {reason}")
+        if text.startswith("Connect"):
+            # A server that has answered gets one more try, and a dead one stops the run at once.
+            if not self._answered:
                 raise RepairError(
                     f"cannot reach {self._endpoint.url} ({one_line(text)}). Is the server running?"
                 ) from None
-            return Fault(503, text) if not text.startswith("Connect") else self._gone(text)
-        return self._read(prompt, bytes(body))
-
-    def _gone(self, text: str) -> Fault:
-        """A server that answered before gets one short chance to come back."""
-        self._answered = False
+            self._answered = False
         return Fault(503, text)
 
     def _fault(self, status: int, body: object, headers: Any) -> Fault:

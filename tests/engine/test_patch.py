@@ -36,6 +36,7 @@ patches = st.lists(edits, min_size=1, max_size=6).map(lambda some: Patch(tuple(s
         "time 0-4 occ 5-9 market strong =200",
         "time 0-4 occ 5-9 market 2 = 200.0",
         '{"edits": [{"time": [0, 4], "occupancy": [5, 9], "market": [2, 2], "shift": 2}]}',
+        '```json\n{"edits": [{"time": [0,4], "occupancy": [5,9], "market": [2,2], "shift": 2}]}```',
         Patch([Edit(time=[0, np.int64(4)], occupancy=np.array([5, 9]), market=(2, 2), shift=2)]),
     ],
 )

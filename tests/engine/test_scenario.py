@@ -36,7 +36,8 @@ def test_the_template_is_valid_with_or_without_its_comments():
 
 def test_a_file_as_people_save_it_reads_the_same():
     messy = "\ufeff" + HOTEL.upper().replace("\n", "\r\n\r\n") + '[Table]\n"Time Bands" = 10\n'
-    assert load(messy + '[benchmark]\nrule = "Pace"').table == load(HOTEL).table
+    scenario = load(messy + '[benchmark]\nrule = "Pace"\n[[markets]]\nname = " all\u00a0year"')
+    assert (scenario.table, scenario.markets[0].name) == (PAPER.table, "all year")
 
 
 @pytest.mark.parametrize(

@@ -143,6 +143,14 @@ def comparison_page(comparison: Comparison) -> bytes:
             "the projection in aggregate, and yet worse in revenue or within episodes.",
         )
     best = comparison.rankings
+    mixes: dict[str, tuple[float, ...]] = {}
+    seeds = {entrant.seed for entrant in shown}
+    for entrant in sorted(shown, key=lambda entrant: entrant.seed):
+        benchmark = f"Benchmark, seed {entrant.seed}" if len(seeds) > 1 else "Benchmark"
+        mixes |= {
+            benchmark: entrant.result.mixes.benchmark,
+            entrant.name: entrant.result.mixes.table,
+        }
     return _render(
         comparison.axes,
         title=f"Pricing repair: {len(comparison.sessions)} sessions on {comparison.scenario}",
@@ -150,7 +158,7 @@ def comparison_page(comparison: Comparison) -> bytes:
         tone="",
         notes=notes,
         plots=[_plot(key, intervals_of(comparison, key), revpar, first.margin) for key in _PLOTTED],
-        mixes={"Benchmark": first.mixes.benchmark} | {e.name: e.result.mixes.table for e in shown},
+        mixes=mixes,
         sheets=[study_sheet(comparison)] if comparison.grouped else sheets,
         folded=sheets if comparison.grouped else (),
         curves=_curves({e.name: (e.curve, e.evaluations) for e in shown}),

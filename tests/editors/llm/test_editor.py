@@ -118,7 +118,6 @@ def test_a_real_server(cli):
     flags = f"--base-url {REAL_URL} --model {REAL_MODEL} {key} --restarts 1 --reply-tokens 600"
     printed = cli(f"run --editor llm {flags} --deadline 600 --budget 2 --out a.jsonl")
     exchanges = [event["exchange"] for event in events("a.jsonl") if "exchange" in event]
-    print(printed, [exchange | {"prompt": len(exchange["prompt"])} for exchange in exchanges])
     # A weak model may give no valid patch. That is the model's failure, and not the plumbing's.
     assert printed.status == 0 or "no valid patch" in printed.err
     assert all(exchange["reply"] and exchange["prompt_tokens"] < 3000 for exchange in exchanges)
