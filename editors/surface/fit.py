@@ -11,8 +11,10 @@ from .family import Floats
 FIRST_BATCH = 14
 BATCH = 8
 FIRST_SPREAD = 0.33
+SPREAD = 0.75
+"""How far later probes stray from the best guess, in its standard errors."""
 RIDGE = 0.05
-NOISE = 0.004
+NOISE = 0.008
 """The part of a residual that no shape can remove, as a share of all visits."""
 
 
@@ -55,4 +57,5 @@ class Fit:
         # The identity is the prior, which settles what the report cannot tell apart.
         uncertainty = np.linalg.inv(slopes @ slopes.T / variance + identity)
         self._centre = shape - uncertainty @ (slopes @ residual / variance + shape)
-        self._spread = np.linalg.cholesky((uncertainty + uncertainty.T) / 2 + 1e-12 * identity)
+        symmetric = (uncertainty + uncertainty.T) / 2 + 1e-12 * identity
+        self._spread = SPREAD * np.linalg.cholesky(symmetric)

@@ -13,7 +13,7 @@ from ..view import Candidate, Step, View
 from .family import Family
 from .fit import Fit
 
-FITS = 2
+FITS = 3
 ROUNDS = 70
 """By then a fit has settled. More would only chase the training episodes' luck."""
 
