@@ -11,7 +11,7 @@ from ..editors.view import Step
 from ..engine.errors import NotAllowed, RepairError
 from .archive import Entry
 from .events import Ended, now
-from .restart import Restart, refusal_cap, share_of
+from .restart import Restart
 from .session import Session
 from .turns import REASONS, Outcome, Reason, opening_events, outcome_of
 
@@ -37,17 +37,11 @@ class Run:
     @property
     def most_calls(self) -> int:
         """The most replies that a watched turn can still pay for."""
-        shares = [share_of(self.turn, restart.number) for restart in self._restarts]
-        return sum(
-            restart.left + refusal_cap(share) - restart.refusals - 1
-            for restart, share in zip(self._restarts, shares, strict=True)
-            if self._wants_more(restart)
-        )
+        return sum(restart.proposals_left for restart in filter(self._wants_more, self._restarts))
 
     def _wants_more(self, restart: Restart) -> bool:
         return (
-            restart.left > 0
-            and not restart.refused_too_often
+            restart.proposals_left > 0
             and restart.number not in self._finished
             and self.session.state.budget_left != 0
         )

@@ -72,7 +72,7 @@ def _redo(event: Event, state: State, lab: Lab) -> None:
         if evaluation.digest != event.evaluation.digest:
             raise RepairError("the patch does not give the recorded table.")
         _compare(event.evaluation, evaluation, "evaluation")
-    elif isinstance(event, Refused) and event.patch and "candidate" not in event.reason:
+    elif isinstance(event, Refused) and event.patch:
         try:
             apply_patch(archive.table(event.parent), event.patch, state.axes)
         except PatchError:

@@ -5,7 +5,7 @@ from random import Random
 
 from ..editors.base import EditorSpec, Proposal
 from ..editors.view import View
-from ..engine.errors import BadInput, NotAllowed
+from ..engine.errors import PatchError, RepairError
 from ..engine.patch import Patch
 from .archive import Anchor, Entry, Lens
 from .events import Refused, Turn, now
@@ -24,13 +24,18 @@ def derangement(seed: int, size: int) -> list[int]:
     return [following[region] for region in range(size)]
 
 
-def share_of(turn: Turn, restart: int) -> int:
-    budget = turn.budget or 0
-    return budget // turn.restarts + (restart < budget % turn.restarts)
+def _share(budget: int, restarts: int, restart: int) -> int:
+    return budget // restarts + (restart < budget % restarts)
 
 
-def refusal_cap(share: int) -> int:
-    return 4 + share // 2 if share else 0
+def _refusal_cap(share: int) -> int:
+    return 4 + share // 2
+
+
+def most_proposals(budget: int, restarts: int) -> int:
+    """The most that a turn can ask for: a restart ends at its share or at its cap of refusals."""
+    shares = [_share(budget, restarts, restart) for restart in range(restarts)]
+    return sum(share + _refusal_cap(share) - 1 for share in shares if share)
 
 
 class Restart:
@@ -38,7 +43,7 @@ class Restart:
         self.session, self.turn, self.number = session, turn, number
         self.evaluations = self.refusals = 0
         """In this turn."""
-        self._share = share_of(turn, number)
+        self._share = _share(turn.budget or 0, turn.restarts, number)
         self._seed = editor_seed(session.header.seed, len(session.state.turns), number)
         self._rng = Random()
         regions = len(session.axes.regions)
@@ -69,8 +74,10 @@ class Restart:
         return self._share - self.evaluations
 
     @property
-    def refused_too_often(self) -> bool:
-        return self.refusals >= refusal_cap(self._share) > 0
+    def proposals_left(self) -> int:
+        """At most, while it is watched."""
+        refusals_left = _refusal_cap(self._share) - self.refusals
+        return self.left + refusals_left - 1 if self.left > 0 and refusals_left > 0 else 0
 
     @property
     def just_refused(self) -> bool:
@@ -111,18 +118,18 @@ class Restart:
         """Record the proposal as a candidate or as a refusal, and tell the editor."""
         session, who, key = self.session, self.turn.editor, (self.number, self.steps)
         parent = self._current.id if proposal.parent is None else proposal.parent
-        reason = proposal.problem
-        if proposal.patch:
+        patch, reason = proposal.patch, proposal.problem
+        try:
+            session.state.check_parent(parent)
+        except RepairError as error:
+            parent, patch, reason = self._current.id, None, str(error)
+        if patch:
             try:
                 session.evaluate(proposal, parent, who, "editor", key)
-            except (BadInput, NotAllowed) as error:
-                session.state.check_budget()
+            except PatchError as error:
                 reason = str(error)
         if reason:
             memo, exchange = proposal.memo, proposal.exchange
-            parent = parent if 0 <= parent <= session.state.evaluations else self._current.id
-            session.record(
-                Refused(now(), parent, who, *key, reason, proposal.patch, memo, exchange)
-            )
+            session.record(Refused(now(), parent, who, *key, reason, patch, memo, exchange))
         self._catch_up()
         return session.state.archive.entries[-1]

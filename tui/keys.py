@@ -33,7 +33,7 @@ COMMANDS = {
         ("raise", "+,=", "Raise", "Draft the selection one price up", "workbench"),
         ("lower", "-", "Lower", "Draft the selection one price down", "workbench"),
         ("evaluate", "enter", "Evaluate", "Evaluate the draft and accept it", "workbench"),
-        ("discard", "escape", "Discard", "Drop the draft, or the selection", "workbench"),
+        ("discard", "escape", "Discard", "Drop the draft, or the selection and marks", "workbench"),
         ("undo", "u", "Undo", "Go back to the table before", "workbench"),
         ("redo", "U,ctrl+r", "Redo", "Go forward again", "workbench"),
         ("archive", "h", "History", "Browse the archive, and jump to a candidate", "workbench"),

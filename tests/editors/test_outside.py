@@ -10,6 +10,7 @@ from repair_console.sessions.api import Editor
 
 class Flaky(Editor):
     def ask(self, view, rng):
+        print("thinking aloud")
         if len(view.history) == 2:
             raise ValueError("[/bold] out of ideas")
         return f"time {len(view.history)} -1"
@@ -25,7 +26,8 @@ def flaky():
 
 def test_an_editor_that_raises_is_reported_and_the_session_survives(cli, flaky):
     printed = cli(f"run --editor {flaky} --out a.jsonl")
-    assert printed.refused(1, "ValueError: [/bold] out of ideas (flaky.py, line 7)")
+    assert printed.refused(1, "ValueError: [/bold] out of ideas (flaky.py, line 8)")
+    assert printed.out == "" and "thinking aloud" in printed.err
     assert cli("apply a.jsonl +1 --json").json["candidate"] == 3
     assert replay("a.jsonl").evaluations == 3
 

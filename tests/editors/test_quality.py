@@ -3,14 +3,14 @@
 from statistics import median
 
 import numpy as np
+import pytest
 
-from benchmarks.quality import audited, label_reference
+from benchmarks.quality import FINE, SEEDS, audited, blind_seeds, label_reference
 from repair_console.editors.projection import project
 from repair_console.engine.axes import inversions
+from repair_console.engine.scenario import BidPrice, Pace
 from repair_console.sessions.api import run
 from support.models import AXES
-
-SEEDS = range(7001, 7006)
 
 
 def held_out(key, results):
@@ -44,3 +44,18 @@ def test_the_projection_rounds_half_up_and_leaves_thin_regions():
     benchmark = np.zeros((12, 7), np.int64)
     benchmark[0, :2], benchmark[1, 0], benchmark[2, 4:6] = 6, 11, (7, 6)
     assert project(AXES.constant(3), benchmark, AXES)[0, 0].tolist() == [1, 3, 4]
+
+
+def test_surface_on_a_fine_table():
+    results = [audited("surface", FINE, seed) for seed in SEEDS]
+    assert held_out("composition", results) <= 0.09 and held_out("gap", results) <= 0.14
+
+
+@pytest.mark.parametrize("rule", [Pace, BidPrice])
+def test_surface_on_blind_scenarios(rule):
+    ratios = [
+        audited("surface", "blind", seed).metrics["composition"].value
+        / label_reference("blind", seed).metrics["composition"].value
+        for seed in blind_seeds(rule)
+    ]
+    assert median(ratios) <= 1.25

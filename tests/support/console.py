@@ -1,11 +1,19 @@
 """Drive the console with Textual's Pilot."""
 
 import asyncio
+import re
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from textual.app import App
+
 from repair_console.tui.app import RepairConsole
 from repair_console.tui.settings import Settings
+
+
+def screenshot(app, **options):
+    """An SVG that fetches no font."""
+    return re.sub(r"@font-face \{.*?\}\s*", "", App.export_screenshot(app, **options), flags=re.S)
 
 
 class Operator:

@@ -14,7 +14,7 @@ from repair_console.tui import launch
 from repair_console.tui.app import RepairConsole
 from repair_console.tui.screens import text
 from repair_console.tui.settings import Settings
-from support.console import Operator
+from support.console import Operator, screenshot
 from support.models import ROOT
 
 SVGImageExtension.file_extension = "svg"
@@ -49,6 +49,7 @@ class Clock(datetime):
 def saved_sessions(monkeypatch):
     monkeypatch.setattr(launch, "datetime", Clock)
     monkeypatch.setattr(text, "settings_path", lambda: "settings.toml")
+    monkeypatch.setattr(RepairConsole, "export_screenshot", screenshot)
     monkeypatch.setattr(Input, "cursor_blink", False)
     monkeypatch.setattr("repair_console.sessions.state.IDLE_SECONDS", 0)
     for name in ("tree", "llm", "human", "audited"):

@@ -133,7 +133,7 @@ async def test_the_inspector_explains_a_region_and_selects_it():
 async def test_price_falling_with_occupancy_is_marked():
     async with console("a.jsonl") as operator:
         await operator.patch("occ 5 market weak -1")
-        await operator.patch("time 9 occ 0 market strong -1")
+        await operator.press("escape")
         assert operator.text().count("!2") == 10
 
 

@@ -5,8 +5,7 @@ from argparse import Namespace
 from contextlib import ExitStack
 from pathlib import Path
 
-from rich.text import Text
-
+from ...audit.words import verdict_text
 from ...editors.base import EditorSpec
 from ...editors.llm.prompt import build_prompt
 from ...engine import limits
@@ -19,7 +18,7 @@ from ..render.result import ResultView
 from ..render.view import PrintedView, report_table, step_line
 from ..render.words import assumed_text, standing
 from .main import complain
-from .output import note, progress, say
+from .output import note, progress, say, tell
 
 JSON_HISTORY = 20
 
@@ -35,14 +34,15 @@ def start_session(args: Namespace, path: Path | None, editor: EditorSpec | None 
 
 
 def print_session(session: Session) -> None:
-    say(Text(standing(session), "bold"))
-    if session.state.result:
-        say("", ResultView(session.state.result, session.axes))
+    state = session.state
+    say(standing(session))
+    if state.result:
+        say("", ResultView(state.result, state.archive.table(state.current), session.axes))
 
 
 def new_command(args: Namespace) -> None:
     with start_session(args, args.file) as session:
-        say(dumps(session_document(session)) if args.json else f"Started {standing(session)}")
+        tell(args, session_document(session), f"Started {standing(session)}")
 
 
 def show_command(args: Namespace) -> None:
@@ -53,8 +53,9 @@ def show_command(args: Namespace) -> None:
     elif args.json:
         print(dumps(view_document(session, JSON_HISTORY)))
     else:
-        print_session(session)
-        say("", PrintedView(session.view()))
+        say(standing(session), "", PrintedView(session.view()))
+        if result := session.state.result:
+            say("", f"Audited. {verdict_text(result)} `audit` prints the whole result.")
 
 
 def _patch_text(given: str) -> str:
@@ -69,12 +70,10 @@ def apply_command(args: Namespace) -> None:
         step = session.apply(text, who=args.name, origin="agent", if_better=args.if_better)
     state = session.state
     assert step.candidate
-    if args.json:
-        after = {"current": state.current, "budget_left": state.budget_left}
-        print(dumps(step_document(step, session.axes) | after | {"evaluations": state.evaluations}))
-    else:
-        report = report_table(step.candidate.report, session.axes, step.parent.report)
-        say(step_line(step, session.axes), "", report, "", standing(session))
+    after = {"current": state.current, "budget_left": state.budget_left}
+    document = step_document(step, session.axes) | after | {"evaluations": state.evaluations}
+    report = report_table(step.candidate.report, session.axes, step.parent.report)
+    tell(args, document, step_line(step, session.axes), "", report, "", standing(session))
 
 
 def audit_command(args: Namespace) -> None:
@@ -124,11 +123,11 @@ def compare_command(args: Namespace) -> None:
     from ..render.comparison import ComparisonView
 
     comparison = compare(session_files(args.files))
-    say(dumps(as_document(comparison)) if args.json else ComparisonView(comparison))
+    tell(args, as_document(comparison), ComparisonView(comparison))
 
 
 def export_command(args: Namespace) -> None:
     from ..export.write import export
 
     export(session_files(args.files), args.to, steps=args.steps, overwrite=args.force)
-    say(dumps({"path": str(args.to)}) if args.json else f"Wrote {args.to}")
+    tell(args, {"path": str(args.to)}, f"Wrote {args.to}")

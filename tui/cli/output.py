@@ -2,14 +2,16 @@
 
 import sys
 import time
+from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from typing import Protocol
 
 from rich.console import Console, RenderableType
 from rich.text import Text
 
 from ...engine.text import plain
+from ..export.documents import dumps
 
 
 class _Stdout(Console):
@@ -27,6 +29,14 @@ def say(*things: RenderableType) -> None:
             console.print(thing)
 
 
+def tell(args: Namespace, document: object, *things: RenderableType) -> None:
+    """The document if --json was given, and otherwise the things."""
+    if args.json:
+        print(dumps(document))
+    else:
+        say(*things)
+
+
 def note(text: str) -> None:
     with suppress(OSError):  # nobody is reading, which is no reason to stop the work
         print(plain(text), file=sys.stderr, flush=True)
@@ -38,7 +48,10 @@ class Meter(Protocol):
 
 @contextmanager
 def progress() -> Iterator[Meter]:
-    """A bar on a terminal, and elsewhere a line every two seconds."""
+    """A bar on a terminal, and elsewhere a line every two seconds.
+
+    Whatever a user's editor prints meanwhile goes to stderr too, and leaves --json intact.
+    """
     if not sys.stderr.isatty():
         due = time.monotonic() + 0.5
 
@@ -48,7 +61,8 @@ def progress() -> Iterator[Meter]:
                 due = time.monotonic() + 2
                 note(f"{label}: {done:,}{f' of {total:,}' if total else ''} {detail}".rstrip())
 
-        yield line
+        with redirect_stdout(sys.stderr):
+            yield line
         return
 
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn

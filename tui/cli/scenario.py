@@ -1,45 +1,43 @@
 """The `scenario` command."""
 
-import json
 from argparse import Namespace
 from importlib import resources
 from pathlib import Path
 
 from ...engine.errors import BadInput
 from ...sessions.places import check_absent, write_whole
-from .output import say
+from .output import tell
 
 
 def scenario_command(args: Namespace) -> None:
     if args.source and args.out:
         raise BadInput("give a FILE to check, or --out to write one, not both.")
     if args.source:
-        _check(args.source, args.json)
+        _check(args)
         return
     template = resources.files("repair_console.engine").joinpath("template.toml").read_text("utf-8")
     if not args.out:
-        print(json.dumps({"template": template}) if args.json else template.rstrip())
+        tell(args, {"template": template}, template.rstrip())
         return
     check_absent(args.out)
     write_whole(args.out, template.encode(), overwrite=False)
     done = f"Wrote {args.out}. Edit it, then check it: repair-console scenario {args.out}"
-    say(json.dumps({"path": str(args.out)}) if args.json else done)
+    tell(args, {"path": str(args.out)}, done)
 
 
-def _check(source: str, as_json: bool) -> None:
+def _check(args: Namespace) -> None:
+    source = args.source
     if source not in ("paper", "blind") and not Path(source).exists():
         raise BadInput(f"{source} does not exist. To write a new scenario there, use --out.")
 
     from ...sessions.checkup import check_up
-    from ..export.documents import dumps
 
     checkup = check_up(source)
-    if as_json:
-        print(dumps(checkup))
-        return
     assumed = ", ".join(checkup.assumed)
     width = max(map(len, checkup.price_mix))
-    say(
+    tell(
+        args,
+        checkup,
         f"{checkup.scenario} is valid. Its benchmark, on {checkup.episodes:,} training episodes:",
         f"  occupancy {checkup.occupancy:.1%}, ADR {checkup.adr:,.2f}, "
         f"and sells out in {checkup.sold_out:.0%} of them",

@@ -2,21 +2,26 @@
 
 from argparse import Namespace
 
-from rich.console import Console, Group
+from rich.console import Console
 
+from ...editors.llm.editor import BUDGET
 from ...engine import limits
 from ...sessions.compare import as_document, compare
+from ...sessions.restart import most_proposals
 from ...sessions.study import EDITORS, MOST_SEEDS, run_study
 from ..export.documents import dumps
-from ..render.comparison import titled
-from ..render.sheets import ranking_lines, study_sheet
+from ..render.sheets import draw_sheet, ranking_lines, study_sheet
 from ..settings import load_settings
-from .output import progress, say
+from .output import note, progress, say
 
 
 def study_command(args: Namespace) -> None:
     editors = [name for word in args.editors or EDITORS for name in word.split(",") if name]
     limits.check_range("--seeds", args.seeds, 1, MOST_SEEDS)
+    llm = load_settings(vars(args)).llm if "llm" in map(str.lower, editors) else None
+    if llm:
+        calls = 2 * args.seeds * most_proposals(args.budget or BUDGET, llm.restarts)
+        note(f"The model and its shuffled twin make at most {calls:,} calls in all.")
     with progress() as meter:
         paths = run_study(
             args.out,
@@ -26,14 +31,16 @@ def study_command(args: Namespace) -> None:
             args.budget,
             jobs=args.jobs,
             cluster=args.cluster,
-            llm=load_settings(vars(args)).llm if "llm" in map(str.lower, editors) else None,
+            llm=llm,
             progress=meter,
         )
     comparison = compare(paths, paired=False)
     if args.json:
         print(dumps(as_document(comparison)))
         return
-    say(Group(*titled(study_sheet(comparison), Console().width)), *ranking_lines(comparison))
+    for piece in draw_sheet(study_sheet(comparison), Console().width):
+        say(piece, "")
+    say(*ranking_lines(comparison))
     if tokens := sum(entrant.tokens for entrant in comparison.sessions):
         say(f"The model used {tokens:,} tokens.")
     say(f"\n{len(paths)} sessions are in {args.out}. `compare` and `export` take that folder.")

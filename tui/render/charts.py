@@ -50,8 +50,8 @@ def _at(curve: Curve, evaluations: float) -> float:
 def area(curve: Curve, evaluations: int, width: int, height: int = 1) -> list[str]:
     """The lowest mismatch so far, over evaluations on a log axis, on a scale from 0."""
     top = curve[0][1] or 1
-    values = [_at(curve, (evaluations + 1) ** (x / width) - 1) / top for x in range(width - 1)]
-    values.append(_at(curve, evaluations) / top)
+    reached = ((evaluations + 2) ** (x / width) - 1 for x in range(1, width))
+    values = [_at(curve, min(count, evaluations)) / top for count in (*reached, evaluations)]
     return ["".join(bar_cell(value, row, height) for value in values) for row in range(height)]
 
 

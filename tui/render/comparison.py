@@ -1,9 +1,9 @@
 """A comparison, drawn for the terminal."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rich.console import Console, ConsoleOptions, RenderResult
+from rich.columns import Columns
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
@@ -12,8 +12,8 @@ from ...audit.words import benchmark_revpar, value_text
 from ...engine.text import one_line
 from ...sessions.compare import Comparison, Entrant
 from .charts import MARKERS, SERIES, curves, interval_bar
-from .heat import heat_maps, legend
-from .sheets import Sheet, comparison_sheets, draw_sheet, ranking_lines
+from .heat import MOST_CELLS, TOO_LARGE, heat_maps, legend
+from .sheets import comparison_sheets, draw_sheet, ranking_lines
 
 MOST_SHOWN = 8
 
@@ -32,13 +32,6 @@ def intervals_of(comparison: Comparison, key: str) -> dict[str, Interval]:
     return {e.name: known(e.result.metrics, key) for e in comparison.sessions}
 
 
-def titled(sheet: Sheet, width: int) -> Iterator[Text | Table]:
-    yield Text(sheet.title, "bold")
-    for piece in draw_sheet(sheet, width):
-        yield piece
-        yield Text()
-
-
 @dataclass(frozen=True)
 class ComparisonView:
     comparison: Comparison
@@ -51,14 +44,19 @@ class ComparisonView:
         yield from (Text(line) for line in ranking_lines(comparison))
         yield from (Text(f"! {note}", "yellow") for note in comparison.notes)
         yield Text()
-        for sheet in comparison_sheets(comparison):
-            yield from titled(sheet, width)
-        yield Text("Lowest training mismatch so far", "bold")
-        yield curves([(e.curve, e.evaluations) for e in shown], min(width, 120), 10)
-        yield Text("  ").join(
+        blocks: list[RenderableType] = [
+            piece for sheet in comparison_sheets(comparison) for piece in draw_sheet(sheet, width)
+        ]
+        key = Text("  ").join(
             Text.assemble((MARKERS[n % len(MARKERS)], SERIES[n % len(SERIES)]), f" {e.name}")
             for n, e in enumerate(shown)
         )
+        plot = curves([(e.curve, e.evaluations) for e in shown], 48 if width > 120 else width, 14)
+        blocks.append(Text("\n").join([Text("Lowest training mismatch so far", "bold"), plot, key]))
+        yield Columns(blocks, padding=(1, 3))
+        if axes.cells > MOST_CELLS:
+            yield Text.assemble(("\nAudited tables\n", "bold"), TOO_LARGE)
+            return
         for market, name in enumerate(axes.markets):
             yield Text(f"\nAudited tables: {name}", "bold")
             yield heat_maps([(e.name, e.table, market) for e in shown], axes, width)

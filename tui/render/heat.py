@@ -1,14 +1,15 @@
 """Tables printed as heat maps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from rich.cells import set_cell_size
-from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from ...engine.axes import Axes, Table
 from .colours import cell_style
+
+MOST_CELLS = 2000
+TOO_LARGE = Text("Too large to draw here: export it to .html or .xlsx.", "dim")
 
 
 def legend(axes: Axes) -> Text:
@@ -19,17 +20,10 @@ def legend(axes: Axes) -> Text:
     return Text(" ").join([*keys, *filter(None, [Text(axes.currency)])])
 
 
-@dataclass(frozen=True)
-class TableMaps:
-    """One table, market by market."""
-
-    table: Table
-    axes: Axes
-
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        panels = [(name, self.table, market) for market, name in enumerate(self.axes.markets)]
-        yield heat_maps(panels, self.axes, options.max_width)
-        yield legend(self.axes)
+def table_maps(table: Table, axes: Axes, width: int) -> Text:
+    """One table, market by market, with its legend."""
+    panels = [(name, table, market) for market, name in enumerate(axes.markets)]
+    return Text("\n").join([heat_maps(panels, axes, width), legend(axes)])
 
 
 def heat_maps(panels: Sequence[tuple[str, Table, int]], axes: Axes, width: int) -> Text:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rich.columns import Columns
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
@@ -17,7 +18,9 @@ from ...audit.words import (
     verdict_text,
 )
 from ...engine.axes import Axes
+from ...engine.axes import Table as Levels
 from .charts import histogram, interval_bar
+from .heat import MOST_CELLS, TOO_LARGE, table_maps
 from .sheets import audit_sheet, draw_sheet
 
 _VERDICT_STYLES = {"matches": "green", "above": "green", "below": "red", "inconclusive": "yellow"}
@@ -54,6 +57,7 @@ def price_mixes(mixes: dict[str, tuple[float, ...]], axes: Axes, width: int, hei
 @dataclass(frozen=True)
 class ResultView:
     result: Result
+    table: Levels
     axes: Axes
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
@@ -69,8 +73,12 @@ class ResultView:
         yield price_mixes(mixes, self.axes, width, 3 if width < 120 else 5)
         yield Text()
         sheet = audit_sheet(result)
-        yield Text(f"{sheet.title}, on {result.episodes:,} held-out episodes", "bold")
-        yield from draw_sheet(sheet, width)
+        sheet = sheet._replace(title=f"{sheet.title}, on {result.episodes:,} held-out episodes")
+        maps = TOO_LARGE
+        if self.axes.cells <= MOST_CELLS:
+            maps = table_maps(self.table, self.axes, width // 2 if width > 150 else width)
+        table = Text("\n").join([Text("The audited table", "bold"), maps])
+        yield Columns([*draw_sheet(sheet, width), table], padding=(1, 3))
         yield Text(unvisited_text(result, self.axes.cells), "dim")
 
     def _bars(self, width: int) -> Table:

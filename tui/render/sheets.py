@@ -37,9 +37,12 @@ def draw_sheet(sheet: Sheet, width: int) -> list[Table]:
         if len(pieces[-1]) > 1 and sum(widths[c] for c in [*pieces[-1], column]) > width + 2:
             pieces.append([0])
         pieces[-1].append(column)
-    tables = []
+    tables: list[Table] = []
     for piece in pieces:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+        if not tables and sheet.title:
+            table.title, table.title_justify = Text(sheet.title, "bold"), "left"
+            table.min_width = min(len(sheet.title), width)
         for column in piece:
             heading = Text(plain(sheet.columns[column]))
             table.add_column(

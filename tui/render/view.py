@@ -13,7 +13,7 @@ from ...engine.patch_text import spans_text
 from ...engine.report import LEGEND, Report, advice
 from ...engine.text import one_line
 from .charts import histogram
-from .heat import TableMaps
+from .heat import table_maps
 from .sheets import Sheet, draw_sheet
 from .words import change, direction, patch_words, tidy_patch
 
@@ -55,7 +55,7 @@ class PrintedView:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         axes, current = self.view.axes, self.view.current
-        yield TableMaps(current.table, axes)
+        yield table_maps(current.table, axes, options.max_width)
         yield Text(f"Time runs from {axes.days} days before arrival to 1.\n", "dim")
         if (traffic := current.report.traffic) is not None:
             for market, name in enumerate(axes.markets):

@@ -64,7 +64,6 @@ class Dialog(Page[Answer | None], ModalScreen[Answer | None]):
     PLACE = "dialog"
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings_for(PLACE),
-        Binding("ctrl+q", "app.quit", show=False),
         Binding(COMMANDS["help"].keys, "app.help", show=False, id="help"),
     ]
     LARGE: ClassVar[bool] = False

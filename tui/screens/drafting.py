@@ -31,6 +31,7 @@ class Drafting(Page[None]):
         self.editing = False
         """The draft stands in for the waiting proposal."""
         self.comparing = False
+        self._unmarked: int | None = None
         self.message: Text | None = None
         self.board = Board(desk.session.axes)
         self.draft = Input(compact=True, select_on_focus=False)
@@ -63,7 +64,9 @@ class Drafting(Page[None]):
         entry = self.desk.latest if pending is None else state.archive.candidates[pending]
         shown = state.current if pending is None else pending
         comparing = self.comparing != (pending is not None)
-        return picture_of(self.desk.session, shown, state.evaluations, entry, comparing=comparing)
+        session = self.desk.session
+        picture = picture_of(session, shown, state.evaluations, entry, comparing=comparing)
+        return replace(picture, base=None) if shown == self._unmarked != pending else picture
 
     def _base(self) -> int:
         state = self.desk.session.state
@@ -137,6 +140,7 @@ class Drafting(Page[None]):
     def action_discard(self) -> None:
         if not self.draft.value and not self.focused:
             self.table.move(0, 0)
+            self._unmarked = self.desk.session.state.current
         elif not self.focused:
             self.set_draft("")
         self.set_focus(None)

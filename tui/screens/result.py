@@ -10,7 +10,6 @@ from textual.widgets import OptionList, Static
 
 from ...sessions.session import Session
 from ...sessions.summary import author
-from ..render.heat import TableMaps
 from ..render.result import ResultView
 from ..render.words import assumed_text, spent
 from ..widgets.key_bar import KeyBar
@@ -73,9 +72,8 @@ class ResultScreen(Page[None]):
         about = f" · {session.header.scenario.name} · candidate {state.current} · {spent(state)}"
         yield Static(Text.assemble(("Audit result", "bold"), about), classes="title")
         with VerticalScroll(classes="page"):
-            yield Static(ResultView(state.result, session.axes))
+            yield Static(ResultView(state.result, state.archive.table(state.current), session.axes))
             yield Static(Text(assumed_text(session), "dim"))
-            yield Static(TableMaps(state.archive.table(state.current), session.axes))
         yield KeyBar()
 
     def on_mount(self) -> None:

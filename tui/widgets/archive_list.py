@@ -91,7 +91,7 @@ class ArchiveList(Lines, can_focus=True):
     def render_line(self, y: int) -> Strip:
         index = y - 1 + self.scroll_offset.y
         if y == 0 or index >= len(self._order):
-            return self.line("", self.strip(Text.assemble((HEADER * (y == 0), "dim underline"))))
+            return self.line("", self.strip(Text(HEADER * (y == 0), "dim underline")))
         text = candidate_line(self._state.archive, self._order[index], self._state.current)
         if index == self._cursor:
             return self.line("", self.strip(Text(text.plain))).apply_style(Style(reverse=True))

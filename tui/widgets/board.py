@@ -8,7 +8,7 @@ from textual.widgets import Static
 from ...engine.axes import Axes, inversions, span_text
 from ...engine.patch_text import spans_text
 from ...engine.report import advice
-from ...engine.text import one_line
+from ...engine.text import one_line, plural
 from ..render.charts import area
 from ..render.words import change, patch_words, tidy_patch
 from .archive_list import HEADER, candidate_line
@@ -103,8 +103,9 @@ class Board(Vertical):
         if self._drawn.get("lower") != moment:
             self._drawn["lower"] = moment
             shown = self._lower_rows >= 4
+            plotted = shown and picture.evaluations and self.size.width > 50
             self._put("history", self._history(picture) if shown else Text())
-            self._put("curve", self._curve(picture) if shown and self.size.width > 50 else Text())
+            self._put("curve", self._curve(picture) if plotted else Text())
 
     def _advice(self, picture: Picture) -> Text:
         axes, cursor = self._axes, self.table.cursor
@@ -151,7 +152,7 @@ class Board(Vertical):
         width, height = self.size.width * 2 // 5 - 10, min(self._lower_rows - 2, 10)
         rows = area(picture.curve, picture.evaluations, width, height)
         labels = [f"{picture.curve[0][1]:.2f}", *[""] * (height - 2), "0"]
-        title = f"lowest mismatch, over {picture.evaluations:,} evaluations (log scale)"
+        title = f"lowest mismatch, over {plural(picture.evaluations, 'evaluation')} (log scale)"
         lines = [
             Text.assemble((f"{label:>4} ", "dim"), (row, "cyan"))
             for label, row in zip(labels, rows, strict=True)

@@ -12,7 +12,7 @@ class Lines(ScrollView, can_focus=False):
     gutter_width = 0
 
     def strip(self, text: Text) -> Strip:
-        return Strip(text.render(self.app.console) if text.spans else [Segment(text.plain)])
+        return Strip(Text.assemble(text).render(self.app.console))  # keeps the text's own style
 
     def line(self, label: str, body: Strip, scrolls: bool = True) -> Strip:
         """A dim label in the gutter, then the part of `body` that is scrolled into view."""

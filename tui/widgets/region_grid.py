@@ -95,14 +95,14 @@ class RegionGrid(Lines):
             return self.line("", Strip([]))
         if y < self.headers - 1:
             names = (set_cell_size(f" {r.labels[2]}", self.pitch) for r in regions[: self._across])
-            return self.line("", self.strip(Text.assemble(("".join(names), "bold"))))
+            return self.line("", self.strip(Text("".join(names), "bold")))
         if y < self.headers:
             titles = ["yours", "bench", "" if self._wordy else "move"]
             if picture.comparing:
                 titles = ["after", "bench"] if self._wordy else ["after", "its mismatch"]
             header = " " + "".join(title.ljust(self._bars + 1) for title in titles)
             line = header.ljust(self.pitch)[: self.pitch] * self._across
-            return self.line("region", self.strip(Text.assemble((line, "dim underline"))))
+            return self.line("region", self.strip(Text(line, "dim underline")))
         row, line_number = divmod(y - self.headers + self.scroll_offset.y, self._tall)
         if row >= self.rows:
             return self.line("", Strip([]))
