@@ -79,7 +79,8 @@ class Service(Protocol):
         self, past: Sequence[Exchange], token_cap: int | None
     ) -> AbstractAsyncContextManager[object]: ...
 
-    async def ask(self, view: View, rng: Random) -> Proposal | None: ...
+    async def ask(self, view: View, rng: Random, insist: bool) -> Proposal | None:
+        """With `insist`, an operator is asking, so a restart that has given up tries again."""
 
 
 @dataclass(frozen=True)

@@ -130,7 +130,7 @@ class Run:
             while wants_more(restart) and asking != state.budget_left:
                 asking += 1
                 try:
-                    proposal = await service.ask(*restart.question())
+                    proposal = await service.ask(*restart.question(), insist=not self.turn.budget)
                 except TokenCapReached:
                     self._capped = True
                     return

@@ -64,8 +64,8 @@ class _Model:
         finally:
             await self._client.close()
 
-    async def ask(self, view: View, rng: Random) -> Proposal | None:
-        if _stuck(view) or view.current.report.mismatch == 0:
+    async def ask(self, view: View, rng: Random, insist: bool) -> Proposal | None:
+        if (_stuck(view) and not insist) or view.current.report.mismatch == 0:
             return None
         await self._wait_for_room()
         self._in_flight += 1

@@ -152,7 +152,8 @@ resource.setrlimit(resource.RLIMIT_AS, (2**29, 2**29))
 from repair_console.tui.cli.main import main
 assert {{main(["new", "a.jsonl", *flags]) for flags in {commands}}} == {{2}}
 assert "numba" not in sys.modules"""
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each reserves address space
+    done = subprocess.run([sys.executable, "-c", script], stderr=-1, text=True, env=one_thread)
     assert done.returncode == 0, done.stderr
     causes = ("1,000,000", "20 MB", "1 MB", *PAST_A_LIMIT)
     for cause, error in zip(causes, done.stderr.splitlines(), strict=True):

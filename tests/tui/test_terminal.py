@@ -1,5 +1,6 @@
 """The real program in a real pseudo-terminal."""
 
+import signal
 import sys
 import threading
 
@@ -97,3 +98,20 @@ def test_a_damaged_file_is_an_error_with_status_2(tmp_path):
     with Terminal(PROGRAM, "open", "a.jsonl") as terminal:
         assert terminal.wait() == 2 and restored(terminal)
         assert b"not a session file" in terminal.raw
+
+
+@pytest.mark.parametrize(
+    ("words", "progress"),
+    [
+        ("run --editor random --out a.jsonl", "mismatch"),
+        ("study --out s --seeds 1 --editors random", "runs"),
+    ],
+)
+def test_ctrl_c_stops_a_long_command_that_shows_its_progress(words, progress, tmp_path):
+    scratch = {"TMPDIR": str(tmp_path)}
+    with Terminal(PROGRAM, *words.split(), "--budget", "1000000", env=scratch) as terminal:
+        terminal.expect(progress)
+        terminal.process.send_signal(signal.SIGINT)
+        assert terminal.wait(20) == 130
+        assert b"Traceback" not in terminal.raw and SHOW_CURSOR in terminal.raw
+    assert "study" in words or replay("a.jsonl").evaluations > 0

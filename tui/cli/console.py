@@ -1,6 +1,5 @@
 """The `open` command, and the console with no command."""
 
-import gc
 import os
 import shlex
 import sys
@@ -23,8 +22,7 @@ def open_command(args: Namespace) -> int:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise RepairError("the console needs a terminal. Without one, use run, show and apply.")
 
-    # A full collection walks all of numba's objects, and would cost the screen several frames.
-    gc.set_threshold(100_000, 10, 10_000)
+    os.environ.setdefault("TEXTUAL_FPS", "120")  # a key waits less behind another repaint
 
     from ..app import RepairConsole
 

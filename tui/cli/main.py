@@ -1,5 +1,6 @@
 """The `repair-console` command."""
 
+import gc
 import io
 import os
 import sys
@@ -16,10 +17,22 @@ CLOSED_PIPE = 141
 _MODULES = {"open": "console", "run": "run", "study": "study", "scenario": "scenario"}
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+def entry() -> int:
+    """`main`, in a process of its own."""
     # The matrices here are tiny, and a pool of BLAS threads only slows the start and spins.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A full garbage collection walks all of numba's objects. That would cost the console several
+    # frames, and every command a tenth of a second on its way out.
+    gc.set_threshold(100_000, 10, 10_000)
+    status = main()
+    if status == INTERRUPTED:  # a normal exit would wait for a study's runs to finish
+        os._exit(status)
+    gc.freeze()
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

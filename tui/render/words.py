@@ -87,7 +87,7 @@ def standing(session: Session) -> str:
     stage = "audited" if state.result else "locked" if state.lock else "current"
     mismatch = state.archive.candidates[state.current].mismatch
     return (
-        f"{one_line(session.path.name)}: {session.header.scenario.name}, {spent(state)}, "
+        f"{one_line(str(session.path), 4096)}: {session.header.scenario.name}, {spent(state)}, "
         f"{stage} candidate {state.current}, training mismatch {mismatch:.3f}"
     )
 

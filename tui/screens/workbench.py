@@ -27,7 +27,7 @@ from .result import AuditDialog, ResultScreen
 
 Value = TypeVar("Value")
 
-REDRAW_SECONDS = 0.1
+REDRAW_SECONDS = 0.15
 _CHANGES = frozenset(
     "step accept reject edit run fast editor patch raise lower evaluate undo redo".split()  # noqa: SIM905
 )

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from repair_console.editors.llm.prompt import build_prompt
-from repair_console.sessions.api import Setup, new_session, run
+from repair_console.sessions.api import LlmSettings, Setup, new_session, run, step
 from support.models import events
 from support.server import patch_json, varied
 from support.terminal import PROGRAM
@@ -73,6 +73,12 @@ def test_a_restart_that_repeats_itself_ends_early(ask, server):
     server.default = patch_json(shift=3)
     result = ask(budget=100).json
     assert (result["stopped"], result["calls"]) == ("finished", 5)
+
+
+def test_an_operator_may_keep_stepping_a_model_that_was_refused(session, server):
+    server.script = ["no"] * 5
+    steps = [step(session, "llm", llm=LlmSettings(server.url, "scripted")) for _ in range(6)]
+    assert [bool(taken.candidate) for taken in steps] == [False] * 5 + [True]
 
 
 def test_a_model_with_no_valid_patch_is_not_a_repair(ask, cli, server):

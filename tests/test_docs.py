@@ -1,0 +1,80 @@
+"""The manual's examples run, and its lists match the program."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from repair_console.tui.cli.arguments import command_parser
+from repair_console.tui.keys import COMMANDS
+from support.models import ROOT
+from support.terminal import PROGRAM
+
+DOCS = ROOT / "docs"
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.S)
+
+
+@pytest.fixture(autouse=True)
+def examples(monkeypatch, server):
+    shutil.copytree(DOCS / "examples", ".", dirs_exist_ok=True)
+    monkeypatch.setenv("PATH", f"{Path(PROGRAM).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("REPAIR_CONSOLE_BASE_URL", server.url)
+    monkeypatch.setenv("REPAIR_CONSOLE_MODEL", "scripted")
+
+
+@pytest.mark.parametrize(
+    ("page", "outcome"),
+    [
+        ("your-hotel.md", "Wrote repaired.xlsx"),
+        ("your-editor.md", "audited candidate"),
+        ("comparing.md", "Paired differences"),
+    ],
+)
+def test_the_worked_examples_run(cli, page, outcome):
+    printed = ""
+    for line in "".join(blocks(page, "sh")).splitlines():
+        program, *words = shlex.split(line, comments=True)
+        if program == "python":
+            subprocess.run([sys.executable, *words], check=True)
+            continue
+        if words[0] == "open":  # stands in for the person at the console
+            words = ["apply", words[1], "market weak -2"]
+        done = cli("", *words)
+        assert done.status == 0, line + done.err
+        printed += done.out
+    assert outcome in printed
+
+
+def test_the_python_example_runs(capsys):
+    exec(blocks("your-editor.md", "python")[0], {})
+    assert "True" in capsys.readouterr().out
+
+
+def test_the_pages_show_the_example_files_as_they_are():
+    assert (DOCS / "examples/nudge.py").read_text() in blocks("your-editor.md", "python")
+    assert (DOCS / "examples/city.toml").read_text() in blocks("your-hotel.md", "toml")
+
+
+def test_every_key_and_flag_is_documented():
+    keys = (DOCS / "keys.md").read_text()
+    for command in COMMANDS.values():
+        shown = " ".join(f"`{key}`" for key in command.keys.split(","))
+        assert f"| {shown} | {command.help} | `{command.id}` |" in keys
+    manual = (DOCS / "commands.md").read_text() + (DOCS / "llm.md").read_text()
+    for name, parser in command_parser()._subparsers._group_actions[0].choices.items():
+        assert f"`{name}" in manual
+        assert not [flag for flag in parser._option_string_actions if flag not in manual]
+
+
+def test_every_link_leads_somewhere():
+    for page in (ROOT / "README.md", *DOCS.glob("*.md")):
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
