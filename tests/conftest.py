@@ -1,5 +1,6 @@
 import json
 import os
+from random import Random
 from typing import NamedTuple
 
 import pytest
@@ -36,6 +37,7 @@ def private_home(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("COLUMNS", "100")
+    monkeypatch.setattr("secrets.randbits", Random(0).getrandbits)  # fresh seeds that repeat
     monkeypatch.chdir(tmp_path)
 
 

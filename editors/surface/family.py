@@ -53,22 +53,31 @@ class Family:
         )
         self._moves = np.reshape(moves, (len(moves), -1))
         self._stretches = np.reshape(stretches, (len(stretches), -1))
-        self.size = 1 + len(moves) + len(stretches)
         self._occupancy = _centres(axes.rooms, axes.occupancy_bands)[:, None]
         groups = axes.region_shape[2]
         by_market = benchmark.reshape(-1, groups, axes.levels).sum(axis=0)
-        lowest = (by_market.cumsum(axis=1) >= ENOUGH_VISITS).argmax(axis=1).astype(np.uint8)
-        self._lowest = np.maximum.accumulate(lowest)[np.arange(markets) * groups // markets]
+        lowest = (by_market.cumsum(axis=1) >= ENOUGH_VISITS).argmax(axis=1)
+        group = np.arange(markets) * groups // markets
+        self._lowest, self._top = lowest[group], axes.levels - 1
+        # Where markets share a region, the report shows only the weakest one's lowest price.
+        # How fast it rises through the others is then one more number to fit.
+        self._rise = (np.arange(markets) - group.searchsorted(group)) * axes.levels / (3 * markets)
+        self.size = 1 + len(moves) + len(stretches) + (groups < markets)
 
     def tables(self, shapes: Floats) -> NDArray[np.uint8]:
         """A table for each row of `shapes`."""
         size, moves = (len(shapes), *self._time.shape), 1 + len(self._moves)
         move = (shapes[:, 1:moves] @ self._moves).reshape(size)
-        stretch = np.exp(shapes[:, moves:] @ self._stretches).reshape(size)
+        stretch = np.exp(shapes[:, moves : moves + len(self._stretches)] @ self._stretches).reshape(
+            size
+        )
         # Frontiers may close like a fan toward arrival, or open.
         fan = 1 - np.tanh(0.3 + 1.1 * shapes[:, 0])[:, None, None, None] * self._time
         offset = move - 0.05 * self._market + 0.2 * stretch * self._step
         frontier = (self._time + 1) / 2 + fan * offset
         frontier = np.minimum.accumulate(np.maximum.accumulate(frontier, axis=1), axis=2)
         beyond = self._occupancy > np.moveaxis(frontier, 3, 0)[:, :, :, None]
-        return np.ascontiguousarray(np.maximum(beyond.sum(axis=0, dtype=np.uint8), self._lowest))
+        lowest = np.rint(self._lowest + self._rise * np.maximum(1 + shapes[:, -1:], 0))
+        lowest = np.maximum.accumulate(np.minimum(lowest, self._top), axis=1).astype(np.uint8)
+        levels = beyond.sum(axis=0, dtype=np.uint8)
+        return np.ascontiguousarray(np.maximum(levels, lowest[:, None, None]))

@@ -26,7 +26,7 @@ def test_from_launch_to_audit_and_out_with_the_terminal_restored():
             ("Pick an editor", "\r"),
             ("s Step", "s"),
             ("a Accept", "a"),
-            ("s Step", ":time 0-4 market weak =100\r"),  # in one burst, as from a script
+            ("s Step", ":time 0-4 market weak =220\r"),  # in one burst, as from a script
             ("#2 operator", "A"),
             ("This is final", "\r"),
             ("Audit result", "q"),

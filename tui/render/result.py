@@ -45,7 +45,7 @@ def price_mixes(mixes: dict[str, tuple[float, ...]], axes: Axes, width: int, hei
             Text(title.ljust(span), "bold"),
             *histogram([share / top for share in mix], span, height),
             Text("".join(label.ljust(each)[:each] for label in labels)),
-            Text("".join(f"{share:.0%}".ljust(each)[:each] for share in mix) * (each > 2), "dim"),
+            Text("".join(f"{share:.0%}".ljust(each)[:each] for share in mix) * (each > 3), "dim"),
         ]
         for title, mix in mixes.items()
     ]

@@ -112,7 +112,7 @@ class StartScreen(Page[None]):
 
     def _status(self) -> Text:
         if self._problem:
-            return Text(plain(self._problem), "bold red")
+            return Text.assemble((plain(self._problem), "bold red"))
         waiting = "" if self.console.warm else "⟳ Preparing the simulator…"
         return Text(f"{self._doing} {waiting}".strip(), "italic")
 

@@ -90,7 +90,7 @@ class Workbench(Drafting):
     def _status(self) -> Text:
         desk, state = self.desk, self.desk.session.state
         if not self.roomy:
-            return Text("Too small: accept and audit are off", "bold red")
+            return Text("Too small: accept and audit are off", "bold")
         stage = self.doing or ("audited" if state.result else "locked" if state.lock else "paused")
         if stage == "auditing":
             stage += f" {desk.audited_share:.0%}"

@@ -92,7 +92,8 @@ class Board(Vertical):
     def _put(self, name: str, text: Text) -> None:
         if self._drawn.get(name) != text:
             self._drawn[name] = text
-            self._texts[name].update(text, layout=False)
+            # Assembled, as Textual takes a whole text's "red" for a colour outside the theme.
+            self._texts[name].update(Text.assemble(text), layout=False)
 
     def _redraw(self) -> None:
         if not (picture := self._picture):

@@ -81,9 +81,10 @@ class TableView(Lines):
         base = picture.table if picture.base is None else picture.base
         self._moves = np.sign(picture.table.astype(np.int16) - base)
         if len(changed := np.argwhere(self._moves)) and self.size:
-            # On a table that scrolls, bring in the patch's cell that is nearest to the cursor.
+            # On a table that scrolls, bring in the patch, and above all its end near the cursor.
             steps = np.abs(changed - self.cursor) @ (1, 1, self._axes.time_bands)
-            self._show_cell(tuple(changed[steps.argmin()].tolist()))
+            for end in (steps.argmax(), steps.argmin()):
+                self._show_cell(tuple(changed[end].tolist()))
         self._falls = inversions(picture.table)
         traffic = picture.report.traffic
         self._shade = np.zeros(self._axes.shape, np.int64)
