@@ -115,18 +115,21 @@ def play_held_out(
     frame = (np.array(axes.prices), axes.time_band, axes.occupancy_band, axes.region_of)
     stacked, abandoned = np.stack(tables), threading.Event()
 
+    def play_chunk(chunk: range, visited: NDArray[np.bool_]) -> None:
+        # Its arrays are freed before the next chunk's are made, which then reuse their pages.
+        guests = simulator.guests(seed, Stream.HELD_OUT, chunk)
+        traces = [simulator.play(policy, guests) for policy in policies]
+        sold, level = np.stack([t.sold for t in traces]), np.stack([t.level for t in traces])
+        block_of = np.arange(chunk.start, chunk.stop) * len(blocks) // episodes
+        mix, values = np.empty((len(policies), axes.levels), np.int64), np.empty((len(policies), 3))
+        sums = (tally.sums, tally.squares, tally.counts, tally.asked, tally.action_gap)
+        _add(frame, stacked, block_of, guests.market, sold, level, mix, values, visited, sums)
+
     def play(part: range) -> NDArray[np.bool_]:
         visited = np.zeros((len(policies), *axes.shape), np.bool_)
-        mix, values = np.empty((len(policies), axes.levels), np.int64), np.empty((len(policies), 3))
         for chunk in simulator.chunks(part):
-            if abandoned.is_set():
-                break
-            guests = simulator.guests(seed, Stream.HELD_OUT, chunk)
-            traces = [simulator.play(policy, guests) for policy in policies]
-            sold, level = np.stack([t.sold for t in traces]), np.stack([t.level for t in traces])
-            block_of = np.arange(chunk.start, chunk.stop) * len(blocks) // episodes
-            sums = (tally.sums, tally.squares, tally.counts, tally.asked, tally.action_gap)
-            _add(frame, stacked, block_of, guests.market, sold, level, mix, values, visited, sums)
+            if not abandoned.is_set():
+                play_chunk(chunk, visited)
         return visited
 
     # A part is a run of whole blocks, so no two threads add to the same sums.
