@@ -38,6 +38,13 @@ def test_from_launch_to_audit_and_out_with_the_terminal_restored():
     assert (replay(path).evaluations, replay(path).audited) == (2, True)
 
 
+def test_set_up_flags_start_a_session_at_once():
+    with Terminal(PROGRAM, "--scenario", "blind", "--budget", "9", "--cell-traffic") as terminal:
+        terminal.expect("blind · tree, paused · 0/9")
+    (path,) = data_folder().iterdir()
+    assert events(path)[0]["cell_traffic"]
+
+
 @pytest.mark.parametrize("key", ["q", "\x03"])
 def test_quitting_during_a_search_loses_no_decision(cli, key):
     cli("new a.jsonl --budget 1000000")

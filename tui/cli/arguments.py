@@ -1,8 +1,8 @@
 """The commands and their flags. Nothing heavy is imported here, so that --help is instant."""
 
-from argparse import ArgumentParser, BooleanOptionalAction, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace, RawDescriptionHelpFormatter
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from ...editors.names import SUMMARIES
 from ...engine.errors import BadInput
@@ -38,12 +38,14 @@ def _setup_flags(parser: ArgumentParser) -> None:
     add("--like", type=Path, metavar="FILE", help="copy another session's hidden set-up")
 
 
-def _llm_flags(parser: ArgumentParser, **options: Any) -> None:
-    group = parser.add_argument_group("the llm editor")
+def has_setup(args: Namespace) -> bool:
+    flags = ("scenario", "seed", "budget", "start", "like")
+    given = vars(args)
+    return bool(given.get("cell_traffic")) or any(given.get(flag) is not None for flag in flags)
 
-    def add(flag: str, **more: Any) -> None:
-        group.add_argument(flag, **options, **more)
 
+def _llm_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("the llm editor").add_argument
     providers = "deepseek, openai, openrouter, ollama, vllm, lmstudio, llama-server"
     add("--base-url", metavar="URL", help=f"an OpenAI-compatible endpoint, or {providers}")
     add("--model", metavar="NAME")
@@ -66,6 +68,7 @@ def console_parser() -> ArgumentParser:
     """For when no command is given."""
     parser = _Parser(prog="repair-console", add_help=False, allow_abbrev=False)
     _console_flags(parser)
+    _setup_flags(parser)
     parser.set_defaults(command="open", file=None)
     return parser
 
@@ -74,7 +77,7 @@ def command_parser() -> ArgumentParser:
     parser = _Parser(
         prog="repair-console",
         description=_ABOUT,
-        epilog="The console takes the flags of `open`.\n"
+        epilog="With no command, it takes the flags of `open`, and those of `new` to start at once.\n"
         "Exit status: 0 done, 1 not allowed or failed, 2 bad input.",
         formatter_class=RawDescriptionHelpFormatter,
     )

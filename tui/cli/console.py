@@ -10,6 +10,7 @@ import msgspec
 from ...engine.errors import BadInput, RepairError
 from ...engine.text import plain
 from ..settings import load_settings
+from .arguments import has_setup
 from .main import complain
 
 
@@ -21,6 +22,12 @@ def open_command(args: Namespace) -> int:
         raise BadInput(f"there is no session at {args.file}. Start one with: repair-console new")
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise RepairError("the console needs a terminal. Without one, use run, show and apply.")
+
+    if has_setup(args):
+        from .files import start_session
+
+        with start_session(args, None) as session:
+            args.file = session.path
 
     os.environ.setdefault("TEXTUAL_FPS", "120")  # a key waits less behind another repaint
 

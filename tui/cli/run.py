@@ -15,15 +15,14 @@ from ...sessions.turns import REASONS, Outcome, outcome_of
 from ..export.documents import dumps, session_document
 from ..render.words import usage
 from ..settings import load_settings
+from .arguments import has_setup
 from .files import print_session, start_session
 from .output import note, progress, say
-
-_SETUP = ("scenario", "seed", "budget", "start", "like", "out")
 
 
 def run_command(args: Namespace) -> None:
     if args.resume:
-        if args.cell_traffic or any(getattr(args, flag) is not None for flag in _SETUP):
+        if args.out or has_setup(args):
             raise BadInput(
                 "--resume keeps the session's file and set-up: drop the flags for those."
             )
