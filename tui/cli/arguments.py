@@ -77,7 +77,7 @@ def command_parser() -> ArgumentParser:
     parser = _Parser(
         prog="repair-console",
         description=_ABOUT,
-        epilog="With no command, it takes the flags of `open`, and those of `new` to start at once.\n"
+        epilog="With no command, the flags of `open` and `new` apply.\n"
         "Exit status: 0 done, 1 not allowed or failed, 2 bad input.",
         formatter_class=RawDescriptionHelpFormatter,
     )
