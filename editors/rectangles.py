@@ -86,9 +86,7 @@ class Suggestions:
         region = axes.regions[number]
         time, occupancy, market = (
             _span_around(*where, rng)
-            for where in zip(
-                (t, o, m), (region.time, region.occupancy, region.market), axes.shape, strict=True
-            )
+            for where in zip((t, o, m), region.spans, axes.shape, strict=True)
         )
         shift = under - over
         if rng.random() < PART_WAY:

@@ -21,6 +21,11 @@ def split(size: int, parts: int) -> tuple[Span, ...]:
     return tuple((starts[part], starts[part + 1] - 1) for part in range(parts))
 
 
+def rectangle(spans: tuple[Span, Span, Span]) -> tuple[slice, ...]:
+    """An index into a table."""
+    return tuple(slice(first, last + 1) for first, last in spans)
+
+
 def span_text(span: Span, joint: str = "-") -> str:
     return str(span[0]) if span[0] == span[1] else f"{span[0]}{joint}{span[1]}"
 
@@ -39,9 +44,8 @@ class Region:
         return ", ".join(self.labels)
 
     @cached_property
-    def cells(self) -> tuple[slice, ...]:
-        """An index into a table."""
-        return tuple(slice(a, b + 1) for a, b in (self.time, self.occupancy, self.market))
+    def spans(self) -> tuple[Span, Span, Span]:
+        return self.time, self.occupancy, self.market
 
 
 @dataclass(frozen=True)
@@ -140,7 +144,7 @@ class Axes:
         """The region of each cell, shaped like a table."""
         index = np.empty(self.shape, np.int64)
         for number, region in enumerate(self.regions):
-            index[region.cells] = number
+            index[rectangle(region.spans)] = number
         return frozen(index)
 
     def table(self, cells: bytes) -> Table:

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from . import limits
-from .axes import Axes, Span, Table, span_text
+from .axes import Axes, Span, Table, rectangle, span_text
 from .errors import PatchError, suggest
 from .patch import (
     AXIS_NAMES,
@@ -158,7 +158,7 @@ def _set_price(table: Table, where: Edit, price: str, axes: Axes) -> tuple[Edit,
     if not re.fullmatch(r"\d+\.?\d*", price) or float(price) not in axes.prices:
         raise PatchError(f"{price} is not on the ladder: {', '.join(axes.price_labels)}.")
     target = np.array(table)
-    target[tuple(slice(a, b + 1) for a, b in where.spans(axes))] = axes.prices.index(float(price))
+    target[rectangle(where.spans(axes))] = axes.prices.index(float(price))
     return merge_edits(edits_between(table, target), axes)
 
 

@@ -95,6 +95,11 @@ class Report:
             )
         )
 
+    @cached_property
+    def worst_first(self) -> tuple[int, ...]:
+        """The regions' numbers, by their part of the mismatch."""
+        return tuple(sorted(range(len(self.rows)), key=lambda region: -self.rows[region].part))
+
 
 def _mix(counts: list[int]) -> tuple[float, ...]:
     total = sum(counts) or 1

@@ -158,7 +158,7 @@ def _entrant(session: Session, name: str) -> Entrant:
         state.tokens,
         state.lock.candidate != state.lock.selected,
         state.curve,
-        state.archive.table(state.current),
+        state.table,
         state.archive.table(0),
         state.result,
     )

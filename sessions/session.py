@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self
 from ..audit.result import Result
 from ..editors.base import Proposal
 from ..editors.view import Step, View
-from ..engine.errors import RepairError
+from ..engine.errors import BadInput, RepairError
 from ..engine.patch import Patch, apply_patch
 from ..engine.patch_text import read_patch
 from ..engine.text import one_line
@@ -151,9 +151,7 @@ class Session:
         """
         state = self.state
         state.check_budget()
-        parent = state.current
-        if origin == "both" and state.pending is not None:
-            parent = state.archive.candidates[state.pending].parent
+        parent = state.hand_parent(editing=origin == "both")
         patch = read_patch(patch, state.archive.table(parent), self.axes)
         limit = state.archive.candidates[parent].mismatch if if_better else 3.0
         entry = self.evaluate(Proposal(patch), parent, _name(who), origin, accept_below=limit)
@@ -195,6 +193,19 @@ class Session:
             result = self.lab.audit(self.state.archive, self.state.current, progress)
             self.record(Audited(now(), result))
         return result
+
+
+def open_or_read(path: Path) -> Session:
+    """Open for writing. An audited session takes no more, so it is read if it cannot be written."""
+    try:
+        return Session(path)
+    except BadInput:
+        raise
+    except RepairError:  # read-only, or open in another program
+        session = Session(path, write=False)
+        if not session.state.result:
+            raise
+        return session
 
 
 def audit_together(

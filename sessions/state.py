@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..audit.result import METRICS, Result
+from ..engine.axes import Table
 from ..engine.errors import BadInput, NotAllowed
 from ..engine.grid import check_levels
 from ..engine.patch import check_patch
@@ -71,6 +72,22 @@ class State:
     @property
     def budget_left(self) -> int | None:
         return None if self.budget is None else self.budget - self.evaluations
+
+    @property
+    def table(self) -> Table:
+        """The current table, which after the lock is the locked one."""
+        return self.archive.table(self.current)
+
+    @property
+    def mismatch(self) -> float:
+        """The current table's, on the training episodes."""
+        return self.archive.candidates[self.current].mismatch
+
+    def hand_parent(self, editing: bool) -> int:
+        """What a hand patch builds on. One that edits the waiting proposal shares its parent."""
+        if editing and self.pending is not None:
+            return self.archive.candidates[self.pending].parent
+        return self.current
 
     def check_open(self) -> None:
         if self.lock:

@@ -46,6 +46,10 @@ class Arm(NamedTuple):
         return self.spec.name if self.spec else None
 
     @property
+    def remote(self) -> bool:
+        return bool(self.spec and self.spec.service)
+
+    @property
     def name(self) -> str:
         return re.sub(r"[^\w.]", "-", self.editor or CONSTANT) + "-shuffled" * self.shuffled
 
@@ -76,8 +80,8 @@ def run_study(
     specs = {(s := find_editor(name, llm)).name: s for name in editors if name != CONSTANT}.values()
     plans = [_plan(Path(folder), Setup(scenario, seed, budget), list(specs)) for seed in seeds]
     tasks = [task for plan in plans for task in plan]
-    remote = [task for task in tasks if task.arm.spec and task.arm.spec.service]
-    local = [task for task in tasks if task not in remote and not task.path.exists()]
+    remote = [task for task in tasks if task.arm.remote]
+    local = [task for task in tasks if not task.arm.remote and not task.path.exists()]
 
     done = len(tasks) - len(local) - len(remote)
     if local:

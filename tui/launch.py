@@ -10,7 +10,7 @@ from ..editors.registry import find_editor
 from ..engine.errors import BadInput, RepairError
 from ..engine.text import one_line, quoted
 from ..sessions.places import data_folder, is_session, typed_path
-from ..sessions.session import Session
+from ..sessions.session import Session, open_or_read
 from ..sessions.setup import Setup, new_session
 from ..sessions.summary import editors
 from .desk import Desk
@@ -72,15 +72,8 @@ def _check_editor(editor: str | None) -> None:
 
 def reopen(path: Path, editor: str | None, settings: Settings) -> Desk:
     _check_editor(editor)
-    try:
-        session = Session(path)
-    except BadInput:
-        raise
-    except RepairError:  # read-only, or open elsewhere: an audited session can still be shown
-        session = Session(path, write=False)
-        if not session.state.result:
-            raise
-    session.state.archive.table(session.state.current)
+    session = open_or_read(path)
+    session.state.archive.table(session.state.current)  # rebuilt here, off the screen's thread
     return _desk(session, editor, settings)
 
 

@@ -34,8 +34,7 @@ def _stuck(view: View) -> bool:
 
 
 def _first_look(view: View, rng: Random) -> int:
-    rows = view.current.report.rows
-    listed = sorted(range(len(rows)), key=lambda region: -rows[region].part)[:MOST_REGIONS]
+    rows, listed = view.current.report.rows, view.current.report.worst_first[:MOST_REGIONS]
     return rng.choice([region for region in listed if not rows[region].too_few] or listed)
 
 
@@ -65,7 +64,7 @@ class _Model:
             await self._client.close()
 
     async def ask(self, view: View, rng: Random, insist: bool) -> Proposal | None:
-        if (_stuck(view) and not insist) or view.current.report.mismatch == 0:
+        if (not insist and _stuck(view)) or view.current.report.mismatch == 0:
             return None
         await self._wait_for_room()
         self._in_flight += 1

@@ -112,7 +112,7 @@ def _report(report: Report, axes: Axes) -> str:
         '"days" is your share of selling days against the benchmark\'s, "gap" is your mean level '
         "minus the benchmark's, and each side's prices are given as level:share."
     ]
-    ranked = sorted(enumerate(report.rows), key=lambda item: -item[1].part)
+    ranked = [(number, report.rows[number]) for number in report.worst_first]
     for number, row in ranked[:MOST_REGIONS]:
         region = axes.regions[number]
         lines.append(

@@ -12,7 +12,7 @@ from ...engine import limits
 from ...engine.errors import BadInput, RepairError
 from ...engine.text import plural, read_text
 from ...sessions.places import session_files
-from ...sessions.session import Session, audit_together
+from ...sessions.session import Session, audit_together, open_or_read
 from ..export.documents import dumps, session_document, step_document, view_document
 from ..render.result import ResultView
 from ..render.view import PrintedView, report_table, step_line
@@ -37,7 +37,7 @@ def print_session(session: Session) -> None:
     state = session.state
     say(standing(session))
     if state.result:
-        say("", ResultView(state.result, state.archive.table(state.current), session.axes))
+        say("", ResultView(state.result, state.table, session.axes))
 
 
 def new_command(args: Namespace) -> None:
@@ -81,10 +81,7 @@ def audit_command(args: Namespace) -> None:
     if len(paths) > 1 and isinstance(args.candidate, int):
         raise BadInput("a candidate's number belongs to one session. Use current, or one FILE.")
     with ExitStack() as stack:
-        sessions = []
-        for path in paths:
-            session = Session(path, write=False)  # a stored result needs no right to write
-            sessions.append(session if session.state.result else stack.enter_context(Session(path)))
+        sessions = [stack.enter_context(open_or_read(path)) for path in paths]
         with progress() as meter:
             audit_together(sessions, args.candidate, lambda *work: meter("episodes", *work))
     if args.json:

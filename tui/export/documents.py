@@ -41,9 +41,9 @@ def session_document(session: Session) -> Document:
         "stopped": state.ended and state.ended.reason,
         "locked": state.lock is not None,
         "candidate": state.current,
-        "mismatch": state.archive.candidates[state.current].mismatch,
+        "mismatch": state.mismatch,
         "prices": session.axes.prices,
-        "table": state.archive.table(state.current).tolist(),
+        "table": state.table.tolist(),
     }
     if state.lock and state.result:
         document |= {"seed": session.header.seed, "selected": state.lock.selected}

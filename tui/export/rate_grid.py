@@ -22,7 +22,7 @@ class RateGrid:
     @classmethod
     def of(cls, session: Session) -> "RateGrid":
         state = session.state
-        table, start = state.archive.table(state.current), state.archive.table(0)
+        table, start = state.table, state.archive.table(0)
         return cls.marked(
             session.axes, table, start, state.result.unvisited if state.result else ()
         )

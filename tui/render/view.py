@@ -66,11 +66,9 @@ class PrintedView:
             yield Text()
         yield report_table(current.report, axes)
         yield Text()
-        ranked = sorted(
-            zip(current.report.rows, axes.regions, strict=True), key=lambda r: -r[0].part
-        )
+        ranked = [(current.report.rows[n], axes.regions[n]) for n in current.report.worst_first]
         for row, region in [pair for pair in ranked if not pair[0].too_few][:3]:
-            where = spans_text((region.time, region.occupancy, region.market), axes)
+            where = spans_text(region.spans, axes)
             yield Text.assemble((where or region.name, "bold"), f": {advice(row, axes)}")
         yield Text(f"\n{LEGEND}", "dim")
         if self.view.history:

@@ -85,10 +85,9 @@ def spent(state: State) -> str:
 def standing(session: Session) -> str:
     state = session.state
     stage = "audited" if state.result else "locked" if state.lock else "current"
-    mismatch = state.archive.candidates[state.current].mismatch
     return (
         f"{one_line(str(session.path), 4096)}: {session.header.scenario.name}, {spent(state)}, "
-        f"{stage} candidate {state.current}, training mismatch {mismatch:.3f}"
+        f"{stage} candidate {state.current}, training mismatch {state.mismatch:.3f}"
     )
 
 

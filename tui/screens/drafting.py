@@ -50,8 +50,7 @@ class Drafting(Page[None]):
 
     def _example(self) -> str:
         axes = self.desk.session.axes
-        last = axes.regions[-1]
-        return f"{spans_text((last.time, last.occupancy, last.market), axes)} +1".strip()
+        return f"{spans_text(axes.regions[-1].spans, axes)} +1".strip()
 
     @property
     def table(self) -> TableView:
@@ -69,10 +68,7 @@ class Drafting(Page[None]):
         return replace(picture, base=None) if shown == self._unmarked != pending else picture
 
     def _base(self) -> int:
-        state = self.desk.session.state
-        if self.editing and state.pending is not None:
-            return state.archive.candidates[state.pending].parent
-        return state.current
+        return self.desk.session.state.hand_parent(self.editing)
 
     def _preview(self, text: str) -> Table:
         session = self.desk.session
@@ -174,14 +170,8 @@ class Drafting(Page[None]):
         self.board.select_region(self.board.region_number)
 
     def action_worst(self) -> None:
-        rows = self.picture().report.rows
-        order = sorted(range(len(rows)), key=lambda region: -rows[region].part)
-        here, region = self.board.region_number, self.desk.session.axes.regions
-        whole = self.table.selection == (
-            region[here].time,
-            region[here].occupancy,
-            region[here].market,
-        )
+        order, here = self.picture().report.worst_first, self.board.region_number
+        whole = self.table.selection == self.desk.session.axes.regions[here].spans
         self.board.select_region(order[(order.index(here) + 1) % len(order) if whole else 0])
 
     def action_inspect(self) -> None:

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Static
 
-from ...engine.axes import inversions
+from ...engine.axes import inversions, rectangle
 from ...engine.patch_text import spans_text
 from ...engine.report import advice
 from ...engine.text import plural
@@ -39,7 +39,7 @@ class Inspector(Dialog[int]):
     def redraw(self) -> None:
         picture, axes = self._picture, self._picture.axes
         region, row = axes.regions[self.number], picture.report.rows[self.number]
-        where = spans_text((region.time, region.occupancy, region.market), axes)
+        where = spans_text(region.spans, axes)
         mixes = {"Yours": row.mix, "The benchmark's": row.benchmark_mix}
         part = f"Its part of the mismatch: {row.part:.3f} of {picture.report.mismatch:.3f}"
         if picture.before:
@@ -57,7 +57,7 @@ class Inspector(Dialog[int]):
             ),
             Text(part),
         ]
-        if falling := int(inversions(picture.table)[region.cells].sum()):
+        if falling := int(inversions(picture.table)[rectangle(region.spans)].sum()):
             lines.append(Text(f"! In {plural(falling, 'cell')}, price falls as occupancy rises."))
         self.query_one("#region", Static).update(Text("\n").join([*lines, Text()]))
 

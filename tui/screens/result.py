@@ -72,7 +72,7 @@ class ResultScreen(Page[None]):
         about = f" · {session.header.scenario.name} · candidate {state.current} · {spent(state)}"
         yield Static(Text.assemble(("Audit result", "bold"), about), classes="title")
         with VerticalScroll(classes="page"):
-            yield Static(ResultView(state.result, state.archive.table(state.current), session.axes))
+            yield Static(ResultView(state.result, state.table, session.axes))
             yield Static(Text(assumed_text(session), "dim"))
         yield KeyBar()
 

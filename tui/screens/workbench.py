@@ -94,12 +94,11 @@ class Workbench(Drafting):
         stage = self.doing or ("audited" if state.result else "locked" if state.lock else "paused")
         if stage == "auditing":
             stage += f" {desk.audited_share:.0%}"
-        mismatch = state.archive.candidates[state.current].mismatch
         parts = [
             Text(one_line(desk.session.header.scenario.name, 16), "bold"),
             Text(f"{self.editor_name()}, {stage}" + " fast" * (stage == "running" and desk.fast)),
             Text(f"{state.evaluations:,}/" + (f"{state.budget:,}" if state.budget else "∞")),
-            Text.assemble("mismatch ", (f"{mismatch:.3f}", "bold")),
+            Text.assemble("mismatch ", (f"{state.mismatch:.3f}", "bold")),
         ]
         if state.calls:
             parts.append(Text(usage(state) if self.size.width >= 110 else f"{state.tokens:,} tok"))

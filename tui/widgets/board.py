@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
-from ...engine.axes import Axes, inversions, span_text
+from ...engine.axes import Axes, inversions, rectangle, span_text
 from ...engine.patch_text import spans_text
 from ...engine.report import advice
 from ...engine.text import one_line, plural
@@ -77,8 +77,7 @@ class Board(Vertical):
         return int(self._axes.region_of[self.table.cursor])
 
     def select_region(self, number: int) -> None:
-        region = self._axes.regions[number]
-        (t0, t1), (o0, o1), (m0, m1) = region.time, region.occupancy, region.market
+        (t0, t1), (o0, o1), (m0, m1) = self._axes.regions[number].spans
         self.table.select((t1, o1, m1), (t0, o0, m0))
 
     def on_region_grid_picked(self, event: RegionGrid.Picked) -> None:
@@ -114,11 +113,11 @@ class Board(Vertical):
         days = span_text((axes.days_left[time[0]][0], axes.days_left[time[1]][1]))
         spans = axes.occupancy_spans
         sold = span_text((spans[occupancy[0]][0], spans[occupancy[1]][1])) + axes.occupancy_unit
-        levels = picture.table[tuple(slice(first, last + 1) for first, last in selection)]
+        levels = picture.table[rectangle(selection)]
         prices = dict.fromkeys(axes.price_labels[n] for n in (levels.min(), levels.max()))
         about = f"{days} days out, {sold} sold, price {'-'.join(prices)}"
         if (traffic := picture.report.traffic) is not None:
-            visits = traffic[tuple(slice(first, last + 1) for first, last in selection)].sum()
+            visits = traffic[rectangle(selection)].sum()
             about += f", {visits:,} visits"
         if inversions(picture.table)[cursor]:
             about += " ! falls as rooms fill"
