@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from ..engine.draws import Stream, uniforms
+from ..engine.sim.draws import Stream, uniforms
 from .result import Interval
 
 RESAMPLES = 1000

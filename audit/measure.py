@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.axes import Table
-from ..engine.simulator import Simulator
+from ..engine.model.axes import Table
+from ..engine.sim.simulator import Simulator
 from .intervals import of_resamples, of_sums, resampling
 from .result import MARGIN, METRICS, Interval, Metrics, Mixes, Result, known, misleads, verdict_for
 from .tally import PER_EPISODE, Progress, play_held_out

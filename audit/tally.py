@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.axes import Table, split
-from ..engine.draws import Stream
-from ..engine.jit import kernel
-from ..engine.kernels import Array
-from ..engine.simulator import Simulator
+from ..engine.model.axes import Table, split
+from ..engine.sim.draws import Stream
+from ..engine.sim.jit import kernel
+from ..engine.sim.kernels import Array
+from ..engine.sim.simulator import Simulator
 
 BLOCKS = 200
 PER_EPISODE = ("revpar", "occupancy", "composition")

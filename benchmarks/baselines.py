@@ -7,8 +7,8 @@ report needs. A test holds them to the simulator's distribution.
 import numpy as np
 from numba import njit
 
-from repair_console.engine.demand import day_weights, shares, shoppers
-from repair_console.engine.simulator import Simulator
+from repair_console.engine.sim.demand import day_weights, shares, shoppers
+from repair_console.engine.sim.simulator import Simulator
 
 
 class Baselines:

@@ -6,8 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from repair_console.engine.scenario_file import load_scenario
-from repair_console.engine.simulator import Simulator
+from repair_console.engine.files.scenarios import load_scenario
+from repair_console.engine.sim.simulator import Simulator
 from support.terminal import PROGRAM
 
 from .baselines import Baselines

@@ -5,12 +5,12 @@ from itertools import count
 from pathlib import Path
 
 from repair_console.audit.measure import audit_table
-from repair_console.engine.grid_file import read_table
-from repair_console.engine.scenario_file import load_scenario
-from repair_console.engine.simulator import Simulator
+from repair_console.engine.files.grids.reader import read_table
+from repair_console.engine.files.scenarios import load_scenario
+from repair_console.engine.sim.simulator import Simulator
 from repair_console.sessions.api import Session, Setup, new_session, replay, step
-from repair_console.sessions.compare import compare
-from repair_console.tui.export.write import FORMATS, export
+from repair_console.sessions.export.write import FORMATS, export
+from repair_console.sessions.study.compare import compare
 
 from .baselines import Baselines
 from .harness import LARGE, SIZES, duration, heading, hotel, report, saved_run, seconds
@@ -28,9 +28,9 @@ def evaluations():
     for size in SIZES:
         session = Session(saved_run("tree", 500, hotel(size))[0], write=False)
         tables = [session.state.archive.table(number) for number in range(0, 500, 5)]
-        session.lab.training.prepare()
-        baselines = Baselines(session.lab.simulator)
-        ours = each(session.lab.training.report, tables)
+        session.simulation.training.prepare()
+        baselines = Baselines(session.simulation.simulator)
+        ours = each(session.simulation.training.report, tables)
         numpy, numba = (
             each(plain, tables[::10], 3) for plain in (baselines.numpy, baselines.numba)
         )

@@ -8,10 +8,10 @@ from statistics import median
 import numpy as np
 
 from repair_console.audit.measure import audit_table
-from repair_console.engine.blind import blind_scenario
-from repair_console.engine.draws import Stream
-from repair_console.engine.scenario import BidPrice, Pace
-from repair_console.engine.simulator import Simulator
+from repair_console.engine.files.blind import blind_scenario
+from repair_console.engine.model.scenario import BidPrice, Pace
+from repair_console.engine.sim.draws import Stream
+from repair_console.engine.sim.simulator import Simulator
 from repair_console.sessions.api import Setup, new_session, run
 from repair_console.sessions.setup import make_header
 

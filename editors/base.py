@@ -8,7 +8,7 @@ from typing import ClassVar, Protocol
 
 from msgspec import Struct
 
-from ..engine.patch import Patch
+from ..engine.model.patch import Patch
 from .view import Candidate, Step, View
 
 

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from ..engine.patch import Patch
+from ..engine.model.patch import Patch
 from .base import Editor
 from .rectangles import Suggestions, random_rectangle
 from .view import View

@@ -13,8 +13,8 @@ import numpy as np
 
 from ..engine import limits
 from ..engine.errors import BadInput, PatchError, RepairError
-from ..engine.patch import Patch
-from ..engine.patch_text import read_patch
+from ..engine.model.patch import Patch
+from ..engine.model.patch_text import read_patch
 from ..engine.text import one_line, quoted
 from .base import Editor, EditorSpec, Proposal
 from .view import Candidate, Step, View

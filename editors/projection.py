@@ -4,9 +4,9 @@ from random import Random
 
 import numpy as np
 
-from ..engine.axes import Axes, Table
-from ..engine.patch import Patch, edits_between, merge_edits
-from ..engine.report import ENOUGH_VISITS, Counts
+from ..engine.model.axes import Axes, Table
+from ..engine.model.patch import Patch, edits_between, merge_edits
+from ..engine.model.report import ENOUGH_VISITS, Counts
 from .base import Editor
 from .view import View
 

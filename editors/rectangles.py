@@ -5,9 +5,9 @@ from random import Random
 
 import numpy as np
 
-from ..engine.axes import Axes, Span
-from ..engine.patch import Edit, Patch
-from ..engine.report import ENOUGH_VISITS
+from ..engine.model.axes import Axes, Span
+from ..engine.model.patch import Edit, Patch
+from ..engine.model.report import ENOUGH_VISITS
 from .view import Candidate
 
 TO_TABLE_EDGE = 0.1

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ..engine.axes import Axes, Table
-from ..engine.patch import Patch
-from ..engine.report import Report
+from ..engine.model.axes import Axes, Table
+from ..engine.model.patch import Patch
+from ..engine.model.report import Report
 
 
 class Candidate(Struct, frozen=True, eq=False):

@@ -5,12 +5,12 @@ from ..editors.base import Editor, Proposal
 from ..editors.llm.settings import LlmSettings
 from ..editors.view import Candidate, Step, View
 from ..engine.errors import BadInput, NotAllowed, PatchError, RepairError
-from ..engine.patch import Edit, Patch, edits_between
-from .loop import run, step
+from ..engine.model.patch import Edit, Patch, edits_between
 from .replay import Disagreement, replay
+from .run.loop import run, step
+from .run.turns import Outcome
 from .session import Session, audit_together
 from .setup import Setup, new_session
-from .turns import Outcome
 
 __all__ = [
     "BadInput",

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
-from ..engine.draws import Stream
 from ..engine.errors import NotAllowed
-from ..engine.scenario_file import load_scenario
-from .lab import Lab
+from ..engine.files.scenarios import load_scenario
+from ..engine.sim.draws import Stream
+from .simulation import Simulation
 
 SEED = 0
 
@@ -29,9 +29,9 @@ def check_up(source: str | Path) -> Checkup:
     if source == "blind":
         raise NotAllowed("blind is never checked: its benchmark stays hidden until the audit.")
     scenario = load_scenario(source)
-    lab = Lab(scenario, SEED, cell_traffic=False)
-    lab.check_sales()
-    simulator, episodes = lab.simulator, scenario.episodes.training
+    simulation = Simulation(scenario, SEED, cell_traffic=False)
+    simulation.check_sales()
+    simulator, episodes = simulation.simulator, scenario.episodes.training
     axes = simulator.axes
     days, sales = np.zeros((2, axes.levels + 1))
     full = 0

@@ -8,12 +8,12 @@ from pathlib import Path
 import msgspec
 
 from ..engine.errors import PatchError, RepairError
-from ..engine.patch import apply_patch
+from ..engine.model.patch import apply_patch
 from ..engine.text import one_line
-from .events import Audited, Event, Locked, Proposed, Refused
-from .journal import Journal, WrongValue
-from .lab import Lab
-from .state import State
+from .simulation import Simulation
+from .store.events import Audited, Event, Locked, Proposed, Refused
+from .store.journal import Journal, WrongValue
+from .store.state import State
 
 TOLERANCE = 1e-9
 
@@ -36,7 +36,7 @@ def replay(path: str | Path, progress: Callable[[int], object] | None = None) ->
         header = journal.header()
         try:
             state = State(header)
-            lab = Lab(header.scenario, header.seed, header.cell_traffic)
+            simulation = Simulation(header.scenario, header.seed, header.cell_traffic)
         except RepairError as error:
             raise journal.damaged(error) from None
 
@@ -44,14 +44,14 @@ def replay(path: str | Path, progress: Callable[[int], object] | None = None) ->
             return Disagreement(f"{path}, line {journal.line}: does not replay: {error}")
 
         try:
-            benchmark = lab.training.benchmark.ravel().tolist()
+            benchmark = simulation.training.benchmark.ravel().tolist()
             _compare(header.benchmark_counts, benchmark, "benchmark_counts")
-            _compare(header.evaluation, lab.evaluate(state.archive.table(0)), "evaluation")
+            _compare(header.evaluation, simulation.evaluate(state.archive.table(0)), "evaluation")
         except RepairError as error:
             raise disagree(error) from None
         for event in journal.events():
             try:
-                _redo(event, state, lab)
+                _redo(event, state, simulation)
             except RepairError as error:
                 raise disagree(error) from None
             if progress:
@@ -63,12 +63,12 @@ def replay(path: str | Path, progress: Callable[[int], object] | None = None) ->
         journal.close()
 
 
-def _redo(event: Event, state: State, lab: Lab) -> None:
+def _redo(event: Event, state: State, simulation: Simulation) -> None:
     archive = state.archive
     state.check(event)
     if isinstance(event, Proposed):
         table = apply_patch(archive.table(event.parent), event.patch, state.axes)
-        evaluation = lab.evaluate(table)
+        evaluation = simulation.evaluate(table)
         if evaluation.digest != event.evaluation.digest:
             raise RepairError("the patch does not give the recorded table.")
         _compare(event.evaluation, evaluation, "evaluation")
@@ -80,9 +80,9 @@ def _redo(event: Event, state: State, lab: Lab) -> None:
         else:
             raise RepairError("the refused patch is valid.")
     elif isinstance(event, Locked):
-        _compare(event.selected, lab.select(archive), "selected")
+        _compare(event.selected, simulation.select(archive), "selected")
     elif isinstance(event, Audited):
-        _compare(event.result, lab.audit(archive, state.current), "result")
+        _compare(event.result, simulation.audit(archive, state.current), "result")
     state.add(event)
 
 

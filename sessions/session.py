@@ -9,16 +9,16 @@ from ..audit.result import Result
 from ..editors.base import Proposal
 from ..editors.view import Step, View
 from ..engine.errors import BadInput, RepairError
-from ..engine.patch import Patch, apply_patch
-from ..engine.patch_text import read_patch
+from ..engine.model.patch import Patch, apply_patch
+from ..engine.model.patch_text import read_patch
 from ..engine.text import one_line
-from .archive import Entry, Lens
-from .events import Action, Audited, Decided, Event, Locked, Origin, Proposed, now
-from .journal import Journal
-from .state import State
+from .store.archive import Entry, Viewer
+from .store.events import Action, Audited, Decided, Event, Locked, Origin, Proposed, now
+from .store.journal import Journal
+from .store.state import State
 
 if TYPE_CHECKING:
-    from .lab import Lab
+    from .simulation import Simulation
 
 OPERATOR = "operator"
 
@@ -60,7 +60,7 @@ class Session:
             raise
         if not self._write:
             journal.close()
-        self.state, self.axes, self.lens = state, state.axes, Lens(state.archive)
+        self.state, self.axes, self.viewer = state, state.axes, Viewer(state.archive)
 
     def __enter__(self) -> Self:
         return self
@@ -70,19 +70,19 @@ class Session:
 
     def close(self) -> None:
         self._journal.close()
-        self.__dict__.pop("lab", None)  # its worked-out moves can take hundreds of megabytes
+        self.__dict__.pop("simulation", None)  # its worked-out moves can take hundreds of megabytes
 
     @cached_property
-    def lab(self) -> "Lab":
-        from .lab import Lab
+    def simulation(self) -> "Simulation":
+        from .simulation import Simulation
 
-        return Lab(self.header.scenario, self.header.seed, self.header.cell_traffic)
+        return Simulation(self.header.scenario, self.header.seed, self.header.cell_traffic)
 
     def view(self) -> View:
         """What a person or an outside agent may see."""
         state = self.state
-        history = self.lens.history(state.archive.entries)
-        return View(self.axes, self.lens.candidate(state.current), state.budget_left, history)
+        history = self.viewer.history(state.archive.entries)
+        return View(self.axes, self.viewer.candidate(state.current), state.budget_left, history)
 
     def record(self, event: Event) -> None:
         self.state.check(event)
@@ -116,7 +116,7 @@ class Session:
         state.check_budget()
         state.check_parent(parent)
         table = apply_patch(state.archive.table(parent), patch, self.axes)
-        evaluation = self.lab.evaluate(table)
+        evaluation = self.simulation.evaluate(table)
         event = Proposed(
             now(),
             state.evaluations + 1,
@@ -155,7 +155,7 @@ class Session:
         patch = read_patch(patch, state.archive.table(parent), self.axes)
         limit = state.archive.candidates[parent].mismatch if if_better else 3.0
         entry = self.evaluate(Proposal(patch), parent, _name(who), origin, accept_below=limit)
-        return self.lens.step(entry)
+        return self.viewer.step(entry)
 
     def decide(self, action: Action, candidate: int | None = None, *, who: str = OPERATOR) -> None:
         """Accept or reject the waiting proposal, undo, redo, or jump to `candidate`."""
@@ -167,7 +167,11 @@ class Session:
 
     def select(self) -> int:
         """The selector's pick."""
-        return self.state.lock.selected if self.state.lock else self.lab.select(self.state.archive)
+        return (
+            self.state.lock.selected
+            if self.state.lock
+            else self.simulation.select(self.state.archive)
+        )
 
     def resolve(self, choice: Choice) -> int | None:
         """Check that `choice` may be audited, and give its id."""
@@ -190,7 +194,7 @@ class Session:
         self.lock(choice)
         result = self.state.result
         if not result:
-            result = self.lab.audit(self.state.archive, self.state.current, progress)
+            result = self.simulation.audit(self.state.archive, self.state.current, progress)
             self.record(Audited(now(), result))
         return result
 

@@ -8,17 +8,17 @@ import msgspec
 
 from ..editors.base import EditorSpec
 from ..engine import limits
-from ..engine.blind import blind_scenario
 from ..engine.errors import BadInput
-from ..engine.grid_file import read_table
-from ..engine.scenario_file import load_scenario
+from ..engine.files.blind import blind_scenario
+from ..engine.files.grids.reader import read_table
+from ..engine.files.scenarios import load_scenario
 from ..engine.version import VERSION
-from .events import FORMAT, Header, now
-from .journal import Journal
-from .places import check_absent, fresh_path
+from .run.turns import check_budget, opening_events
 from .session import Session
-from .state import State
-from .turns import check_budget, opening_events
+from .store.events import FORMAT, Header, now
+from .store.journal import Journal
+from .store.paths import check_absent, fresh_path
+from .store.state import State
 
 
 @dataclass(frozen=True)
@@ -51,11 +51,11 @@ def make_header(setup: Setup) -> Header:
     if setup.start is not None:
         start = read_table(Path(setup.start), axes)
 
-    from .lab import Lab
+    from .simulation import Simulation
 
-    lab = Lab(scenario, seed, setup.cell_traffic)
-    lab.check_sales()
-    evaluation = lab.evaluate(start)
+    simulation = Simulation(scenario, seed, setup.cell_traffic)
+    simulation.check_sales()
+    evaluation = simulation.evaluate(start)
     return Header(
         now(),
         FORMAT,
@@ -66,7 +66,7 @@ def make_header(setup: Setup) -> Header:
         setup.budget,
         setup.cell_traffic,
         tuple(tuple(map(tuple, band)) for band in start.tolist()),
-        lab.training.benchmark.ravel().tolist(),
+        simulation.training.benchmark.ravel().tolist(),
         evaluation,
     )
 

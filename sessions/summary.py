@@ -1,8 +1,10 @@
 """Who did what in a session, and at what cost."""
 
-from ..engine.text import one_line
-from .archive import Entry
-from .state import State
+from ..audit.words import misleading_text, unvisited_text, verdict_text
+from ..engine.text import one_line, plural
+from .session import Session
+from .store.archive import Entry
+from .store.state import State
 
 
 def author(entry: Entry) -> str:
@@ -28,3 +30,47 @@ def editors(state: State) -> list[str]:
 
 def served_models(state: State) -> list[str]:
     return list(dict.fromkeys(e.exchange.model for e in state.archive.entries if e.exchange))
+
+
+def usage(state: State) -> str:
+    """What the model has cost, or nothing if there was no call."""
+    if not state.calls:
+        return ""
+    cap = f" of {state.token_cap:,}" if state.token_cap else ""
+    calls, refusals = plural(state.calls, "call"), plural(state.refusals, "refusal")
+    return f"{calls}, {state.tokens:,}{cap} tokens, {refusals}"
+
+
+def assumed_text(session: Session) -> str:
+    """It names no key, since those would give the benchmark's rule away."""
+    if not any(key.startswith(("demand", "markets")) for key in session.header.scenario.assumed):
+        return ""
+    return (
+        "Demand is assumed from the hotel's rooms, days and prices, where the scenario is silent."
+    )
+
+
+def spent(state: State) -> str:
+    cap = f" of {state.budget:,}" if state.budget else ""
+    return f"{state.evaluations:,}{cap} evaluation{'s' * (state.evaluations != 1 or bool(cap))}"
+
+
+def standing(session: Session) -> str:
+    state = session.state
+    stage = "audited" if state.result else "locked" if state.lock else "current"
+    return (
+        f"{one_line(str(session.path), 4096)}: {session.header.scenario.name}, {spent(state)}, "
+        f"{stage} candidate {state.current}, training mismatch {state.mismatch:.3f}"
+    )
+
+
+def session_notes(session: Session) -> list[str]:
+    """What a reader of an export should know."""
+    state, result = session.state, session.state.result
+    notes = ["This is the current table. Nothing is known yet about what it earns."]
+    if result:
+        untested = unvisited_text(result, session.axes.cells)
+        notes = [verdict_text(result), misleading_text(result), untested]
+    who = ", ".join(authors(state)) or "nobody"
+    notes += [f"Edited by {who}, in {spent(state)}.", assumed_text(session)]
+    return [note for note in notes if note]

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from repair_console.sessions.api import Setup, new_session
+from repair_console.sessions.warm_up import warm_up
 from repair_console.tui.cli.main import main
-from repair_console.tui.warm import warm_up
 from support.server import ScriptedServer
 
 settings.register_profile(

@@ -11,8 +11,8 @@ from msgspec import Meta, Struct
 
 from ..editors.llm.settings import LlmSettings
 from ..engine.errors import BadInput
-from ..engine.shapes import convert, explain, parse_toml
 from ..engine.text import read_text
+from ..engine.validation import convert, explain, parse_toml
 from .keys import check_keys
 
 PREFIX = "REPAIR_CONSOLE_"

@@ -5,9 +5,9 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.axes import Axes, span_text, split
-from ...engine.patch_text import patch_text
-from ...engine.report import LEGEND, Report, Row
+from ...engine.model.axes import Axes, span_text, split
+from ...engine.model.patch_text import patch_text
+from ...engine.model.report import LEGEND, Report, Row
 from ...engine.text import one_line
 from ..view import Step, View
 

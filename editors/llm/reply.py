@@ -5,8 +5,8 @@ import re
 
 from ...engine import limits
 from ...engine.errors import PatchError
-from ...engine.patch import Patch
-from ...engine.patch_text import read_json
+from ...engine.model.patch import Patch
+from ...engine.model.patch_text import read_json
 
 _OPENING = re.compile(r'\{\s*"')
 _MOST_TRIES = 200

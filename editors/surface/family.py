@@ -9,8 +9,8 @@ corrections to a neutral guess, which centres the ladder on filling the hotel ev
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.axes import Axes, split
-from ...engine.report import ENOUGH_VISITS, Counts
+from ...engine.model.axes import Axes, split
+from ...engine.model.report import ENOUGH_VISITS, Counts
 
 Floats = NDArray[np.float64]
 

@@ -5,9 +5,9 @@ from random import Random
 
 import numpy as np
 
-from ...engine.axes import Axes, Table
-from ...engine.patch import Patch, edits_between
-from ...engine.report import Counts
+from ...engine.model.axes import Axes, Table
+from ...engine.model.patch import Patch, edits_between
+from ...engine.model.report import Counts
 from ..base import Editor
 from ..view import Candidate, Step, View
 from .family import Family

@@ -8,8 +8,8 @@ from scipy import stats
 
 from repair_console.audit.measure import Measurements, audit_table
 from repair_console.audit.result import DISTANCES, Interval, misleads, verdict_for
-from repair_console.engine import simulator as simulator_module
-from repair_console.engine.simulator import Simulator
+from repair_console.engine.sim import simulator as simulator_module
+from repair_console.engine.sim.simulator import Simulator
 from support.models import (
     PAPER,
     ROOT,
@@ -40,7 +40,7 @@ def test_the_reference_values_come_out_to_their_digits(cli):
 
 
 def test_the_bid_price_reference_values(cli):
-    text = (ROOT / "engine/paper.toml").read_text().replace("[1.0]", "[0.5, 1.5]")
+    text = (ROOT / "engine/files/paper.toml").read_text().replace("[1.0]", "[0.5, 1.5]")
     text = (
         text.replace('"pace"', '"bid-price"').replace("target_occ", "#").replace("rooms_per", "#")
     )

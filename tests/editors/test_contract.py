@@ -10,7 +10,7 @@ import pytest
 from repair_console.editors.names import SUMMARIES
 from repair_console.editors.registry import find_editor
 from repair_console.sessions.api import LlmSettings, Session, Setup, new_session, replay, step
-from repair_console.sessions.loop import Run
+from repair_console.sessions.run.loop import Run
 from support.models import ROOT, timeless
 
 EXAMPLE = "nudge:Nudge"

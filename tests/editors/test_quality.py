@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks.quality import FINE, SEEDS, audited, blind_seeds, label_reference
 from repair_console.editors.projection import project
-from repair_console.engine.axes import inversions
-from repair_console.engine.scenario import BidPrice, Pace
+from repair_console.engine.model.axes import inversions
+from repair_console.engine.model.scenario import BidPrice, Pace
 from repair_console.sessions.api import run
 from support.models import AXES
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from repair_console.engine.errors import BadInput
-from repair_console.engine.grid_cells import read_level
-from repair_console.engine.grid_file import read_grid, read_table
+from repair_console.engine.files.grids.labels import read_level
+from repair_console.engine.files.grids.reader import read_grid, read_table
 from support.models import small_hotel
 
 AXES = small_hotel(

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from repair_console.engine.errors import PatchError
-from repair_console.engine.patch import Edit, Patch, apply_patch, edits_between, merge_edits
-from repair_console.engine.patch_text import patch_text, read_patch
+from repair_console.engine.model.patch import Edit, Patch, apply_patch, edits_between, merge_edits
+from repair_console.engine.model.patch_text import patch_text, read_patch
 from support.models import AXES, any_table, small_hotel
 
 START = AXES.constant(3)

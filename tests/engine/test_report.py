@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from repair_console.engine.axes import inversions
-from repair_console.engine.report import Report, advice, mismatch
+from repair_console.engine.model.axes import inversions
+from repair_console.engine.model.report import Report, advice, mismatch
 from support.models import AXES, small_hotel
 
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from repair_console.engine.errors import BadInput
-from repair_console.engine.scenario_file import build_scenario, load_scenario
-from repair_console.engine.simulator import Simulator
+from repair_console.engine.files.scenarios import build_scenario, load_scenario
+from repair_console.engine.sim.simulator import Simulator
 from repair_console.sessions.checkup import check_up
 from support.models import PAPER, ROOT, trace_of
 
@@ -28,7 +28,7 @@ def test_the_defaults_for_the_papers_hotel_are_the_papers():
 
 
 def test_the_template_is_valid_with_or_without_its_comments():
-    template = (ROOT / "engine/template.toml").read_text()
+    template = (ROOT / "engine/files/template.toml").read_text()
     assert load(template).demand == PAPER.demand
     uncommented = load(re.sub(r"(?m)^# (\w+ = |\[\[)", r"\1", template))
     assert (uncommented.demand, uncommented.benchmark) == (PAPER.demand, PAPER.benchmark)

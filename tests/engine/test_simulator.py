@@ -3,12 +3,12 @@ import pytest
 from scipy.stats import poisson
 
 from benchmarks.baselines import Baselines
-from repair_console.engine import evaluator
-from repair_console.engine.draws import Stream, episode_words
-from repair_console.engine.evaluator import Evaluator
-from repair_console.engine.report import mismatch
-from repair_console.engine.scenario_file import build_scenario
-from repair_console.engine.simulator import Simulator
+from repair_console.engine.files.scenarios import build_scenario
+from repair_console.engine.model.report import mismatch
+from repair_console.engine.sim import evaluator
+from repair_console.engine.sim.draws import Stream, episode_words
+from repair_console.engine.sim.evaluator import Evaluator
+from repair_console.engine.sim.simulator import Simulator
 from support.models import PAPER, any_table, exact_revpar, mean_demand, small_hotel, trace_of
 
 BUSY = {"hotel": {"rooms": 4000, "days": 3, "prices": [100, 150, 200]}}

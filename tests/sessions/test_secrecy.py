@@ -7,7 +7,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from repair_console.engine import draws
+from repair_console.engine.sim import draws
 from repair_console.sessions.api import Editor, Session, Setup, new_session, run
 from support.console import console
 
@@ -67,7 +67,15 @@ def test_no_hidden_object_can_be_reached_from_what_an_editor_is_given():
             queue += [*gc.get_referents(thing), *(getattr(thing, field) for field in fields)]
     kinds = {type(thing).__name__ for thing in reached.values()}
     assert {"Report", "Axes", "Entry"} <= kinds
-    assert not kinds & {"Scenario", "Header", "Session", "State", "Lab", "Simulator", "Evaluator"}
+    assert not kinds & {
+        "Scenario",
+        "Header",
+        "Session",
+        "State",
+        "Simulation",
+        "Simulator",
+        "Evaluator",
+    }
     assert not leaks(str([thing for thing in reached.values() if isinstance(thing, int | float)]))
 
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from repair_console.engine.draws import Stream
-from repair_console.engine.evaluator import Evaluator
-from repair_console.sessions import lab
+from repair_console.engine.sim.draws import Stream
+from repair_console.engine.sim.evaluator import Evaluator
+from repair_console.sessions import simulation as simulation
 from repair_console.sessions.api import (
     BadInput,
     Editor,
@@ -18,7 +18,7 @@ from repair_console.sessions.api import (
     run,
     step,
 )
-from repair_console.sessions.restart import derangement
+from repair_console.sessions.run.restart import derangement
 from support.models import events
 
 
@@ -85,7 +85,7 @@ def test_the_selector_rescores_five_distinct_finalists_on_the_selection_episodes
     archive, distinct = session.state.archive, {}
     for entry in sorted(archive.candidates, key=lambda entry: (entry.mismatch, entry.id)):
         distinct.setdefault(entry.counts, entry.id)
-    judge = Evaluator(session.lab.simulator, 7, Stream.SELECTION, 2000)
+    judge = Evaluator(session.simulation.simulator, 7, Stream.SELECTION, 2000)
     scores = {n: judge.report(archive.table(n)).mismatch for n in list(distinct.values())[:5]}
     assert session.select() == min(sorted(scores), key=scores.get)
 
@@ -116,7 +116,7 @@ def test_every_lock_is_on_disk_before_a_draw_and_a_crash_finishes_the_same_audit
     with new_session("a", Setup("blind")) as first, new_session("b", Setup(like="a")) as second:
         second.apply("+3")
         with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-            patched.setattr(lab, "audit_table", crash)
+            patched.setattr(simulation, "audit_table", crash)
             audit_together([first, second], "current")
     with Session("a") as first, Session("b") as second:
         ours, theirs = audit_together([first, second])
@@ -147,7 +147,7 @@ def test_a_shuffled_editor_sees_every_report_deranged_while_scoring_stays_true(s
     run(session, Looker, shuffled=True)
     assert len(seen) == 3
     for candidate in seen:
-        true = session.lens.candidate(candidate.id).report
+        true = session.viewer.candidate(candidate.id).report
         assert candidate.report.rows == tuple(true.rows[n] for n in order)
         assert candidate.report.mismatch == true.mismatch
 

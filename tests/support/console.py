@@ -7,7 +7,7 @@ from pathlib import Path
 
 from textual.app import App
 
-from repair_console.tui.app import RepairConsole
+from repair_console.tui.console.app import RepairConsole
 from repair_console.tui.settings import Settings
 
 
@@ -22,7 +22,7 @@ class Operator:
 
     @property
     def state(self):
-        return self.app.desk.session.state
+        return self.app.controller.session.state
 
     @property
     def screen_name(self):
@@ -38,11 +38,11 @@ class Operator:
                 await self.pilot.pause()
 
     async def settle(self):
-        """Until the clerk has nothing to do, and what it did has reached the screen."""
+        """Until the worker has nothing to do, and what it did has reached the screen."""
         idle = 0
         while idle < 2:
             await self.until(lambda: self.app.warm)
-            idle = 0 if self.app.clerk.busy else idle + 1
+            idle = 0 if self.app.worker.busy else idle + 1
 
     async def press(self, *keys):
         for key in keys:

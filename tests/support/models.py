@@ -9,8 +9,8 @@ import msgspec
 import numpy as np
 from scipy.stats import poisson
 
-from repair_console.engine.draws import Stream
-from repair_console.engine.scenario_file import build_scenario, load_scenario
+from repair_console.engine.files.scenarios import build_scenario, load_scenario
+from repair_console.engine.sim.draws import Stream
 
 PAPER = load_scenario("paper")
 AXES = PAPER.axes()

@@ -5,16 +5,19 @@ import sys
 
 import filelock  # noqa: F401
 
-from repair_console.tui.cli import run, study  # noqa: F401
+from repair_console.sessions.warm_up import warm_up
+from repair_console.tui.cli import (
+    run,  # noqa: F401
+    study,  # noqa: F401
+)
 from repair_console.tui.cli.main import main
-from repair_console.tui.warm import warm_up
 
 warm_up()
 
 
 def command(folder, words, acknowledge):
     """Run the command line, and note each event that it reports as saved."""
-    from repair_console.sessions.journal import Journal
+    from repair_console.sessions.store.journal import Journal
 
     append, notes = Journal.append, os.open(acknowledge, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from repair_console.audit.result import METRICS
-from repair_console.sessions.places import data_folder
+from repair_console.sessions.store.paths import data_folder
 from support.models import ROOT
 from support.terminal import PROGRAM
 
@@ -173,8 +173,8 @@ def test_a_wheel_runs_from_a_read_only_install_with_nowhere_to_cache(tmp_path):
     shipped = {path.relative_to(package) for path in package.rglob("*.*")}
     assert shipped == {p.relative_to(source) for f in FOLDERS for p in (source / f).rglob("*.*")}
     # A file in place of each cache folder stops even root from writing there.
-    for folder in FOLDERS:
-        (package / folder / "__pycache__").touch()
+    for module in list(package.rglob("__init__.py")):
+        module.with_name("__pycache__").touch()
     blocked = str(package / "engine/__pycache__/cache")
     environment = {"PYTHONPATH": str(site), "HOME": blocked, "XDG_CACHE_HOME": blocked}
     script = (

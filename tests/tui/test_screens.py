@@ -5,11 +5,11 @@ import pytest
 
 from repair_console.engine.errors import BadInput
 from repair_console.sessions.api import Session, replay
-from repair_console.sessions.places import data_folder
-from repair_console.tui import launch
-from repair_console.tui.app import RepairConsole
+from repair_console.sessions.store.paths import data_folder
+from repair_console.tui.console import opening as launch
+from repair_console.tui.console.app import RepairConsole
+from repair_console.tui.console.screens import archive, inspector, result, start
 from repair_console.tui.keys import COMMANDS, EVERYWHERE, commands_in
-from repair_console.tui.screens import archive, inspector, result, start
 from repair_console.tui.settings import load_settings, settings_path
 from support.console import console
 
@@ -35,7 +35,7 @@ async def test_the_start_screen_takes_a_set_up_and_shows_its_errors():
         assert "unknown scenario" in operator.text()
         await operator.press("ctrl+u", *"Blind", "tab", "tab", "7", "tab", "space", "shift+tab")
         await operator.press("enter", "s")
-        header = operator.app.desk.session.header
+        header = operator.app.controller.session.header
         assert (header.blind, header.budget, header.cell_traffic) == (True, 7, True)
         assert operator.state.archive.entries[0].who == "projection"
 

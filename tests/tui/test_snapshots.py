@@ -10,9 +10,9 @@ from pytest_textual_snapshot import SVGImageExtension
 from textual.widgets import Input
 
 from repair_console.sessions.api import Session, Setup, new_session, run
-from repair_console.tui import launch
-from repair_console.tui.app import RepairConsole
-from repair_console.tui.screens import text
+from repair_console.tui.console import opening as launch
+from repair_console.tui.console.app import RepairConsole
+from repair_console.tui.console.screens import text
 from repair_console.tui.settings import Settings
 from support.console import Operator, screenshot
 from support.models import ROOT
@@ -51,7 +51,7 @@ def saved_sessions(monkeypatch):
     monkeypatch.setattr(text, "settings_path", lambda: "settings.toml")
     monkeypatch.setattr(RepairConsole, "export_screenshot", screenshot)
     monkeypatch.setattr(Input, "cursor_blink", False)
-    monkeypatch.setattr("repair_console.sessions.state.IDLE_SECONDS", 0)
+    monkeypatch.setattr("repair_console.sessions.store.state.IDLE_SECONDS", 0)
     for name in ("tree", "llm", "human", "audited"):
         shutil.copy(ROOT / f"tests/sessions/format-1/{name}.jsonl", ".")
     with new_session("traffic.jsonl", Setup(seed=1, cell_traffic=True)) as session:

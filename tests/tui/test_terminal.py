@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from repair_console.sessions.api import replay
-from repair_console.sessions.places import data_folder
+from repair_console.sessions.store.paths import data_folder
 from support.models import events
 from support.terminal import PROGRAM, Terminal
 
@@ -86,7 +86,7 @@ def test_the_first_launch_paints_while_it_compiles_and_can_be_left(tmp_path):
 def test_a_crash_exits_1_and_prints_no_local_variables():
     script = """
 import os, sys
-from repair_console.tui.app import RepairConsole
+from repair_console.tui.console.app import RepairConsole
 from repair_console.tui.cli.main import main
 def action_theme(self):
     key = os.environ["MY_KEY"]

@@ -31,7 +31,7 @@ def open_command(args: Namespace) -> int:
 
     os.environ.setdefault("TEXTUAL_FPS", "120")  # a key waits less behind another repaint
 
-    from ..app import RepairConsole
+    from ..console.app import RepairConsole
 
     app = RepairConsole(settings, args.file, args.editor)
     try:
@@ -40,10 +40,11 @@ def open_command(args: Namespace) -> int:
         idle = app.wind_down()
     if app.failure:
         complain(app.failure)
-    elif app.desk:
+    elif app.controller:
         print(
             plain(
-                f"Saved. Reopen it: repair-console open {shlex.quote(str(app.desk.session.path))}"
+                "Saved. Reopen it: repair-console open "
+                f"{shlex.quote(str(app.controller.session.path))}"
             )
         )
     status = app.return_code or 0

@@ -11,12 +11,12 @@ from ...editors.llm.prompt import build_prompt
 from ...engine import limits
 from ...engine.errors import BadInput, RepairError
 from ...engine.text import plural, read_text
-from ...sessions.places import session_files
+from ...sessions.export.documents import dumps, session_document, step_document, view_document
 from ...sessions.session import Session, audit_together, open_or_read
-from ..export.documents import dumps, session_document, step_document, view_document
+from ...sessions.store.paths import session_files
+from ...sessions.summary import assumed_text, standing
 from ..render.result import ResultView
 from ..render.view import PrintedView, report_table, step_line
-from ..render.words import assumed_text, standing
 from .main import complain
 from .output import note, progress, say, tell
 
@@ -116,7 +116,8 @@ def replay_command(args: Namespace) -> int:
 
 
 def compare_command(args: Namespace) -> None:
-    from ...sessions.compare import as_document, compare
+    from ...sessions.study.compare import compare
+    from ...sessions.study.comparison import as_document
     from ..render.comparison import ComparisonView
 
     comparison = compare(session_files(args.files))
@@ -124,7 +125,7 @@ def compare_command(args: Namespace) -> None:
 
 
 def export_command(args: Namespace) -> None:
-    from ..export.write import export
+    from ...sessions.export.write import export
 
     export(session_files(args.files), args.to, steps=args.steps, overwrite=args.force)
     tell(args, {"path": str(args.to)}, f"Wrote {args.to}")

@@ -11,7 +11,7 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 from ...engine.text import plain
-from ..export.documents import dumps
+from ...sessions.export.documents import dumps
 
 
 class _Stdout(Console):

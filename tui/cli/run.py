@@ -8,12 +8,12 @@ from ...editors.names import SUMMARIES
 from ...editors.registry import find_editor
 from ...engine.errors import BadInput, NotAllowed, RepairError
 from ...engine.text import one_line, plural
-from ...sessions.archive import Entry
-from ...sessions.loop import Run
+from ...sessions.export.documents import dumps, session_document
+from ...sessions.run.loop import Run
+from ...sessions.run.turns import REASONS, Outcome, outcome_of
 from ...sessions.session import Session
-from ...sessions.turns import REASONS, Outcome, outcome_of
-from ..export.documents import dumps, session_document
-from ..render.words import usage
+from ...sessions.store.archive import Entry
+from ...sessions.summary import usage
 from ..settings import load_settings
 from .arguments import has_setup
 from .files import print_session, start_session

@@ -1,11 +1,11 @@
 """The `scenario` command."""
 
 from argparse import Namespace
-from importlib import resources
 from pathlib import Path
 
 from ...engine.errors import BadInput
-from ...sessions.places import check_absent, write_whole
+from ...engine.files.scenarios import TEMPLATE
+from ...sessions.store.paths import check_absent, write_whole
 from .output import tell
 
 
@@ -15,7 +15,7 @@ def scenario_command(args: Namespace) -> None:
     if args.source:
         _check(args)
         return
-    template = resources.files("repair_console.engine").joinpath("template.toml").read_text("utf-8")
+    template = TEMPLATE.read_text("utf-8")
     if not args.out:
         tell(args, {"template": template}, template.rstrip())
         return

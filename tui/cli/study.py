@@ -6,11 +6,13 @@ from rich.console import Console
 
 from ...editors.llm.editor import BUDGET
 from ...engine import limits
-from ...sessions.compare import as_document, compare
-from ...sessions.restart import most_proposals
-from ...sessions.study import EDITORS, MOST_SEEDS, run_study
-from ..export.documents import dumps
-from ..render.sheets import draw_sheet, ranking_lines, study_sheet
+from ...sessions.export.documents import dumps
+from ...sessions.export.tables import ranking_lines, study_table
+from ...sessions.run.restart import most_proposals
+from ...sessions.study.compare import compare
+from ...sessions.study.comparison import as_document
+from ...sessions.study.runner import EDITORS, MOST_SEEDS, run_study
+from ..render.tables import draw_table
 from ..settings import load_settings
 from .output import note, progress, say
 
@@ -38,7 +40,7 @@ def study_command(args: Namespace) -> None:
     if args.json:
         print(dumps(as_document(comparison)))
         return
-    for piece in draw_sheet(study_sheet(comparison), Console().width):
+    for piece in draw_table(study_table(comparison), Console().width):
         say(piece, "")
     say(*ranking_lines(comparison))
     if tokens := sum(entrant.tokens for entrant in comparison.sessions):

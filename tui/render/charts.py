@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from ...audit.result import Interval
-from ...engine.axes import split
+from ...engine.model.axes import split
+from ...sessions.store.state import Curve
 from .colours import bar_style
-
-Curve = Sequence[tuple[int, float]]
-"""(evaluations, mismatch) at each new lowest mismatch."""
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 MARKERS = "123456789abcdefghijklmnopqrstuvwxyz"

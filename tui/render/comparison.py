@@ -7,29 +7,13 @@ from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from ...audit.result import Interval, known
 from ...audit.words import benchmark_revpar, value_text
 from ...engine.text import one_line
-from ...sessions.compare import Comparison, Entrant
+from ...sessions.export.tables import comparison_tables, intervals_of, ranking_lines, shown_sessions
+from ...sessions.study.comparison import Comparison
 from .charts import MARKERS, SERIES, curves, interval_bar
 from .heat import MOST_CELLS, TOO_LARGE, heat_maps, legend
-from .sheets import comparison_sheets, draw_sheet, ranking_lines
-
-MOST_SHOWN = 8
-
-
-def shown_sessions(comparison: Comparison) -> list[Entrant]:
-    """Those to plot: all of a few, or else each editor's first."""
-    if len(comparison.sessions) <= MOST_SHOWN:
-        return comparison.sessions
-    return list({entrant.who: entrant for entrant in reversed(comparison.sessions)}.values())[::-1]
-
-
-def intervals_of(comparison: Comparison, key: str) -> dict[str, Interval]:
-    """A metric for each editor if sessions are grouped, and otherwise for each session."""
-    if comparison.grouped:
-        return {g.who: spread.mean for g in comparison.groups if (spread := g.metrics[key])}
-    return {e.name: known(e.result.metrics, key) for e in comparison.sessions}
+from .tables import draw_table
 
 
 @dataclass(frozen=True)
@@ -45,7 +29,9 @@ class ComparisonView:
         yield from (Text(f"! {note}", "yellow") for note in comparison.notes)
         yield Text()
         blocks: list[RenderableType] = [
-            piece for sheet in comparison_sheets(comparison) for piece in draw_sheet(sheet, width)
+            piece
+            for figures in comparison_tables(comparison)
+            for piece in draw_table(figures, width)
         ]
         key = Text("  ").join(
             Text.assemble((MARKERS[n % len(MARKERS)], SERIES[n % len(SERIES)]), f" {e.name}")

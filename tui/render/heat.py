@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.cells import set_cell_size
 from rich.text import Text
 
-from ...engine.axes import Axes, Table
+from ...engine.model.axes import Axes, Table
 from .colours import cell_style
 
 MOST_CELLS = 2000

@@ -17,11 +17,12 @@ from ...audit.words import (
     value_text,
     verdict_text,
 )
-from ...engine.axes import Axes
-from ...engine.axes import Table as Levels
+from ...engine.model.axes import Axes
+from ...engine.model.axes import Table as Levels
+from ...sessions.export.tables import metrics_table
 from .charts import histogram, interval_bar
 from .heat import MOST_CELLS, TOO_LARGE, table_maps
-from .sheets import audit_sheet, draw_sheet
+from .tables import draw_table
 
 _VERDICT_STYLES = {"matches": "green", "above": "green", "below": "red", "inconclusive": "yellow"}
 
@@ -72,13 +73,15 @@ class ResultView:
         mixes = {"Your price mix": result.mixes.table, "The benchmark's": result.mixes.benchmark}
         yield price_mixes(mixes, self.axes, width, 3 if width < 120 else 5)
         yield Text()
-        sheet = audit_sheet(result)
-        sheet = sheet._replace(title=f"{sheet.title}, on {result.episodes:,} held-out episodes")
+        figures = metrics_table(result)
+        figures = figures._replace(
+            title=f"{figures.title}, on {result.episodes:,} held-out episodes"
+        )
         maps = TOO_LARGE
         if self.axes.cells <= MOST_CELLS:
             maps = table_maps(self.table, self.axes, width // 2 if width > 150 else width)
         table = Text("\n").join([Text("The audited table", "bold"), maps])
-        yield Columns([*draw_sheet(sheet, width), table], padding=(1, 3))
+        yield Columns([*draw_table(figures, width), table], padding=(1, 3))
         yield Text(unvisited_text(result, self.axes.cells), "dim")
 
     def _bars(self, width: int) -> Table:

@@ -8,14 +8,15 @@ from rich.table import Table
 from rich.text import Text
 
 from ...editors.view import Step, View
-from ...engine.axes import Axes
-from ...engine.patch_text import spans_text
-from ...engine.report import LEGEND, Report, advice
+from ...engine.model.axes import Axes
+from ...engine.model.patch_text import patch_words, spans_text
+from ...engine.model.report import LEGEND, Report, advice
 from ...engine.text import one_line
+from ...sessions.export.tables import TextTable
 from .charts import histogram
 from .heat import table_maps
-from .sheets import Sheet, draw_sheet
-from .words import change, direction, patch_words, tidy_patch
+from .tables import draw_table
+from .words import change, direction, tidy_patch
 
 RECENT = 5
 
@@ -62,7 +63,7 @@ class PrintedView:
                 columns = [f"Visits, {name}", *map(str, range(axes.time_bands))]
                 by_band = enumerate(traffic[:, :, market].T.tolist())
                 rows = [[f"occ {band}", *map(str, visits)] for band, visits in by_band]
-                yield from draw_sheet(Sheet("", columns, rows[::-1]), options.max_width)
+                yield from draw_table(TextTable("", columns, rows[::-1]), options.max_width)
             yield Text()
         yield report_table(current.report, axes)
         yield Text()

@@ -2,17 +2,10 @@
 
 from rich.text import Text
 
-from ...audit.words import misleading_text, unvisited_text, verdict_text
 from ...editors.view import Step
-from ...engine.axes import Axes
-from ...engine.errors import PatchError
-from ...engine.patch import Patch, check_patch, edits_between, merge_edits
-from ...engine.patch_text import patch_text
-from ...engine.report import Row
-from ...engine.text import one_line, plural
-from ...sessions.session import Session
-from ...sessions.state import State
-from ...sessions.summary import authors
+from ...engine.model.axes import Axes
+from ...engine.model.patch import Patch, edits_between, merge_edits
+from ...engine.model.report import Row
 
 BETTER, WORSE = "bold green", "bold red"
 
@@ -47,57 +40,3 @@ def tidy_patch(step: Step, axes: Axes) -> Patch | None:
         merged = merge_edits(edits_between(step.parent.table, step.candidate.table), axes)
         return Patch(merged, patch.rationale) if 0 < len(merged) < len(patch.edits) else patch
     return patch
-
-
-def patch_words(patch: Patch | None, axes: Axes, most: int | None = 3) -> str:
-    if not patch:
-        return "no patch"
-    try:
-        check_patch(Patch(patch.edits[:most]), axes)
-    except PatchError:  # a refused patch may name bands that do not exist
-        return plural(len(patch.edits), "edit")
-    return patch_text(patch, axes, most)
-
-
-def usage(state: State) -> str:
-    """What the model has cost, or nothing if there was no call."""
-    if not state.calls:
-        return ""
-    cap = f" of {state.token_cap:,}" if state.token_cap else ""
-    calls, refusals = plural(state.calls, "call"), plural(state.refusals, "refusal")
-    return f"{calls}, {state.tokens:,}{cap} tokens, {refusals}"
-
-
-def assumed_text(session: Session) -> str:
-    """It names no key, since those would give the benchmark's rule away."""
-    if not any(key.startswith(("demand", "markets")) for key in session.header.scenario.assumed):
-        return ""
-    return (
-        "Demand is assumed from the hotel's rooms, days and prices, where the scenario is silent."
-    )
-
-
-def spent(state: State) -> str:
-    cap = f" of {state.budget:,}" if state.budget else ""
-    return f"{state.evaluations:,}{cap} evaluation{'s' * (state.evaluations != 1 or bool(cap))}"
-
-
-def standing(session: Session) -> str:
-    state = session.state
-    stage = "audited" if state.result else "locked" if state.lock else "current"
-    return (
-        f"{one_line(str(session.path), 4096)}: {session.header.scenario.name}, {spent(state)}, "
-        f"{stage} candidate {state.current}, training mismatch {state.mismatch:.3f}"
-    )
-
-
-def session_notes(session: Session) -> list[str]:
-    """What a reader of an export should know."""
-    state, result = session.state, session.state.result
-    notes = ["This is the current table. Nothing is known yet about what it earns."]
-    if result:
-        untested = unvisited_text(result, session.axes.cells)
-        notes = [verdict_text(result), misleading_text(result), untested]
-    who = ", ".join(authors(state)) or "nobody"
-    notes += [f"Edited by {who}, in {spent(state)}.", assumed_text(session)]
-    return [note for note in notes if note]

@@ -1,0 +1,1 @@
+"""Readers of what people write: scenarios and rate grids."""

@@ -1,0 +1,68 @@
+"""A rate grid: levels on bands of its own, which need not be the table's."""
+
+from itertools import pairwise
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from ..errors import BadInput
+from .axes import Axes, Table, split
+
+
+class Grid(Struct, frozen=True, forbid_unknown_fields=True):
+    first_days: tuple[int, ...]
+    """The day `t` on which each time band starts."""
+    first_sold: tuple[int, ...]
+    """The rooms sold at which each occupancy band starts."""
+    levels: tuple[tuple[tuple[int, ...], ...], ...]
+    """[time band][occupancy band][market]"""
+
+    def check(self, axes: Axes) -> None:
+        for starts, size in ((self.first_days, axes.days), (self.first_sold, axes.rooms)):
+            if starts[:1] != (0,) or any(a >= b for a, b in pairwise((*starts, size))):
+                raise BadInput("benchmark.grid: its bands do not cover the hotel.")
+        check_levels(
+            "benchmark.grid",
+            self.levels,
+            (len(self.first_days), len(self.first_sold), len(axes.markets)),
+            axes,
+        )
+
+    def by_state(self, axes: Axes) -> NDArray[np.uint8]:
+        """A level per [day, rooms sold, market]."""
+        days = np.diff((*self.first_days, axes.days))
+        rooms = np.diff((*self.first_sold, axes.rooms))
+        return np.array(self.levels, np.uint8).repeat(days, axis=0).repeat(rooms, axis=1)
+
+    def table(self, axes: Axes) -> Table:
+        """The same prices on the table's bands. Refused if a cell would need two of them."""
+        by_state = self.by_state(axes)
+        days = [first for first, _ in split(axes.days, axes.time_bands)]
+        rooms = [first for first, _ in split(axes.rooms, axes.occupancy_bands)]
+        table = by_state[days][:, rooms]
+        differs = by_state != table[axes.time_band][:, axes.occupancy_band]
+        if differs.any():
+            day, sold, market = np.unravel_index(differs.argmax(), differs.shape)
+            time, occupancy = axes.time_band[day], axes.occupancy_band[sold]
+            key, size = (
+                ("time_bands", axes.days) if day != days[time] else ("occupancy_bands", axes.rooms)
+            )
+            raise BadInput(
+                f"the grid changes price inside the table's cell {axes.markets[market]}, "
+                f"{axes.occupancy_labels[occupancy]}, {axes.time_labels[time]}. Set table.{key} "
+                f"in the scenario so that the bands line up ({size} always does)."
+            )
+        return axes.table(table.tobytes())
+
+
+def check_levels(
+    key: str, levels: tuple[tuple[tuple[int, ...], ...], ...], shape: tuple[int, ...], axes: Axes
+) -> None:
+    """Refuse stored levels that have the wrong shape or are off the ladder."""
+    rows = [row for band in levels for row in band]
+    found = ({len(levels)}, {len(band) for band in levels}, {len(row) for row in rows})
+    if found != tuple({size} for size in shape) or not all(
+        0 <= level < axes.levels for row in rows for level in row
+    ):
+        raise BadInput(f"{key} does not fit the scenario's bands and prices.")

@@ -1,0 +1,1 @@
+"""The simulator: demand, the benchmark rules, and the kernels that play episodes."""

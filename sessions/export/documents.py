@@ -1,0 +1,99 @@
+"""What `--json` prints. Before the audit, everything here comes from the editor's view."""
+
+import json
+from typing import Any
+
+import msgspec
+
+from ...editors.view import Step
+from ...engine.model.axes import Axes
+from ...engine.model.report import LEGEND, Report, advice
+from ..session import Session
+from ..summary import assumed_text, authors, editors, served_models
+
+Document = dict[str, Any]
+
+
+def dumps(document: object) -> str:
+    """ASCII only, so that no text from a file can act on a terminal."""
+    return json.dumps(msgspec.to_builtins(document))
+
+
+def session_document(session: Session) -> Document:
+    """How the session stands, with its result and its seed once it is audited."""
+    state = session.state
+    document: Document = {
+        "path": str(session.path),
+        "scenario": session.header.scenario.name,
+        "demand_assumed": bool(assumed_text(session)),
+        "editors": editors(state),
+        "authors": authors(state),
+        "evaluations": state.evaluations,
+        "refusals": state.refusals,
+        "budget": state.budget,
+        "budget_left": state.budget_left,
+        "cell_traffic": session.header.cell_traffic,
+        "calls": state.calls,
+        "tokens": state.tokens,
+        "token_cap": state.token_cap,
+        "served_models": served_models(state),
+        "stopped": state.ended and state.ended.reason,
+        "locked": state.lock is not None,
+        "candidate": state.current,
+        "mismatch": state.mismatch,
+        "prices": session.axes.prices,
+        "table": state.table.tolist(),
+    }
+    if state.lock and state.result:
+        document |= {"seed": session.header.seed, "selected": state.lock.selected}
+        document |= msgspec.structs.asdict(state.result)
+    return document
+
+
+def _regions(report: Report, axes: Axes) -> list[Document]:
+    return [
+        {
+            "name": region.name,
+            "time": region.time,
+            "occupancy": region.occupancy,
+            "market": region.market,
+            **msgspec.to_builtins(row),
+            "too_few": row.too_few,
+            "gap": row.gap,
+            "advice": advice(row, axes),
+        }
+        for region, row in zip(axes.regions, report.rows, strict=True)
+    ]
+
+
+def step_document(step: Step, axes: Axes) -> Document:
+    before, after = step.parent.report, step.candidate and step.candidate.report
+    return {
+        "candidate": step.candidate and step.candidate.id,
+        "parent": step.parent.id,
+        "who": step.who,
+        "patch": step.patch,
+        "refusal": step.refusal or None,
+        "kept": step.kept,
+        "mismatch_before": before.mismatch,
+        "mismatch": after and after.mismatch,
+        "parts_before": [row.part for row in before.rows],
+        "regions": after and _regions(after, axes),
+    }
+
+
+def view_document(session: Session, recent: int) -> Document:
+    view, axes = session.view(), session.axes
+    report = view.current.report
+    return session_document(session) | {
+        "axes": {
+            "time": axes.time_labels,
+            "occupancy": axes.occupancy_labels,
+            "market": axes.markets,
+            "currency": axes.currency,
+        },
+        "legend": LEGEND,
+        "regions": _regions(report, axes),
+        "traffic": None if report.traffic is None else report.traffic.tolist(),
+        "history": [step_document(step, axes) for step in view.history[-recent:]] if recent else [],
+    }

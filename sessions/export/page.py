@@ -1,0 +1,179 @@
+"""The HTML report: one page with no scripts and nothing to fetch."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import jinja2
+
+from ...audit.result import METRICS, Interval, known
+from ...audit.words import benchmark_revpar, number, range_text, value_text
+from ...engine.model.axes import Axes
+from ...engine.text import plain, plural
+from ...engine.version import VERSION
+from ..session import Session
+from ..store.state import Curve
+from ..study.comparison import Comparison
+from ..summary import session_notes
+from .palette import hex_code, ink_on, level_colour
+from .rate_grid import RateGrid
+from .tables import (
+    TextTable,
+    comparison_tables,
+    intervals_of,
+    metrics_table,
+    ranking_lines,
+    shown_sessions,
+    study_table,
+)
+
+_PLOTTED = ("gap", "composition", "pooled", "reference_d1")
+_HEADLINES = {
+    "matches": "The table matches the benchmark",
+    "below": "The table earns less than the benchmark",
+    "above": "The table earns more than the benchmark",
+    "inconclusive": "The audit is inconclusive",
+}
+
+
+def _plot(
+    key: str, intervals: Mapping[str, Interval], revpar: float, margin: float
+) -> dict[str, object]:
+    """Positions are percentages of the plot's width."""
+    margin *= key == "gap"
+    low = min(-margin, *(interval.low for interval in intervals.values()))
+    high = max(margin, *(interval.high for interval in intervals.values()))
+
+    def at(value: float) -> float:
+        return round(3 + 94 * (value - low) / ((high - low) or 1), 2)
+
+    rows = [
+        (
+            name,
+            at(i.low),
+            at(i.value),
+            at(i.high),
+            value_text(key, i, revpar),
+            range_text(key, i, revpar),
+        )
+        for name, i in intervals.items()
+    ]
+    note = f"; shaded is ±{number('revpar', margin, revpar)}" if margin else "; lower is closer"
+    return {
+        "title": METRICS[key].title,
+        "meaning": METRICS[key].meaning + note,
+        "zero": at(0),
+        "band": (at(-margin), round(at(margin) - at(-margin), 2)),
+        "rows": rows,
+    }
+
+
+def _curves(series: Mapping[str, tuple[Curve, int]]) -> dict[str, object]:
+    """Step lines in a 600 by 200 box, with evaluations on a log scale."""
+    most = max(1, *(last for _, last in series.values()))
+
+    def x(evaluations: int) -> float:
+        return round(600 * math.log1p(evaluations) / math.log1p(most), 1)
+
+    lines = {
+        name: f"M0 {200 - 100 * curve[0][1]:.1f} "
+        + " ".join(f"H{x(n)} V{200 - 100 * value:.1f}" for n, value in curve[1:])
+        + f" H{max(x(last), 4)}"
+        for name, (curve, last) in series.items()
+    }
+    ticks = [0, *(10**power for power in range(len(str(most))))]
+    return {"lines": lines, "ticks": [(x(tick), f"{tick:,}") for tick in ticks]}
+
+
+def _render(axes: Axes, **context: object) -> bytes:
+    environment = jinja2.Environment(
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: plain(value) if type(value) is str else value,
+    )
+    source = Path(__file__).with_name("report.html.jinja").read_text("utf-8")
+    colours = [level_colour(level, axes.levels) for level in range(axes.levels)]
+    page = environment.from_string(source).render(
+        axes=axes,
+        colours=[(hex_code(c), hex_code(ink_on(c))) for c in colours],
+        version=VERSION,
+        **context,
+    )
+    return page.encode()
+
+
+def session_page(session: Session) -> bytes:
+    state, result = session.state, session.state.result
+    plots, mixes = [], {}
+    tables: Sequence[TextTable] = ()
+    if result:
+        sides = {"This table": result.metrics, "Projection": result.projection}
+        plots = [
+            _plot(
+                key,
+                {name: known(side, key) for name, side in sides.items()},
+                benchmark_revpar(result),
+                result.margin,
+            )
+            for key in _PLOTTED
+        ]
+        mixes = {
+            "Benchmark": result.mixes.benchmark,
+            "This table": result.mixes.table,
+            "Projection": result.mixes.projection,
+            "Start table": result.mixes.start,
+        }
+        tables = [metrics_table(result)]
+    return _render(
+        session.axes,
+        title=f"Pricing repair: {session.header.scenario.name}",
+        headline=_HEADLINES[result.verdict] if result else "Not audited yet",
+        tone=result.verdict if result else "",
+        notes=session_notes(session),
+        plots=plots,
+        mixes=mixes,
+        tables=tables,
+        folded=(),
+        curves=_curves({"Lowest so far": (state.curve, state.evaluations)}),
+        grids={"The table": RateGrid.of(session)},
+    )
+
+
+def comparison_page(comparison: Comparison) -> bytes:
+    shown, first = shown_sessions(comparison), comparison.sessions[0].result
+    revpar, tables = benchmark_revpar(first), comparison_tables(comparison)
+    flagged = sum(entrant.result.misleading_alignment for entrant in comparison.sessions)
+    notes = ranking_lines(comparison) + comparison.notes
+    if flagged:
+        notes.insert(
+            0,
+            f"Misleading alignment in {plural(flagged, 'session')}: closer to the benchmark than "
+            "the projection in aggregate, and yet worse in revenue or within episodes.",
+        )
+    best = comparison.rankings
+    mixes: dict[str, tuple[float, ...]] = {}
+    seeds = {entrant.seed for entrant in shown}
+    for entrant in sorted(shown, key=lambda entrant: entrant.seed):
+        benchmark = f"Benchmark, seed {entrant.seed}" if len(seeds) > 1 else "Benchmark"
+        mixes |= {
+            benchmark: entrant.result.mixes.benchmark,
+            entrant.name: entrant.result.mixes.table,
+        }
+    return _render(
+        comparison.axes,
+        title=f"Pricing repair: {len(comparison.sessions)} sessions on {comparison.scenario}",
+        headline=f"Earns most: {best['gap'][0]}. Closest in prices: {best['composition'][0]}.",
+        tone="",
+        notes=notes,
+        plots=[_plot(key, intervals_of(comparison, key), revpar, first.margin) for key in _PLOTTED],
+        mixes=mixes,
+        tables=[study_table(comparison)] if comparison.grouped else tables,
+        folded=tables if comparison.grouped else (),
+        curves=_curves({e.name: (e.curve, e.evaluations) for e in shown}),
+        grids={
+            e.name: RateGrid.marked(comparison.axes, e.table, e.start, e.result.unvisited)
+            for e in shown
+        },
+    )

@@ -1,0 +1,30 @@
+"""The colour of a price. It runs dark to light, so it reads without colour vision too."""
+
+from functools import cache
+from typing import TypeAlias
+
+Colour: TypeAlias = tuple[int, int, int]
+
+_RAMP = ((59, 76, 140), (44, 122, 157), (52, 163, 141), (148, 196, 96), (247, 216, 84))
+_DARK, _LIGHT = (16, 20, 24), (255, 255, 255)
+
+
+def blend(colour: Colour, other: Colour, share: float) -> Colour:
+    red, green, blue = (int(a + (b - a) * share) for a, b in zip(colour, other, strict=True))
+    return red, green, blue
+
+
+def hex_code(colour: Colour) -> str:
+    return "#" + bytes(colour).hex()
+
+
+@cache
+def level_colour(level: int, levels: int) -> Colour:
+    position = level / (levels - 1) * (len(_RAMP) - 1)
+    low = min(int(position), len(_RAMP) - 2)
+    return blend(_RAMP[low], _RAMP[low + 1], position - low)
+
+
+def ink_on(colour: Colour) -> Colour:
+    red, green, blue = colour
+    return _DARK if 0.3 * red + 0.59 * green + 0.11 * blue > 120 else _LIGHT

@@ -1,0 +1,152 @@
+"""Audits and comparisons as tables of text, for the terminal and the exports alike."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...audit.result import DISTANCES, METRICS, Interval, Result, known
+from ...audit.words import benchmark_revpar, number, range_text, value_text
+from ..study.comparison import Comparison, Entrant, Pair
+
+MOST_SHOWN = 8
+HEADLINE = ("revpar", "gap", "pooled", "composition", "reference_d1")
+_PAIRED = ("revpar", "occupancy", "adr", *DISTANCES)
+
+
+class TextTable(NamedTuple):
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    """A cell's second line, if it has one, is its interval."""
+
+
+def _cell(key: str, interval: Interval | None, revpar: float, signed: bool = False) -> str:
+    texts = (value_text(key, interval, revpar, signed), range_text(key, interval, revpar, signed))
+    return "\n".join(texts).strip()
+
+
+def metrics_table(result: Result) -> TextTable:
+    revpar = benchmark_revpar(result)
+    sides = (result.metrics, result.projection, result.start, result.benchmark)
+    return TextTable(
+        "Every metric, with its 95% interval",
+        ("", "Your table", "Projection", "Start table", "Benchmark"),
+        [
+            [
+                metric.title,
+                *(_cell(key, side[key], revpar) if key in side else "" for side in sides),
+            ]
+            for key, metric in METRICS.items()
+            if key != "benchmark_revpar"
+        ],
+    )
+
+
+def _revpar(comparison: Comparison) -> float:
+    return benchmark_revpar(comparison.sessions[0].result)
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
+
+
+def _sessions_table(comparison: Comparison) -> TextTable:
+    sessions, revpar = comparison.sessions, _revpar(comparison)
+    rows = [
+        ["Edited by", *(e.who for e in sessions)],
+        ["Seed", *(str(e.seed) for e in sessions)],
+        ["Evaluations", *(f"{e.evaluations:,}" for e in sessions)],
+        ["Active time", *(_duration(e.active_seconds) for e in sessions)],
+        ["Tokens", *(f"{e.tokens:,}" for e in sessions)],
+        ["Verdict", *(e.result.verdict for e in sessions)],
+        ["Misleading", *("yes" if e.result.misleading_alignment else "no" for e in sessions)],
+    ]
+    for key, metric in METRICS.items():
+        rows.append([metric.title, *(_cell(key, e.result.metrics[key], revpar) for e in sessions)])
+    return TextTable("Sessions, with 95% intervals", ["", *(e.name for e in sessions)], rows)
+
+
+def _pairs_table(title: str, pairs: list[Pair], revpar: float) -> TextTable:
+    return TextTable(
+        title,
+        ["", *(f"{pair.first}\n− {pair.second}" for pair in pairs)],
+        [
+            [METRICS[key].title, *(_cell(key, p.differences[key], revpar, True) for p in pairs)]
+            for key in _PAIRED
+        ],
+    )
+
+
+def _groups_table(comparison: Comparison) -> TextTable:
+    groups, revpar = comparison.groups, _revpar(comparison)
+    rows = [
+        ["Sessions", *(str(group.sessions) for group in groups)],
+        ["Evaluations", *(f"{group.evaluations:,.0f}" for group in groups)],
+        ["Misleading", *(f"{group.misleading} of {group.sessions}" for group in groups)],
+    ]
+    for key, metric in METRICS.items():
+        spreads = [group.metrics[key] for group in groups]
+        rows.append([metric.title, *(_cell(key, s.mean if s else None, revpar) for s in spreads)])
+    title = "Editors: means, with 95% intervals over sessions"
+    return TextTable(title, ["", *(group.who for group in groups)], rows)
+
+
+def study_table(comparison: Comparison) -> TextTable:
+    revpar, rows = _revpar(comparison), []
+    for group in comparison.groups:
+        cells = []
+        for key in HEADLINE:
+            spread = group.metrics[key]
+            assert spread
+            cells.append(_cell(key, Interval(spread.median, spread.least, spread.most), revpar))
+        flagged = f"{group.misleading} of {group.sessions}"
+        rows.append([group.who, f"{group.evaluations:,.0f}", *cells, flagged])
+    benchmark = comparison.groups[0].metrics["benchmark_revpar"]
+    assert benchmark
+    return TextTable(
+        "Medians over seeds, with the lowest and highest. "
+        f"The benchmark's RevPAR is {number('revpar', benchmark.median, revpar)}.",
+        ["Editor", "Evals", *(METRICS[key].title for key in HEADLINE), "Misleading"],
+        rows,
+    )
+
+
+def comparison_tables(comparison: Comparison) -> list[TextTable]:
+    """The most general first."""
+    revpar, tables = _revpar(comparison), []
+    if comparison.grouped:
+        tables.append(_groups_table(comparison))
+    if comparison.group_pairs:
+        title = "Differences between editors, over the seeds that both faced"
+        tables.append(_pairs_table(title, comparison.group_pairs, revpar))
+    tables.append(_sessions_table(comparison))
+    if comparison.pairs:
+        tables.append(
+            _pairs_table("Paired differences, on the same guests", comparison.pairs, revpar)
+        )
+    return tables
+
+
+def ranking_lines(comparison: Comparison) -> list[str]:
+    orders: dict[tuple[str, ...], list[str]] = {}
+    for key, order in comparison.rankings.items():
+        orders.setdefault(tuple(order), []).append(METRICS[key].title)
+    if len(orders) == 1:
+        (names,) = orders
+        return [f"Every metric ranks them alike: {' > '.join(names)}."] if len(names) > 1 else []
+    return ["The metrics rank them differently, best first:"] + [
+        f"{', '.join(titles)}: {' > '.join(names)}" for names, titles in orders.items()
+    ]
+
+
+def shown_sessions(comparison: Comparison) -> list[Entrant]:
+    """Those to plot: all of a few, or else each editor's first."""
+    if len(comparison.sessions) <= MOST_SHOWN:
+        return comparison.sessions
+    return list({entrant.who: entrant for entrant in reversed(comparison.sessions)}.values())[::-1]
+
+
+def intervals_of(comparison: Comparison, key: str) -> dict[str, Interval]:
+    """A metric for each editor if sessions are grouped, and otherwise for each session."""
+    if comparison.grouped:
+        return {g.who: spread.mean for g in comparison.groups if (spread := g.metrics[key])}
+    return {e.name: known(e.result.metrics, key) for e in comparison.sessions}

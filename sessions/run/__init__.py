@@ -1,0 +1,1 @@
+"""The repair loop: an editor's turns and restarts."""

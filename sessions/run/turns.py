@@ -1,0 +1,89 @@
+"""How an editor's turn begins, and how it stands."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from ...editors.base import EditorSpec, Service
+from ...engine import limits
+from ...engine.errors import BadInput, NotAllowed, RepairError
+from ...engine.model.axes import Axes
+from ...engine.text import one_line, plural
+from ..store.events import Cap, Event, Header, Turn, now
+from ..store.state import State
+
+Reason: TypeAlias = Literal["budget", "finished", "refusals", "tokens", "paused"]
+
+REASONS: dict[Reason, str] = {
+    "budget": "its budget is spent",
+    "finished": "it has nothing new to propose",
+    "refusals": "too many of its patches were refused",
+    "tokens": "the token cap is reached",
+    "paused": "it was paused",
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    reason: Reason
+    evaluations: int
+    refusals: int
+
+
+def outcome_of(state: State, reason: Reason) -> Outcome:
+    """The last turn's outcome. A turn of nothing but refusals is an error, and not a repair."""
+    entries = [entry for entry in state.archive.entries if entry.turn is state.turn]
+    refusals = sum(entry.id is None for entry in entries)
+    if refusals == len(entries) > 0 and reason != "paused":
+        raise RepairError(
+            f"{one_line(entries[-1].who)} gave no valid patch in {plural(refusals, 'attempt')}, "
+            f"so nothing was repaired. The last refusal: {one_line(entries[-1].refusal)}"
+        )
+    return Outcome(reason, len(entries) - refusals, refusals)
+
+
+def check_budget(budget: int, axes: Axes, cell_traffic: bool) -> None:
+    limits.check_range("the budget", budget, 1, limits.BUDGET)
+    each = 900 + 8 * len(axes.regions) * axes.levels + axes.cells * (9 if cell_traffic else 1)
+    limits.check_memory(budget * each, "the budget, or the table's bands")
+
+
+def opening_events(
+    header: Header, state: State, spec: EditorSpec, shuffled: bool, stepping: bool
+) -> list[Event]:
+    """What to record before the editor proposes. It needs no new turn to continue its own."""
+    state.check_open()
+    if shuffled and header.cell_traffic:
+        raise BadInput("--shuffled cannot go with --cell-traffic, which would give it away.")
+    if shuffled and len(state.axes.regions) < 2:
+        raise BadInput("--shuffled needs a scenario with two regions or more.")
+    events: list[Event] = []
+    if service := spec.service:
+        _check_same_service(state, service)
+        if service.token_cap and service.token_cap != state.token_cap:
+            events.append(Cap(now(), service.token_cap))
+    last = None if state.ended else state.turn
+    if last and (last.editor, last.shuffled, not last.budget) == (spec.name, shuffled, stepping):
+        return events
+    state.check_budget()
+    budget = state.budget_left or spec.budget
+    check_budget(budget, state.axes, header.cell_traffic)
+    turn = Turn(
+        now(),
+        spec.name,
+        1 if stepping else min(spec.restarts, budget),
+        None if stepping else budget,
+        shuffled,
+        service.endpoint if service else "",
+        service.model if service else "",
+    )
+    return [*events, turn]
+
+
+def _check_same_service(state: State, service: Service) -> None:
+    for turn in state.turns:
+        if turn.endpoint and (turn.endpoint, turn.model) != (service.endpoint, service.model):
+            raise NotAllowed(
+                f"this session used {one_line(turn.model)} at {one_line(turn.endpoint)}, not "
+                f"{service.model} at {service.endpoint}. If you trust that endpoint, pass it "
+                "as --base-url and --model. Otherwise start a new session."
+            )

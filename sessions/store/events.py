@@ -1,0 +1,120 @@
+"""The lines of a session file. `docs/formats.md` describes them."""
+
+import time
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta, Struct
+
+from ...audit.result import Result
+from ...editors.base import Exchange
+from ...engine import limits
+from ...engine.model.patch import Patch
+from ...engine.model.scenario import Scenario
+
+FORMAT = 1
+
+Origin: TypeAlias = Literal["person", "editor", "both", "agent"]
+"""Who shaped a patch. "both" is an editor's proposal that a person edited."""
+Action: TypeAlias = Literal["accept", "reject", "jump", "undo", "redo"]
+Visits: TypeAlias = list[Annotated[int, Meta(ge=0, lt=2**31)]]
+Budget: TypeAlias = Annotated[int, Meta(ge=1, le=limits.BUDGET)]
+
+
+def now() -> float:
+    return int(time.time() * 1000) / 1000
+
+
+class Line(
+    Struct, frozen=True, gc=False, tag_field="event", omit_defaults=True, forbid_unknown_fields=True
+):
+    time: Annotated[float, Meta(ge=0, le=1e11)]
+    """Seconds since 1970."""
+
+
+class Evaluation(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
+    mismatch: Annotated[float, Meta(ge=0, le=2)]
+    digest: str
+    """Of the table, so that replay notices a change even to cells that no episode visits."""
+    counts: Visits
+    traffic: Visits | None = None
+
+
+class Header(Line, frozen=True, tag="session"):
+    format: int
+    version: str
+    seed: Annotated[int, Meta(ge=0, le=limits.SEED)]
+    scenario: Scenario
+    blind: bool
+    budget: Budget | None
+    cell_traffic: bool
+    start: tuple[tuple[tuple[int, ...], ...], ...]
+    benchmark_counts: Visits
+    evaluation: Evaluation
+
+
+class Turn(Line, frozen=True, tag="turn"):
+    """An editor takes over, from the current table."""
+
+    editor: str
+    restarts: Annotated[int, Meta(ge=1, le=limits.RESTARTS)]
+    budget: Budget | None
+    """What its restarts share while it is watched. None while it is stepped."""
+    shuffled: bool = False
+    endpoint: str = ""
+    model: str = ""
+
+
+class Ended(Line, frozen=True, tag="end"):
+    """The watched editor has no more to do in its turn."""
+
+    reason: Literal["budget", "finished", "refusals"]
+
+
+class Cap(Line, frozen=True, tag="cap"):
+    tokens: Annotated[int, Meta(ge=1)]
+
+
+class Proposed(Line, frozen=True, tag="proposal"):
+    """A valid patch with its evaluation: a new candidate."""
+
+    candidate: int
+    parent: int
+    who: str
+    origin: Origin
+    patch: Patch
+    evaluation: Evaluation
+    restart: int | None = None
+    step: int | None = None
+    accepted: bool = False
+    memo: tuple[float, ...] = ()
+    exchange: Exchange | None = None
+
+
+class Refused(Line, frozen=True, tag="refusal"):
+    parent: int
+    who: str
+    restart: int
+    step: int
+    reason: str
+    patch: Patch | None = None
+    memo: tuple[float, ...] = ()
+    exchange: Exchange | None = None
+
+
+class Decided(Line, frozen=True, tag="decision"):
+    who: str
+    action: Action
+    candidate: int
+
+
+class Locked(Line, frozen=True, tag="lock"):
+    candidate: int
+    selected: int
+    """The selector's pick. If it is not the candidate, the operator overruled it."""
+
+
+class Audited(Line, frozen=True, tag="result"):
+    result: Result
+
+
+Event: TypeAlias = Turn | Ended | Cap | Proposed | Refused | Decided | Locked | Audited

@@ -1,0 +1,83 @@
+"""Where files go, and how they get there without harming another."""
+
+import os
+import secrets
+from datetime import datetime
+from pathlib import Path
+
+import platformdirs
+
+from ...engine.errors import BadInput, RepairError
+from ...engine.text import one_line
+
+
+def data_folder() -> Path:
+    return platformdirs.user_data_path("repair-console", appauthor=False) / "sessions"
+
+
+def fresh_path() -> Path:
+    return data_folder() / f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}.jsonl"
+
+
+def session_files(paths: list[Path]) -> list[Path]:
+    """The files, with each folder replaced by the sessions in it, and none twice."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        files = sorted(filter(is_session, path.rglob("*.jsonl"))) if path.is_dir() else [path]
+        if not files:
+            raise BadInput(f"{path} holds no sessions.")
+        for file in files:
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def cannot_write(path: Path, error: OSError) -> RepairError:
+    return RepairError(f"cannot write {path}: {error.strerror}. What was saved before is safe.")
+
+
+def write_whole(path: Path, data: bytes, *, overwrite: bool) -> None:
+    """Make `path` appear complete or not at all."""
+    draft = path.parent / f".{secrets.token_hex(6)}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if overwrite:
+                draft.replace(path)
+            else:
+                _link(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise cannot_write(path, error) from None
+
+
+def _link(draft: Path, path: Path) -> None:
+    try:
+        path.hardlink_to(draft)
+    except OSError:
+        check_absent(path)
+        draft.rename(path)  # a drive without hard links, such as a memory stick
+
+
+def check_absent(path: Path) -> None:
+    if os.path.lexists(path):
+        raise BadInput(f"{path} already exists, and is never overwritten. Choose another name.")
+
+
+def is_session(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return b'"event":"session"' in file.read(200).replace(b" ", b"")
+    except OSError:
+        return False
+
+
+def typed_path(text: str) -> Path:
+    """A path as people type or paste it where no shell helps: with ~, or in quotes."""
+    return Path(os.path.expanduser(one_line(text, 4096).strip("'\"")))  # noqa: PTH111 (never raises)

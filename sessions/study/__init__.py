@@ -1,0 +1,1 @@
+"""Many sessions: studies and comparisons."""

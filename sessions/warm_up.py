@@ -1,0 +1,17 @@
+"""Compile the kernels, or load them from numba's cache, before anyone waits for them."""
+
+from ..audit.measure import audit_table
+from ..engine.files.scenarios import build_scenario
+from ..engine.sim.draws import Stream
+from ..engine.sim.evaluator import Evaluator
+from ..engine.sim.simulator import Simulator
+
+
+def warm_up() -> None:
+    toy = {"hotel": {"rooms": 2, "days": 2, "prices": [1, 2]}, "episodes": {"held_out": 100}}
+    simulator = Simulator(build_scenario(toy))
+    table = simulator.axes.constant(0)
+    evaluator = Evaluator(simulator, 0, Stream.TRAINING, 100)
+    evaluator.prepare()
+    evaluator.count(table)
+    audit_table(simulator, 0, table, table, table, threads=1)

@@ -1,0 +1,31 @@
+"""A proposal in full: its patch and rationale, and for a model the exact prompt and reply."""
+
+from rich.console import Group
+from rich.text import Text
+
+from ....engine.model.axes import Axes
+from ....engine.model.patch_text import patch_words
+from ....engine.text import plain
+from ....sessions.store.archive import Entry
+from ....sessions.summary import author
+from .text import TextScreen
+
+MOST_SHOWN = 40_000
+"""Characters of one section. Laying out a megabyte would stall the screen."""
+
+
+def proposal_screen(entry: Entry, axes: Axes) -> TextScreen:
+    sections = {"Refused": entry.refusal}
+    if entry.patch:
+        sections["Rationale"] = entry.patch.rationale
+        sections["Patch"] = patch_words(entry.patch, axes, None).replace("; ", "\n")
+    if exchange := entry.exchange:
+        sections[f"Reply from {exchange.model}, {exchange.reply_tokens:,} tokens"] = exchange.reply
+        sections[f"Prompt, {exchange.prompt_tokens:,} tokens"] = exchange.prompt
+    parts = []
+    for title, text in sections.items():
+        if text:
+            rest = "\n… the rest is in the session file." * (len(text) > MOST_SHOWN)
+            parts += [Text(plain(title), "bold"), Text(plain(text[:MOST_SHOWN]) + rest + "\n")]
+    number = "" if entry.id is None else f" #{entry.id}"
+    return TextScreen(f"Proposal{number} by {author(entry)}", Group(*parts))

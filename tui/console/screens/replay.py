@@ -1,0 +1,139 @@
+"""The replay viewer: a saved session, event by event."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.widgets import Static
+
+from ....audit.words import verdict_text
+from ....engine.text import one_line
+from ....sessions.session import Session
+from ....sessions.store.archive import Entry
+from ....sessions.store.events import Audited, Decided, Event, Locked, Proposed, Refused
+from ....sessions.store.state import State
+from ..widgets.board import Board
+from ..widgets.key_bar import KeyBar
+from ..widgets.picture import picture_of
+from ..widgets.seek_bar import SeekBar
+from .base import Page, bindings_for
+from .proposal import proposal_screen
+
+_DID = {
+    "accept": "accepted",
+    "reject": "rejected",
+    "jump": "jumped to",
+    "undo": "went back to",
+    "redo": "went forward to",
+}
+
+
+class Frame(NamedTuple):
+    current: int
+    evaluations: int
+    entry: Entry | None
+    caption: str
+
+
+@dataclass(frozen=True)
+class Recording:
+    session: Session
+    frames: list[Frame]
+
+
+def read_recording(path: Path) -> Recording:
+    frames = [Frame(0, 0, None, "The start table.")]
+
+    def shoot(event: Event, state: State) -> None:
+        entry, caption = None, ""
+        if isinstance(event, Proposed | Refused):
+            entry = state.archive.entries[-1]
+        elif isinstance(event, Decided):
+            caption = f"{one_line(event.who, 40)} {_DID[event.action]} #{event.candidate}."
+        elif isinstance(event, Locked):
+            caption = f"#{event.candidate} was locked for the audit."
+        elif isinstance(event, Audited):
+            caption = verdict_text(event.result)
+        if entry or caption:
+            frames.append(Frame(state.current, state.evaluations, entry, caption))
+
+    return Recording(Session(path, write=False, observe=shoot), frames)
+
+
+class ReplayScreen(Page[None]):
+    PLACE = "replay"
+    BINDINGS: ClassVar[list[BindingType]] = bindings_for(PLACE)
+    AUTO_FOCUS = ""
+
+    def __init__(self, recording: Recording) -> None:
+        super().__init__()
+        self._session, self._frames = recording.session, recording.frames
+        self.position = 0
+        self.playing = False
+
+    def compose(self) -> ComposeResult:
+        yield Static(classes="title")
+        yield Board(self._session.axes)
+        yield SeekBar()
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.set_interval(1 / self.console.settings.pace, self._tick)
+        self.redraw()
+
+    def redraw(self) -> None:
+        frame, last = self._frames[self.position], len(self._frames) - 1
+        session, entry = self._session, frame.entry
+        shown = frame.current if not entry or entry.id is None else entry.id
+        picture = picture_of(session, shown, frame.evaluations, entry, comparing=bool(entry))
+        self.query_one(Board).show(picture, Text(frame.caption) if frame.caption else None)
+        mismatch = session.state.archive.candidates[frame.current].mismatch
+        about = f" · {one_line(session.path.name, 30)} · event {self.position:,}/{last:,}"
+        about += f" · mismatch {mismatch:.3f}"
+        title = Text.assemble(("Replay", "bold"), about)
+        self.query_one(".title", Static).update(title, layout=False)
+        self.query_one(SeekBar).show(self.position, last)
+        play = ("play", "Pause" if self.playing else "Play")
+        self.show_keys("backward", "forward", play, "skip", "exchange", "close", "help")
+
+    def seek(self, position: int) -> None:
+        last = len(self._frames) - 1
+        self.position = min(max(position, 0), last)
+        self.playing &= self.position < last
+        self.redraw()
+
+    def _tick(self) -> None:
+        if self.playing and self.is_active:
+            self.action_forward()
+
+    def on_seek_bar_sought(self, event: SeekBar.Sought) -> None:
+        self.seek(event.position)
+
+    def action_forward(self) -> None:
+        self.seek(self.position + 1)
+
+    def action_backward(self) -> None:
+        self.seek(self.position - 1)
+
+    def action_skip(self) -> None:
+        self.seek(self.position + max(1, len(self._frames) // 10))
+
+    def action_rewind(self) -> None:
+        self.seek(self.position - max(1, len(self._frames) // 10))
+
+    def action_first(self) -> None:
+        self.seek(0)
+
+    def action_last(self) -> None:
+        self.seek(len(self._frames))
+
+    def action_play(self) -> None:
+        self.playing = not self.playing
+        self.seek(self.position if self.position < len(self._frames) - 1 else 0)
+
+    def action_exchange(self) -> None:
+        if entry := self._frames[self.position].entry:
+            self.app.push_screen(proposal_screen(entry, self._session.axes))

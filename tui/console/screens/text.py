@@ -1,0 +1,50 @@
+"""Dialogs that only show text: the help, and a proposal in full."""
+
+from collections.abc import Mapping
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from ...keys import EVERYWHERE, commands_in, key_label, keys_of
+from ...settings import settings_path
+from .base import Dialog
+
+_READING = (
+    "The table holds a price for each time (left to right, toward arrival), occupancy (upward) "
+    "and market. Under it, each region has your price mix beside the benchmark's, cheapest on the "
+    "left, and which way to move: ▲ raise or ▼ lower, by that many steps on average. In the "
+    "table, ▴ and ▾ mark a patch's cells, [ ] the selection, and ! a price that falls as "
+    "occupancy rises."
+)
+
+
+class TextScreen(Dialog[None]):
+    LARGE = True
+
+    def __init__(self, heading: str, body: RenderableType, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.heading, self._body = heading, body
+
+    def content(self) -> ComposeResult:
+        yield VerticalScroll(Static(self._body))
+
+    def on_mount(self) -> None:
+        self.show_keys(("↑↓", "Scroll"), "close")
+
+
+def help_screen(place: str, remapped: Mapping[str, str]) -> TextScreen:
+    keys = Table.grid(padding=(0, 2))
+    for command in commands_in(place) + commands_in(EVERYWHERE):
+        shown = " ".join(map(key_label, keys_of(command, remapped)))
+        keys.add_row(Text(shown, "bold"), Text(command.help), Text(command.id, "dim"))
+    parts: list[RenderableType] = [keys]
+    if place in ("workbench", "replay", "inspector"):
+        from ....engine.model.report import LEGEND
+
+        parts[:0] = [Text(_READING), Text(), Text(LEGEND), Text()]
+    where = f"\nRemap a key by its id, on the right, under [keys] in {settings_path()}"
+    return TextScreen("Help", Group(*parts, Text(where, "dim")), id="help")

@@ -1,0 +1,99 @@
+"""The list of candidates. It draws only the lines in view, however many there are."""
+
+from typing import ClassVar
+
+from rich.cells import set_cell_size
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Size
+from textual.message import Message
+from textual.strip import Strip
+
+from ....engine.model.patch_text import patch_words
+from ....engine.text import one_line
+from ....sessions.store.archive import Archive
+from ....sessions.store.state import State
+from ...render.words import BETTER, WORSE
+from .lines import Lines
+
+HEADER = "     #  from  by             mismatch patch"
+
+
+def candidate_line(archive: Archive, number: int, current: int) -> Text:
+    entry = archive.candidates[number]
+    mark = "▶" if number == current else " "
+    if not number:
+        return Text(f"{mark}{0:>5}{'':8}{'start table':<15}{entry.mismatch:.3f}")
+    change = entry.mismatch - archive.candidates[entry.parent].mismatch
+    notes = [
+        {"both": "with the editor", "agent": "outside agent"}.get(entry.origin),
+        entry.decision,
+    ]
+    note = ", ".join(filter(None, notes))
+    return Text.assemble(
+        f"{mark}{number:>5}{entry.parent:>6}  {set_cell_size(one_line(entry.who, 14), 15)}",
+        f"{entry.mismatch:.3f} ",
+        ("✓  ", BETTER) if change < 0 else ("✗  ", WORSE) if change else ("=  ", "dim"),
+        (f"{note}: " * bool(note), "italic"),
+        patch_words(entry.patch, archive.axes, 2),
+    )
+
+
+class ArchiveList(Lines, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)"),
+        Binding("down", "move(1)"),
+        Binding("pageup", "move(-20)"),
+        Binding("pagedown", "move(20)"),
+        Binding("home", "move(-9999999)"),
+        Binding("end", "move(9999999)"),
+        Binding("enter", "choose"),
+    ]
+
+    class Chosen(Message):
+        def __init__(self, candidate: int) -> None:
+            super().__init__()
+            self.candidate = candidate
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self._order = list(range(state.evaluations, -1, -1))
+        self._by_mismatch = False
+        self._cursor = self._order.index(min(state.current, self._order[0]))
+        self.virtual_size = Size(1, len(self._order) + 1)
+
+    def on_resize(self) -> None:
+        around = self.size.height // 2
+        rows = (max(self._cursor - around + 1, 0), self._cursor + around)
+        self.call_after_refresh(self.reveal, (0, 0), rows, 1)
+
+    def reorder(self) -> None:
+        self._by_mismatch = not self._by_mismatch
+        candidates = self._state.archive.candidates
+        self._order.sort(key=lambda n: (candidates[n].mismatch, n) if self._by_mismatch else (-n,))
+        self.action_move(-self._cursor)
+
+    def action_move(self, by: int) -> None:
+        self._cursor = min(max(self._cursor + by, 0), len(self._order) - 1)
+        self.reveal((0, 0), (self._cursor, self._cursor + 1), 1)
+        self.refresh()
+
+    def action_choose(self) -> None:
+        self.post_message(self.Chosen(self._order[self._cursor]))
+
+    def on_click(self, event: events.Click) -> None:
+        self.action_move(event.y - 1 + self.scroll_offset.y - self._cursor)
+        if event.chain > 1:
+            self.action_choose()
+
+    def render_line(self, y: int) -> Strip:
+        index = y - 1 + self.scroll_offset.y
+        if y == 0 or index >= len(self._order):
+            return self.line("", self.strip(Text(HEADER * (y == 0), "dim underline")))
+        text = candidate_line(self._state.archive, self._order[index], self._state.current)
+        if index == self._cursor:
+            return self.line("", self.strip(Text(text.plain))).apply_style(Style(reverse=True))
+        return self.line("", self.strip(text))

@@ -1,0 +1,162 @@
+"""The board: table, diagnostic grid and proposal, with history and curve where there is room."""
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Static
+
+from ....engine.model.axes import Axes, inversions, rectangle, span_text
+from ....engine.model.patch_text import patch_words, spans_text
+from ....engine.model.report import advice
+from ....engine.text import one_line, plural
+from ...render.charts import area
+from ...render.words import change, tidy_patch
+from .archive_list import HEADER, candidate_line
+from .picture import Picture
+from .region_grid import RegionGrid
+from .table_view import FIXED_ROWS, TableView
+
+_TEXT_ROWS = 3
+"""One of advice and two about the proposal. A line about the selection joins them if it fits."""
+_LOWER_ROWS = 7
+"""The least that is worth giving to the history and the curve."""
+
+
+class Board(Vertical):
+    def __init__(self, axes: Axes) -> None:
+        super().__init__()
+        self._axes = axes
+        self._picture: Picture | None = None
+        self._caption: Text | None = None
+        self._lower_rows = 0
+        self._drawn: dict[str, object] = {}
+        self.table, self.grid = TableView(axes), RegionGrid(axes)
+        self._texts = {name: Static(id=name) for name in ("advice", "history", "curve", "proposal")}
+        self._lower = Horizontal(self._texts["history"], self._texts["curve"], id="lower")
+
+    def compose(self) -> ComposeResult:
+        yield from (self.table, self.grid, self._texts["advice"], self._lower)
+        yield self._texts["proposal"]
+
+    def on_resize(self) -> None:
+        """Share out the height: every part is always on screen, and scrolls if it must."""
+        axes, (width, height) = self._axes, self.size
+        labels = (len(", ".join(region.labels[:2])) for region in axes.regions)
+        gutter = max(12, min(max(labels) + 1, 26))
+        fits = self.table.arrange_for(width - 1, gutter)
+        table = axes.occupancy_bands + FIXED_ROWS + (not fits)
+        room = height - _TEXT_ROWS
+        spare = room - table - 2
+        about = spare > self.grid.rows
+        room, spare = room - about, spare - about
+        self._texts["advice"].styles.height = 1 + about
+        if spare - 2 * self.grid.rows >= _LOWER_ROWS:
+            spare -= _LOWER_ROWS
+        tall = min(max(spare // self.grid.rows, 1), 4)
+        if table > room * 2 // 3 and room >= 30:
+            tall = max(tall, min(3, room // 3 // self.grid.rows))
+        grid_fits = self.grid.arrange_for(width - 1, gutter, tall, fits)
+        grid = self.grid.rows * tall + self.grid.headers + (not grid_fits)
+        grid = min(grid, max(room - table, room * 2 // 5))
+        table = min(table, room - grid)
+        self.table.styles.height, self.grid.styles.height = max(table, 0), max(grid, 0)
+        self._lower_rows = max(room - table - grid, 0)
+        self._lower.styles.height = self._lower_rows
+        self._drawn.clear()
+        self._redraw()
+
+    def show(self, picture: Picture, caption: Text | None = None) -> None:
+        """`caption` takes the place of the proposal."""
+        self._picture, self._caption = picture, caption
+        self.table.show(picture)
+        self.grid.show(picture)
+        self._redraw()
+
+    @property
+    def region_number(self) -> int:
+        return int(self._axes.region_of[self.table.cursor])
+
+    def select_region(self, number: int) -> None:
+        (t0, t1), (o0, o1), (m0, m1) = self._axes.regions[number].spans
+        self.table.select((t1, o1, m1), (t0, o0, m0))
+
+    def on_region_grid_picked(self, event: RegionGrid.Picked) -> None:
+        self.select_region(event.region)
+
+    def on_table_view_moved(self) -> None:
+        self.grid.point_at(self.region_number)
+        if self._picture:
+            self._put("advice", self._advice(self._picture))
+
+    def _put(self, name: str, text: Text) -> None:
+        if self._drawn.get(name) != text:
+            self._drawn[name] = text
+            # Assembled, as Textual takes a whole text's "red" for a colour outside the theme.
+            self._texts[name].update(Text.assemble(text), layout=False)
+
+    def _redraw(self) -> None:
+        if not (picture := self._picture):
+            return
+        self._put("advice", self._advice(picture))
+        self._put("proposal", self._caption or self._proposal(picture))
+        moment = (picture.evaluations, picture.candidate, picture.entry and picture.entry.decision)
+        if self._drawn.get("lower") != moment:
+            self._drawn["lower"] = moment
+            shown = self._lower_rows >= 4
+            plotted = shown and picture.evaluations and self.size.width > 50
+            self._put("history", self._history(picture) if shown else Text())
+            self._put("curve", self._curve(picture) if plotted else Text())
+
+    def _advice(self, picture: Picture) -> Text:
+        axes, cursor = self._axes, self.table.cursor
+        time, occupancy, _ = selection = self.table.selection
+        days = span_text((axes.days_left[time[0]][0], axes.days_left[time[1]][1]))
+        spans = axes.occupancy_spans
+        sold = span_text((spans[occupancy[0]][0], spans[occupancy[1]][1])) + axes.occupancy_unit
+        levels = picture.table[rectangle(selection)]
+        prices = dict.fromkeys(axes.price_labels[n] for n in (levels.min(), levels.max()))
+        about = f"{days} days out, {sold} sold, price {'-'.join(prices)}"
+        if (traffic := picture.report.traffic) is not None:
+            visits = traffic[rectangle(selection)].sum()
+            about += f", {visits:,} visits"
+        if inversions(picture.table)[cursor]:
+            about += " ! falls as rooms fill"
+        return Text.assemble(
+            advice(picture.report.rows[self.region_number], axes),
+            (f"\n{spans_text(selection, axes) or 'all'}: {about}", "dim"),
+        )
+
+    def _proposal(self, picture: Picture) -> Text:
+        entry, step, width = picture.entry, picture.step, max(self.size.width - 2, 10)
+        if not entry or not step:
+            return Text()
+        who = one_line(entry.who, 20) + " edited" * (entry.origin == "both")
+        if not step.candidate:
+            return Text.assemble((f"{who} was refused: ", "bold red"), one_line(entry.refusal, 400))
+        outcome = change(step.parent.report.mismatch, step.candidate.report.mismatch)
+        if entry.decision == "rejected":
+            outcome.append(", rejected")
+        patch = tidy_patch(step, self._axes)
+        line = Text.assemble((f"#{entry.id} {who}  ", "bold"), patch_words(patch, self._axes, 8))
+        line.truncate(max(width - outcome.cell_len - 2, 1), overflow="ellipsis", pad=True)
+        rationale = Text(one_line(patch.rationale if patch else "", 400), "italic")
+        rationale.truncate(width, overflow="ellipsis")
+        return Text.assemble(line, "  ", outcome, "\n", rationale)
+
+    def _history(self, picture: Picture) -> Text:
+        numbers = range(picture.evaluations, -1, -1)[: self._lower_rows - 2]
+        lines = (candidate_line(picture.archive, n, picture.candidate) for n in numbers)
+        return Text("\n").join([Text(), Text.assemble((HEADER, "dim underline")), *lines])
+
+    def _curve(self, picture: Picture) -> Text:
+        width, height = self.size.width * 2 // 5 - 10, min(self._lower_rows - 2, 10)
+        rows = area(picture.curve, picture.evaluations, width, height)
+        labels = [f"{picture.curve[0][1]:.2f}", *[""] * (height - 2), "0"]
+        title = f"lowest mismatch, over {plural(picture.evaluations, 'evaluation')} (log scale)"
+        lines = [
+            Text.assemble((f"{label:>4} ", "dim"), (row, "cyan"))
+            for label, row in zip(labels, rows, strict=True)
+        ]
+        return Text("\n", no_wrap=True).join(
+            [Text(), Text.assemble((title, "dim underline")), *lines]
+        )

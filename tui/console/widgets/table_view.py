@@ -1,0 +1,213 @@
+"""The table: a heat map per market, with a cursor and a rectangular selection."""
+
+import math
+from functools import cache
+
+import numpy as np
+from rich.cells import set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.geometry import Size
+from textual.message import Message
+from textual.strip import Strip
+
+from ....engine.model.axes import Axes, Span, inversions
+from ....sessions.export.palette import blend, hex_code, ink_on, level_colour
+from ...render.heat import legend
+from .lines import Lines
+from .picture import Picture
+
+Cell = tuple[int, int, int]
+
+FIXED_ROWS = 3
+"""Market names above; days and the legend below."""
+_SHADES = " ·•●"
+
+
+@cache
+def _style(level: int, levels: int, changed: bool, selected: bool, fade: int, dark: bool) -> Style:
+    colour = level_colour(level, levels)
+    if fade:
+        ground = (18, 18, 18) if dark else (230, 230, 230)
+        colour = blend(colour, ground, (0.2, 0.4, 0.75)[fade - 1])
+    if selected:
+        colour = blend(colour, (255, 255, 255), 0.7)
+    ink = ink_on(colour)
+    # Reversed and swapped back: it looks the same, and still shows where there is no colour.
+    front, back = (colour, ink) if selected else (ink, colour)
+    return Style(
+        color=hex_code(front), bgcolor=hex_code(back), bold=changed or selected, reverse=selected
+    )
+
+
+class TableView(Lines):
+    class Moved(Message):
+        def can_replace(self, message: Message) -> bool:
+            return isinstance(message, TableView.Moved)
+
+    def __init__(self, axes: Axes) -> None:
+        super().__init__()
+        self._axes = axes
+        self._picture: Picture | None = None
+        self.cursor: Cell = (0, 0, 0)
+        self._corner = self.cursor
+        self.shading = True
+        self.cell_width, self.pitch = 2, 2 * axes.time_bands + 2
+        self._prices = False
+
+    def arrange_for(self, width: int, gutter: int) -> bool:
+        """Choose the widest cells that fit. False if even the narrowest must scroll."""
+        axes = self._axes
+        room = (width - gutter) // len(axes.markets)
+        fitting = (room - 2) // axes.time_bands
+        price, level = (1 + max(map(len, axes.price_labels))), 1 + len(str(axes.levels - 1))
+        self._prices = fitting >= price
+        self.cell_width = min(max(fitting, level), price + 1 if self._prices else level + 1)
+        self.pitch = max(room, self.cell_width * axes.time_bands + 2)
+        self.gutter_width = gutter
+        self.virtual_size = Size(
+            gutter + self.pitch * len(axes.markets), axes.occupancy_bands + FIXED_ROWS
+        )
+        self.call_after_refresh(self._show_cell, self.cursor)
+        self.refresh()
+        return self.pitch == room
+
+    def show(self, picture: Picture) -> None:
+        old, self._picture = self._picture, picture
+        if old and self._signature(old) == self._signature(picture):
+            return
+        base = picture.table if picture.base is None else picture.base
+        self._moves = np.sign(picture.table.astype(np.int16) - base)
+        if len(changed := np.argwhere(self._moves)) and self.size:
+            # On a table that scrolls, bring in the patch, and above all its end near the cursor.
+            steps = np.abs(changed - self.cursor) @ (1, 1, self._axes.time_bands)
+            for end in (steps.argmax(), steps.argmin()):
+                self._show_cell(tuple(changed[end].tolist()))
+        self._falls = inversions(picture.table)
+        traffic = picture.report.traffic
+        self._shade = np.zeros(self._axes.shape, np.int64)
+        if traffic is not None:
+            self._shade = np.ceil(3 * np.sqrt(traffic / max(traffic.max(), 1))).astype(np.int64)
+        self.refresh()
+
+    @staticmethod
+    def _signature(picture: Picture) -> tuple[object, ...]:
+        base = None if picture.base is None else picture.base.tobytes()
+        return picture.candidate, picture.table.tobytes(), base
+
+    def toggle_shading(self) -> None:
+        self.shading = not self.shading
+        self.refresh()
+
+    @property
+    def selection(self) -> tuple[Span, Span, Span]:
+        time, occupancy, market = (
+            (min(ends), max(ends)) for ends in zip(self.cursor, self._corner, strict=True)
+        )
+        return time, occupancy, market
+
+    def select(self, cursor: Cell, corner: Cell | None = None) -> None:
+        self.cursor, self._corner = cursor, corner or cursor
+        self._show_cell(cursor)
+        self.refresh()
+        self.post_message(self.Moved())
+
+    def _show_cell(self, cell: Cell) -> None:
+        time, occupancy, market = cell
+        x, y = market * self.pitch + time * self.cell_width, self._axes.occupancy_bands - occupancy
+        self.reveal((x, x + self.cell_width + 1), (y - 1, y), FIXED_ROWS)
+
+    def move(self, right: int, up: int, stretch: bool = False) -> None:
+        times, occupancies, markets = self._axes.shape
+        time, occupancy, market = self.cursor
+        if stretch and not 0 <= time + right < times:  # past the edge, take in the next market
+            market = min(max(market + right, 0), markets - 1)
+        else:
+            column = min(max(market * times + time + right, 0), markets * times - 1)
+            market, time = divmod(column, times)
+        occupancy = min(max(occupancy + up, 0), occupancies - 1)
+        self.select((time, occupancy, market), self._corner if stretch else None)
+
+    def _cell_at(self, event: events.MouseEvent) -> Cell:
+        times, occupancies, markets = self._axes.shape
+        x, y = event.get_content_offset_capture(self) + self.scroll_offset
+        market = min(max((x - self.gutter_width) // self.pitch, 0), markets - 1)
+        time = (x - self.gutter_width - market * self.pitch) // self.cell_width
+        return min(max(time, 0), times - 1), min(max(occupancies - y, 0), occupancies - 1), market
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self.screen.set_focus(None)
+        self.capture_mouse()
+        self.select(self._cell_at(event), self._corner if event.shift else None)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self.app.mouse_captured is self and self._cell_at(event) != self.cursor:
+            self.select(self._cell_at(event), self._corner)
+
+    def on_mouse_up(self, event: events.MouseUp) -> None:
+        if self.app.mouse_captured is self:
+            self.select(self._cell_at(event), self._corner)
+            self.release_mouse()
+
+    def render_line(self, y: int) -> Strip:
+        axes = self._axes
+        rows = min(self.scrollable_content_region.height - FIXED_ROWS, axes.occupancy_bands)
+        if y == 0:
+            passed, indent = divmod(self.scroll_offset.x, self.pitch)  # the name stays in view
+            names = "".join(
+                set_cell_size(" " * (1 + indent * (market == passed)) + name, self.pitch)
+                for market, name in enumerate(axes.markets)
+            )
+            return self.line("occ  sold", Strip([Segment(names, Style(bold=True))]))
+        band = axes.occupancy_bands - y - self.scroll_offset.y
+        if self._picture and y <= rows and band >= 0:
+            sold = f"{axes.occupancy_spans[band][0]}{'%' * (axes.occupancy_unit == '%')}"
+            return self.line(f"{band:<3} {sold:>5}", self._row(self._picture, band))
+        if y == rows + 1:
+            return self.line("time", self._ticks([str(t) for t in range(axes.time_bands)]))
+        if y == rows + 2 and self._prices:
+            return self.line("days left", self._ticks([str(days) for days, _ in axes.days_left]))
+        if y == rows + 2:
+            days = Text(f"  time 0 = {axes.days} days out", "dim")
+            return self.line("prices", self.strip(Text.assemble(" ", legend(axes), days)), False)
+        return self.line("", Strip([]))
+
+    def _ticks(self, labels: list[str]) -> Strip:
+        every = math.ceil((max(map(len, labels)) + 1) / self.cell_width)
+        span = every * self.cell_width
+        text = "".join(label.rjust(self.cell_width).ljust(span) for label in labels[::every])
+        line = text.ljust(self.pitch)[: self.pitch] * len(self._axes.markets)
+        return Strip([Segment(line, Style(dim=True))])
+
+    def _row(self, picture: Picture, band: int) -> Strip:
+        axes, width = self._axes, self.cell_width
+        (t0, t1), (o0, o1), (m0, m1) = self.selection
+        labels = axes.price_labels if self._prices else [str(n) for n in range(axes.levels)]
+        shading = self.shading and picture.report.traffic is not None
+        dark, segments = self.app.current_theme.dark, []
+        left = self.scroll_offset.x
+        right = left + self.size.width
+        for market in range(len(axes.markets)):
+            origin = market * self.pitch
+            # Only what is in view is drawn, so a long table costs no more than a short one.
+            first = min(max((left - origin) // width, 0), axes.time_bands)
+            end = min(max((right - origin) // width + 1, first), axes.time_bands)
+            inside = o0 <= band <= o1 and m0 <= market <= m1
+            arrays = (picture.table, self._moves, self._falls, self._shade)
+            cells = zip(*(array[first:end, band, market].tolist() for array in arrays), strict=True)
+            segments.append(Segment(" " * (first * width)))
+            for time, (level, move, falls, shade) in enumerate(cells, first):
+                mark = " ▴▾"[move] if move else "!" if falls else _SHADES[shade * shading]
+                if inside and time in (t0, t1 + 1):
+                    mark = "[" if time == t0 else "]"
+                selected, fade = inside and t0 <= time <= t1, (3 - shade) * shading
+                style = _style(level, axes.levels, bool(move), selected, fade, dark)
+                text = mark + labels[level].rjust(width - 1)
+                if segments[-1].style is style:  # every segment costs again on its way out
+                    text = segments.pop().text + text
+                segments.append(Segment(text, style))
+            closing = "]" if inside and t1 == end - 1 else ""
+            segments.append(Segment(closing.ljust(self.pitch - end * width), Style(bold=True)))
+        return Strip(segments, self.pitch * len(axes.markets))
