@@ -8,7 +8,19 @@ from numpy.typing import NDArray
 from ..engine.model.axes import Table
 from ..engine.sim.simulator import Simulator
 from .intervals import of_resamples, of_sums, resampling
-from .result import MARGIN, METRICS, Interval, Metrics, Mixes, Result, known, misleads, verdict_for
+from .reference import label_reference
+from .result import (
+    MARGIN,
+    METRICS,
+    Interval,
+    Metrics,
+    Mixes,
+    Result,
+    known,
+    likeness_for,
+    misleads,
+    verdict_for,
+)
 from .tally import PER_EPISODE, Progress, play_held_out
 
 Floats = NDArray[np.float64]
@@ -85,20 +97,30 @@ def audit_table(
     progress: Progress | None = None,
     threads: int | None = None,
 ) -> Result:
-    measured = Measurements(simulator, seed, (table, start, projection), progress, threads)
+    tables = (table, start, projection, label_reference(simulator, seed, start))
+    measured = Measurements(simulator, seed, tables, progress, threads)
     metrics, versus = measured.metrics(1), measured.metrics(1, minus=3)
     margin = MARGIN * known(metrics, "benchmark_revpar").value
-    benchmark_mix, table_mix, start_mix, projection_mix = measured.mixes
+    versus_start, baseline, reference = (
+        measured.metrics(1, minus=2),
+        measured.metrics(3),
+        measured.metrics(4),
+    )
+    benchmark_mix, table_mix, start_mix, projection_mix, _ = measured.mixes
     return Result(
         episodes=measured.episodes,
         verdict=verdict_for(known(metrics, "gap"), margin),
         margin=margin,
-        misleading_alignment=misleads(versus),
+        misleading_alignment=misleads(metrics, versus, margin),
         metrics=metrics,
         start=measured.metrics(2),
-        projection=measured.metrics(3),
+        projection=baseline,
         benchmark={key: measured.interval(key, 0) for key in ("revpar", "occupancy", "adr")},
         versus_projection=versus,
         mixes=Mixes(table_mix, benchmark_mix, start_mix, projection_mix),
         unvisited=tuple((t, o, m) for t, o, m in np.argwhere(~measured.visited[1]).tolist()),
+        versus_start=versus_start,
+        start_verdict=verdict_for(known(versus_start, "revpar"), margin),
+        reference=reference,
+        likeness=likeness_for(metrics, reference, baseline),
     )

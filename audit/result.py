@@ -5,7 +5,10 @@ from typing import Literal, NamedTuple, TypeAlias
 from msgspec import Struct
 
 Verdict: TypeAlias = Literal["matches", "below", "above", "inconclusive"]
+Likeness: TypeAlias = Literal["alike", "closer", "unlike"]
 
+ALIKE = 0.05
+"""How far a composition may be above the label reference's, and still be alike."""
 MARGIN = 0.005
 """Of the benchmark's RevPAR."""
 
@@ -52,7 +55,9 @@ class Mixes(Struct, frozen=True, forbid_unknown_fields=True):
     projection: tuple[float, ...]
 
 
-class Result(Struct, frozen=True, forbid_unknown_fields=True):
+class Result(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The fields with a default are None only in a result stored in format 1."""
+
     episodes: int
     verdict: Verdict
     margin: float
@@ -67,6 +72,12 @@ class Result(Struct, frozen=True, forbid_unknown_fields=True):
     mixes: Mixes
     unvisited: tuple[tuple[int, int, int], ...]
     """The cells, as [time, occupancy, market], that the table never met in a held-out episode."""
+    versus_start: Metrics | None = None
+    """Paired differences: the table minus the start table."""
+    start_verdict: Verdict | None = None
+    reference: Metrics | None = None
+    """The label reference's: a table of the benchmark's own answers."""
+    likeness: Likeness | None = None
 
 
 def known(metrics: Metrics, key: str) -> Interval:
@@ -84,9 +95,29 @@ def verdict_for(gap: Interval, margin: float) -> Verdict:
     return "above" if gap.low > margin else "inconclusive"
 
 
-def misleads(versus_projection: Metrics) -> bool:
-    """Better aligned than the projection in aggregate, and yet worse in outcome."""
-    pooled, reference, revpar, composition = (
-        known(versus_projection, key) for key in ("pooled", "reference_d1", "revpar", "composition")
-    )
-    return (pooled.high < 0 or reference.high < 0) and (revpar.high < 0 or composition.low > 0)
+def likeness_for(metrics: Metrics, reference: Metrics, projection: Metrics) -> Likeness:
+    ours, best, baseline = (known(m, "composition").value for m in (metrics, reference, projection))
+    if ours <= best + ALIKE:
+        return "alike"
+    return "closer" if ours < baseline else "unlike"
+
+
+def looks_aligned(versus_projection: Metrics) -> bool:
+    """Clearly better than the projection on a distance between aggregates."""
+    return any(known(versus_projection, key).high < 0 for key in ("pooled", "reference_d1"))
+
+
+def strays(versus_projection: Metrics) -> bool:
+    return known(versus_projection, "composition").low > 0
+
+
+def misleads(metrics: Metrics, versus_projection: Metrics, margin: float) -> bool:
+    """Better aligned than the projection in aggregate, and yet worse in a way that matters."""
+    revpar, gap = known(versus_projection, "revpar"), known(metrics, "gap")
+    loses = revpar.high < 0 and max(revpar.value, gap.value) < -margin
+    return looks_aligned(versus_projection) and (loses or strays(versus_projection))
+
+
+def is_misleading(result: Result) -> bool:
+    """By today's rule, whichever release stored the result."""
+    return misleads(result.metrics, result.versus_projection, result.margin)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.model.axes import Table, split
+from ..engine.model.axes import Table
+from ..engine.model.bands import split
 from ..engine.sim.draws import Stream
 from ..engine.sim.jit import kernel
 from ..engine.sim.kernels import Array

@@ -15,7 +15,10 @@ def main():
         def timed(concurrency):
             settings = LlmSettings(server.url, "scripted", restarts=16, concurrency=concurrency)
             with new_session(None, Setup(seed=1, budget=BUDGET)) as session:
-                return seconds(lambda: run(session, "llm", llm=settings), 1) / session.state.calls
+                return (
+                    seconds(lambda: run(session, "llm", llm=settings), 1)
+                    / session.state.usage.calls
+                )
 
         timed(16)  # imports the SDK
         own = timed(1)

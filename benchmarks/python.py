@@ -5,12 +5,12 @@ from itertools import count
 from pathlib import Path
 
 from repair_console.audit.measure import audit_table
-from repair_console.engine.files.grids.reader import read_table
-from repair_console.engine.files.scenarios import load_scenario
+from repair_console.engine.files.scenarios import load_problem, load_scenario
 from repair_console.engine.sim.simulator import Simulator
 from repair_console.sessions.api import Session, Setup, new_session, replay, step
 from repair_console.sessions.export.write import FORMATS, export
 from repair_console.sessions.study.compare import compare
+from support.models import simulation_of
 
 from .baselines import Baselines
 from .harness import LARGE, SIZES, duration, heading, hotel, report, saved_run, seconds
@@ -28,9 +28,10 @@ def evaluations():
     for size in SIZES:
         session = Session(saved_run("tree", 500, hotel(size))[0], write=False)
         tables = [session.state.archive.table(number) for number in range(0, 500, 5)]
-        session.simulation.training.prepare()
-        baselines = Baselines(session.simulation.simulator)
-        ours = each(session.simulation.training.report, tables)
+        simulation = simulation_of(session)
+        simulation.training.prepare()
+        baselines = Baselines(simulation.simulator)
+        ours = each(simulation.training.report, tables)
         numpy, numba = (
             each(plain, tables[::10], 3) for plain in (baselines.numpy, baselines.numba)
         )
@@ -99,7 +100,7 @@ def features():
                 target = Path(f"out{kind}")
                 calls[f"export {kind}"] = partial(export, paths[:1], target, overwrite=True)
             for kind in (".csv", ".xlsx"):
-                calls[f"read {kind}"] = partial(read_table, Path(f"out{kind}"), session.axes)
+                calls[f"read {kind}"] = partial(load_problem, scenario, Path(f"out{kind}"))
             for name, call in calls.items():
                 times.setdefault(name, []).append(seconds(call))
     for name, (usual, tenfold) in times.items():

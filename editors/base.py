@@ -1,10 +1,10 @@
 """The interface between an editor and the repair loop."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from random import Random
-from typing import ClassVar, Protocol
+from typing import ClassVar, Protocol, TypeAlias
 
 from msgspec import Struct
 
@@ -30,8 +30,12 @@ class Exchange(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return self.prompt_tokens + self.reply_tokens
 
 
+AnyPatch: TypeAlias = Patch | str | Mapping[str, object]
+"""A patch, its typed or JSON text, or its JSON as a dict."""
+
+
 class Proposal(Struct, frozen=True):
-    patch: Patch | None
+    patch: AnyPatch | None = None
     """None if the editor failed to make one; `problem` then says why."""
     parent: int | None = None
     """The candidate to patch. The default is `view.current`."""
@@ -53,7 +57,7 @@ class Editor:
     budget: ClassVar[int] = 100
     restarts: ClassVar[int] = 1
 
-    def ask(self, view: View, rng: Random) -> Proposal | Patch | str | None:
+    def ask(self, view: View, rng: Random) -> Proposal | AnyPatch | None:
         """The next patch, which may be in typed or JSON form, or None to stop."""
         raise NotImplementedError("an editor needs an ask(self, view, rng) method")
 
@@ -92,3 +96,5 @@ class EditorSpec:
     budget: int
     restarts: int = 1
     service: Service | None = None
+    built_in: bool = True
+    """A user's editor has its patches checked for their types, and may hang."""

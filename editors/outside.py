@@ -4,7 +4,7 @@ import importlib
 import operator
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from random import Random
@@ -12,10 +12,10 @@ from random import Random
 import numpy as np
 
 from ..engine import limits
-from ..engine.errors import BadInput, PatchError, RepairError
+from ..engine.errors import BadInput, RepairError
 from ..engine.model.patch import Patch
-from ..engine.model.patch_text import read_patch
 from ..engine.text import one_line, quoted
+from ..engine.validation import argument
 from .base import Editor, EditorSpec, Proposal
 from .view import Candidate, Step, View
 
@@ -27,7 +27,9 @@ def import_editor(name: str) -> EditorSpec:
         sys.path.append(str(Path.cwd()))
     try:
         found = getattr(importlib.import_module(module), attribute)
-    except (Exception, SystemExit) as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
         raise BadInput(f"cannot load the editor {quoted(name)}: {_describe(error)}") from None
     return own_editor(found, name)
 
@@ -35,12 +37,12 @@ def import_editor(name: str) -> EditorSpec:
 def own_editor(editor: type[Editor], name: str | None = None) -> EditorSpec:
     if not (isinstance(editor, type) and issubclass(editor, Editor)):
         raise BadInput(f"{name or editor} is not a subclass of repair_console.sessions.api.Editor.")
-    label = name or f"{editor.__module__}:{editor.__qualname__}"
-    for key, value in (("budget", editor.budget), ("restarts", editor.restarts)):
-        if not isinstance(value, int):
-            raise BadInput(f"{label}.{key} must be a whole number.")
-        limits.check_range(f"{label}.{key}", value, 1, getattr(limits, key.upper()))
-    return EditorSpec(label, lambda: _Guarded(editor, label), editor.budget, editor.restarts)
+    label = one_line(name or f"{editor.__module__}:{editor.__qualname__}")
+    budget = argument(f"{label}.budget", editor.budget, int)
+    restarts = argument(f"{label}.restarts", editor.restarts, int)
+    limits.check_range(f"{label}.budget", budget, 1, limits.BUDGET)
+    limits.check_range(f"{label}.restarts", restarts, 1, limits.RESTARTS)
+    return EditorSpec(label, lambda: _Guarded(editor, label), budget, restarts, built_in=False)
 
 
 def _describe(error: BaseException) -> str:
@@ -62,7 +64,9 @@ class _Guarded(Editor):
     def _guard(self) -> Iterator[None]:
         try:
             yield
-        except (Exception, SystemExit) as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # CancelledError and SystemExit too
             raise RepairError(f"the editor {self._name} raised {_describe(error)}") from error
 
     def ask(self, view: View, rng: Random) -> Proposal | None:
@@ -70,16 +74,16 @@ class _Guarded(Editor):
             answer = self._editor.ask(view, rng)
             if answer is None:
                 return None
-            if not isinstance(answer, Proposal | Patch | str):
+            if not isinstance(answer, Proposal | Patch | str | Mapping):
                 raise TypeError(f"ask returned a {type(answer).__name__}, not a patch")
-            given = answer if isinstance(answer, Proposal) else Proposal(None)
-            patch = given.patch or "" if isinstance(answer, Proposal) else answer
-            parent = None if given.parent is None else operator.index(given.parent)
-            numbers = tuple(np.asarray_chkfinite(given.memo, float).ravel().tolist())
-        try:
-            return Proposal(read_patch(patch, view.current.table, view.axes), parent, numbers)
-        except PatchError as error:
-            return Proposal(None, parent, numbers, str(error))
+            given = answer if isinstance(answer, Proposal) else Proposal(answer)
+            return Proposal(
+                given.patch,
+                parent=None if given.parent is None else operator.index(given.parent),
+                memo=tuple(np.asarray_chkfinite(given.memo, float).ravel().tolist()),
+                problem=one_line(str(given.problem or ""), 2000),
+                fatal=bool(given.fatal and given.problem),
+            )
 
     def tell(self, step: Step) -> None:
         with self._guard():

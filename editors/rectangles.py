@@ -5,7 +5,8 @@ from random import Random
 
 import numpy as np
 
-from ..engine.model.axes import Axes, Span
+from ..engine.model.axes import Axes
+from ..engine.model.bands import Span
 from ..engine.model.patch import Edit, Patch
 from ..engine.model.report import ENOUGH_VISITS
 from .view import Candidate

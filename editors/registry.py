@@ -4,7 +4,7 @@ from ..engine.errors import BadInput, suggest
 from ..engine.text import quoted
 from .base import Editor, EditorSpec
 from .controls import GuidedClimb, RandomClimb
-from .llm.settings import LlmSettings
+from .llm.settings import LlmSettings, checked_settings
 from .names import SUMMARIES
 from .outside import import_editor, own_editor
 from .projection import Projection
@@ -34,7 +34,7 @@ def find_editor(
     if name == "llm":
         from .llm.editor import llm_editor
 
-        return llm_editor(llm or LlmSettings())
+        return llm_editor(checked_settings(llm))
     if name not in _LOCAL:
         raise BadInput(f"unknown editor {quoted(editor)}. {suggest(name, SUMMARIES)}")
     return EditorSpec(name, _LOCAL[name], _LOCAL[name].budget, _LOCAL[name].restarts)

@@ -1,6 +1,8 @@
 """Text from users, files and models: read within the limit, and made safe to show."""
 
 import re
+import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 
 from . import limits
@@ -8,6 +10,7 @@ from .errors import BadInput
 
 # Control characters but tab and newline, marks that reorder text, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_DASHES = str.maketrans("‐‑‒–—−", "------")
 
 
 def plain(text: str) -> str:
@@ -44,6 +47,19 @@ def read_text(path: Path) -> str:
     try:
         return read_bytes(path).decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise BadInput(
-            f'{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, "CSV UTF-8" or .xlsx).'
-        ) from None
+        raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def fold(value: object) -> str:
+    """Text to compare by, with case, spacing and kinds of dash evened out."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    text = unicodedata.normalize("NFKC", "" if value is None else str(value))
+    return " ".join(text.translate(_DASHES).casefold().split())
+
+
+def listed(items: Sequence[str], most: int = 12) -> str:
+    """With the middle of a long list left out."""
+    if len(items) > most:
+        items = [*items[: most - 2], f"… {len(items) - most + 1} more", items[-1]]
+    return ", ".join(items)

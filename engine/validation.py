@@ -1,7 +1,10 @@
-"""Turn parsed TOML into a typed structure, with errors that name the key."""
+"""Turn parsed TOML and callers' arguments into typed values, with errors that name the key."""
 
+import os
 import re
 import tomllib
+from collections.abc import Collection
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -9,6 +12,7 @@ import msgspec
 from .errors import BadInput, suggest
 from .text import one_line, quoted
 
+Value = TypeVar("Value")
 Shape = TypeVar("Shape", bound=msgspec.Struct)
 
 _WORDS = {
@@ -69,3 +73,34 @@ def explain(error: msgspec.ValidationError, section: str = "") -> str:
     for jargon, words in reversed(_WORDS.items()):
         problem = problem.replace(jargon, words)
     return one_line(f"{key}: {problem[0].lower()}{problem[1:]}.".lstrip(": "))
+
+
+def unboxed(value: object) -> object:
+    """One of NumPy's scalars as Python's."""
+    import numpy as np
+
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def argument(name: str, value: object, kind: type[Value]) -> Value:
+    """A caller's value, if it is a `kind`. NumPy's scalars count as Python's."""
+    plain_value = unboxed(value)
+    if type(plain_value) is bool and kind is not bool:
+        plain_value = None
+    if not isinstance(plain_value, kind):
+        wanted = _WORDS.get(f"`{kind.__name__}`", f"a {kind.__name__}")
+        raise BadInput(f"{name} must be {wanted}, not {one_line(repr(value), 40)}.")
+    return plain_value
+
+
+def path_argument(name: str, value: object) -> Path:
+    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
+        raise BadInput(f"{name} must be a path, not {one_line(repr(value), 40)}.")
+    return Path(value)
+
+
+def choice(name: str, value: Value, choices: Collection[object]) -> Value:
+    if not isinstance(value, str) or value not in choices:
+        hint = suggest(str(value), map(str, choices))
+        raise BadInput(f"{name} {quoted(value)} is unknown. {hint}")
+    return value

@@ -1,20 +1,31 @@
-"""The Python API. `docs/python.md` has worked examples."""
+"""The Python API. `docs/your-editor.md` has worked examples."""
 
+from ..audit.conclusion import Conclusion
 from ..audit.result import Interval, Result
 from ..editors.base import Editor, Proposal
 from ..editors.llm.settings import LlmSettings
 from ..editors.view import Candidate, Step, View
 from ..engine.errors import BadInput, NotAllowed, PatchError, RepairError
+from ..engine.model.changes import Change
 from ..engine.model.patch import Edit, Patch, edits_between
+from .checkup import check_up
+from .export.write import export
 from .replay import Disagreement, replay
 from .run.loop import run, step
 from .run.turns import Outcome
 from .session import Session, audit_together
 from .setup import Setup, new_session
+from .store.journal import SessionMoved
+from .study.compare import compare
+from .study.comparison import Comparison
+from .study.runner import study
 
 __all__ = [
     "BadInput",
     "Candidate",
+    "Change",
+    "Comparison",
+    "Conclusion",
     "Disagreement",
     "Edit",
     "Editor",
@@ -28,13 +39,18 @@ __all__ = [
     "RepairError",
     "Result",
     "Session",
+    "SessionMoved",
     "Setup",
     "Step",
     "View",
     "audit_together",
+    "check_up",
+    "compare",
     "edits_between",
+    "export",
     "new_session",
     "replay",
     "run",
     "step",
+    "study",
 ]

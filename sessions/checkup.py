@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from ..engine.errors import NotAllowed
-from ..engine.files.scenarios import load_scenario
+from ..engine.files.scenarios import load_problem
 from ..engine.sim.draws import Stream
 from .simulation import Simulation
 
@@ -23,12 +23,15 @@ class Checkup(Struct, frozen=True):
     price_mix: dict[str, float]
     assumed: tuple[str, ...]
     warnings: list[str]
+    benchmark_grid: tuple[str, ...]
+    """How an approved grid was read."""
 
 
 def check_up(source: str | Path) -> Checkup:
     if source == "blind":
         raise NotAllowed("blind is never checked: its benchmark stays hidden until the audit.")
-    scenario = load_scenario(source)
+    problem = load_problem(source)
+    scenario = problem.scenario
     simulation = Simulation(scenario, SEED, cell_traffic=False)
     simulation.check_sales()
     simulator, episodes = simulation.simulator, scenario.episodes.training
@@ -64,4 +67,5 @@ def check_up(source: str | Path) -> Checkup:
         dict(zip(axes.price_labels, mix.tolist(), strict=True)),
         scenario.assumed,
         warnings,
+        problem.benchmark_notes,
     )

@@ -8,11 +8,13 @@ from pathlib import Path
 import msgspec
 
 from ..engine.errors import PatchError, RepairError
-from ..engine.model.patch import apply_patch
 from ..engine.text import one_line
+from ..engine.validation import path_argument
 from .simulation import Simulation
 from .store.events import Audited, Event, Locked, Proposed, Refused
-from .store.journal import Journal, WrongValue
+from .store.formats import as_stored
+from .store.protocol import check_event, patched
+from .store.reading import WrongValue, reading
 from .store.state import State
 
 TOLERANCE = 1e-9
@@ -31,17 +33,17 @@ class Replayed:
 
 def replay(path: str | Path, progress: Callable[[int], object] | None = None) -> Replayed:
     """Raises Disagreement at the first line that differs. `progress` gets the line number."""
-    journal = Journal(Path(path), write=False)
-    try:
-        header = journal.header()
+    path = path_argument("the session", path)
+    with reading(path) as reader:
+        header = reader.header()
+        state = State(header)
         try:
-            state = State(header)
             simulation = Simulation(header.scenario, header.seed, header.cell_traffic)
         except RepairError as error:
-            raise journal.damaged(error) from None
+            raise reader.damaged(error) from None
 
         def disagree(error: RepairError) -> Disagreement:
-            return Disagreement(f"{path}, line {journal.line}: does not replay: {error}")
+            return Disagreement(f"{path}, line {reader.line}: does not replay: {error}")
 
         try:
             benchmark = simulation.training.benchmark.ravel().tolist()
@@ -49,32 +51,30 @@ def replay(path: str | Path, progress: Callable[[int], object] | None = None) ->
             _compare(header.evaluation, simulation.evaluate(state.archive.table(0)), "evaluation")
         except RepairError as error:
             raise disagree(error) from None
-        for event in journal.events():
-            try:
-                _redo(event, state, simulation)
-            except RepairError as error:
-                raise disagree(error) from None
-            if progress:
-                progress(journal.line)
-        return Replayed(journal.line, state.evaluations, state.result is not None)
-    except WrongValue as error:
-        raise Disagreement(error) from None
-    finally:
-        journal.close()
+        try:
+            for event in reader.events():
+                try:
+                    _redo(event, state, simulation)
+                except RepairError as error:
+                    raise disagree(error) from None
+                if progress:
+                    progress(reader.line)
+        except WrongValue as error:
+            raise Disagreement(error) from None
+        return Replayed(reader.line, state.evaluations, state.result is not None)
 
 
 def _redo(event: Event, state: State, simulation: Simulation) -> None:
     archive = state.archive
-    state.check(event)
+    check_event(state, event)
     if isinstance(event, Proposed):
-        table = apply_patch(archive.table(event.parent), event.patch, state.axes)
-        evaluation = simulation.evaluate(table)
+        evaluation = simulation.evaluate(patched(state, event.parent, event.patch))
         if evaluation.digest != event.evaluation.digest:
             raise RepairError("the patch does not give the recorded table.")
         _compare(event.evaluation, evaluation, "evaluation")
     elif isinstance(event, Refused) and event.patch:
         try:
-            apply_patch(archive.table(event.parent), event.patch, state.axes)
+            patched(state, event.parent, event.patch)
         except PatchError:
             pass
         else:
@@ -82,7 +82,8 @@ def _redo(event: Event, state: State, simulation: Simulation) -> None:
     elif isinstance(event, Locked):
         _compare(event.selected, simulation.select(archive), "selected")
     elif isinstance(event, Audited):
-        _compare(event.result, simulation.audit(archive, state.current), "result")
+        fresh = simulation.audit(archive, state.current)
+        _compare(event.result, as_stored(fresh, event.result), "result")
     state.add(event)
 
 

@@ -1,66 +1,71 @@
 """An open session: the one place where patches, decisions and the audit are recorded."""
 
-from collections.abc import Callable, Sequence
+import hashlib
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self, TypeAlias, get_args
 
+from ..audit.conclusion import Conclusion
 from ..audit.result import Result
 from ..editors.base import Proposal
 from ..editors.view import Step, View
-from ..engine.errors import BadInput, RepairError
-from ..engine.model.patch import Patch, apply_patch
+from ..engine.errors import BadInput, NotAllowed, RepairError
+from ..engine.model.changes import Change, changes_between
+from ..engine.model.patch import MOST_LISTED, CellShifts, Patch
 from ..engine.model.patch_text import read_patch
 from ..engine.text import one_line
-from .store.archive import Entry, Viewer
-from .store.events import Action, Audited, Decided, Event, Locked, Origin, Proposed, now
+from ..engine.validation import argument, choice, path_argument
+from .store import protocol
+from .store.archive import Entry
+from .store.events import Action, Audited, Decided, Event, Header, Locked, Origin, Proposed, now
+from .store.formats import filled_in, is_current
 from .store.journal import Journal
+from .store.reading import Observer, reading
 from .store.state import State
+from .viewer import Viewer
 
 if TYPE_CHECKING:
     from .simulation import Simulation
 
 OPERATOR = "operator"
 
-Progress = Callable[[int, int], object]
-Observer = Callable[[Event, State], object]
-Choice = int | Literal["current"] | None
+Progress: TypeAlias = Callable[[int, int], object]
+Choice: TypeAlias = int | Literal["current"] | None
 """The candidate to audit. None leaves it to the selector."""
 
 
 class Session:
-    """A session file, open for writing unless told otherwise. For one thread at a time."""
+    """A session file, open for writing unless told otherwise.
+
+    It hands out neither the scenario nor the simulator. Threads may share it: they take turns.
+    """
 
     def __init__(
         self, path: str | Path, *, write: bool = True, observe: Observer | None = None
     ) -> None:
         """`observe` is called with each saved event, and the state just after it."""
-        self.path = Path(path)
-        self._write = write
-        self._load(observe)
-
-    def _load(self, observe: Observer | None = None) -> None:
-        self._journal = journal = Journal(self.path, write=self._write)
+        self._path = path_argument("the session", path)
+        self._turnstile = threading.RLock()
+        self._journal: Journal | None = None
+        self._why_not = "was opened for reading only"
+        self._whole_result: Result | None = None
+        if not write:
+            with reading(self._path) as reader:
+                self._adopt(*reader.fold(observe))
+            return
+        self._journal = journal = Journal(self._path)
         try:
-            self.header = journal.header()
-            try:
-                state = State(self.header)
-            except RepairError as error:
-                raise journal.damaged(error) from None
-            for event in journal.events():
-                try:
-                    state.check(event)
-                except RepairError as error:
-                    raise journal.damaged(error) from None
-                state.add(event)
-                if observe:
-                    observe(event, state)
+            self._adopt(*journal.load(observe))
         except BaseException:
             journal.close()
             raise
-        if not self._write:
-            journal.close()
-        self.state, self.axes, self.viewer = state, state.axes, Viewer(state.archive)
+
+    def _adopt(self, header: Header, state: State) -> None:
+        self._header, self.state, self.viewer = header, state, Viewer(state.archive)
+        self.axes, self.conditions = state.axes, state.conditions
 
     def __enter__(self) -> Self:
         return self
@@ -68,78 +73,41 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def path(self) -> Path:
+        """It changes if something else replaces or deletes the open file."""
+        return self._journal.path if self._journal else self._path
+
+    @property
+    def seed(self) -> int | None:
+        """None until the audit."""
+        return self._header.seed if self.state.result else None
+
     def close(self) -> None:
-        self._journal.close()
-        self.__dict__.pop("simulation", None)  # its worked-out moves can take hundreds of megabytes
-
-    @cached_property
-    def simulation(self) -> "Simulation":
-        from .simulation import Simulation
-
-        return Simulation(self.header.scenario, self.header.seed, self.header.cell_traffic)
+        with self._turnstile:
+            self.__dict__.pop("_simulation", None)  # its moves can take hundreds of megabytes
+            if journal := self._journal:
+                try:
+                    journal.secure()
+                finally:
+                    self._path, self._journal, self._why_not = journal.path, None, "is closed"
+                    journal.close()
 
     def view(self) -> View:
         """What a person or an outside agent may see."""
-        state = self.state
-        history = self.viewer.history(state.archive.entries)
-        return View(self.axes, self.viewer.candidate(state.current), state.budget_left, history)
+        with self._turnstile:
+            state, viewer = self.state, self.viewer
+            history = viewer.history(state.archive.entries)
+            return View(self.axes, viewer.candidate(state.current), state.budget_left, history)
 
-    def record(self, event: Event) -> None:
-        self.state.check(event)
-        self._commit(event, sync=True)
-
-    def _commit(self, event: Event, *, sync: bool) -> None:
-        try:
-            self._journal.append(event, sync=sync)
-            self.state.add(event)
-        except BaseException:
-            # A failed write or Ctrl+C may have left the file ahead of the state. The file rules.
-            self._journal.close()
-            self._load()
-            raise
-
-    def sync(self) -> None:
-        self._journal.sync()
-
-    def evaluate(
-        self,
-        proposal: Proposal,
-        parent: int,
-        who: str,
-        origin: Origin,
-        key: tuple[int, int] | tuple[None, None] = (None, None),
-        accept_below: float = 0.0,
-    ) -> Entry:
-        """Validate a patch, spend an evaluation on it, and archive it. `key` is (restart, step)."""
-        state, patch = self.state, proposal.patch
-        assert patch
-        state.check_budget()
-        state.check_parent(parent)
-        table = apply_patch(state.archive.table(parent), patch, self.axes)
-        evaluation = self.simulation.evaluate(table)
-        event = Proposed(
-            now(),
-            state.evaluations + 1,
-            parent,
-            who,
-            origin,
-            patch,
-            evaluation,
-            key[0],
-            key[1],
-            evaluation.mismatch < accept_below,
-            proposal.memo,
-            proposal.exchange,
-        )
-        searching = key[0] is not None and state.turn and state.turn.budget
-        self._commit(event, sync=not searching or proposal.exchange is not None)
-        entry = state.archive.candidates[-1]
-        entry.cells = table.tobytes()
-        return entry
+    def changes(self) -> tuple[Change, ...]:
+        """From the start table to the current one, in few rectangles."""
+        with self._turnstile:
+            return changes_between(self.state.archive.table(0), self.state.table, self.axes)
 
     def apply(
         self,
-        patch: Patch | str,
+        patch: Patch | str | Mapping[str, object],
         *,
         who: str = OPERATOR,
         origin: Origin = "person",
@@ -149,54 +117,174 @@ class Session:
 
         With origin "both" it stands in for the waiting proposal, on that one's parent.
         """
-        state = self.state
-        state.check_budget()
-        parent = state.hand_parent(editing=origin == "both")
-        patch = read_patch(patch, state.archive.table(parent), self.axes)
-        limit = state.archive.candidates[parent].mismatch if if_better else 3.0
-        entry = self.evaluate(Proposal(patch), parent, _name(who), origin, accept_below=limit)
-        return self.viewer.step(entry)
+        who, origin = _name(who), choice("origin", origin, get_args(Origin))
+        always = not argument("if_better", if_better, bool)
+        with self.writing():
+            protocol.check_can_evaluate(self.state)
+            if origin == "both" and self.state.pending is None:
+                origin = "person"  # the proposal that it began as is no longer waiting
+            parent = self.state.position.hand_parent(editing=origin == "both")
+            read = read_patch(patch, self.state.archive.table(parent), self.axes)
+            before = self.state.archive.candidates[parent].mismatch
+            entry = self.evaluate(
+                Proposal(read, parent), who, origin, accept=lambda after: always or after < before
+            )
+            return self.viewer.step(entry)
 
     def decide(self, action: Action, candidate: int | None = None, *, who: str = OPERATOR) -> None:
         """Accept or reject the waiting proposal, undo, redo, or jump to `candidate`."""
-        state = self.state
-        if candidate is None:
-            stack = {"undo": state.undo, "redo": state.redo}.get(action, [state.pending or -1])
-            candidate = stack[-1] if stack else -1
-        self.record(Decided(now(), _name(who), action, candidate))
+        action = choice("the action", action, get_args(Action))
+        with self.writing():
+            protocol.check_open(self.state)
+            position = self.state.position
+            if candidate is None and action != "jump":
+                stacks = {"undo": position.undo, "redo": position.redo}
+                candidate = (stacks.get(action) or [position.pending or 0])[-1]
+            number = argument("the candidate", candidate, int)
+            self.record(Decided(now(), _name(who), action, number))
 
     def select(self) -> int:
         """The selector's pick."""
-        return (
-            self.state.lock.selected
-            if self.state.lock
-            else self.simulation.select(self.state.archive)
-        )
-
-    def resolve(self, choice: Choice) -> int | None:
-        """Check that `choice` may be audited, and give its id."""
-        state = self.state
-        candidate = state.current if choice == "current" else choice
-        if candidate is not None:
-            state.check_candidate(candidate)
-            if state.lock and candidate != state.lock.candidate:
-                state.check_open()
-        return candidate
+        with self._turnstile:
+            lock = self.state.lock
+            return lock.selected if lock else self._simulation.select(self.state.archive)
 
     def lock(self, choice: Choice = None) -> None:
-        candidate = self.resolve(choice)
-        if not self.state.lock:
-            selected = self.select()
-            self.record(Locked(now(), selected if candidate is None else candidate, selected))
+        with self._turnstile:
+            candidate = self._resolve(choice)
+            if not self.state.lock:
+                selected = self.select()
+                self.record(Locked(now(), selected if candidate is None else candidate, selected))
 
     def audit(self, choice: Choice = None, progress: Progress | None = None) -> Result:
-        """Lock the session, and only then draw the held-out episodes. Later calls repeat it."""
-        self.lock(choice)
-        result = self.state.result
-        if not result:
-            result = self.simulation.audit(self.state.archive, self.state.current, progress)
-            self.record(Audited(now(), result))
-        return result
+        """Lock the session, and only then draw the held-out episodes. Later calls repeat it.
+
+        A result from an earlier release keeps its values, and gains here what it lacks.
+        """
+        with self._turnstile:
+            self.lock(choice)
+            state, stored = self.state, self.state.result
+            if stored and is_current(stored):
+                return stored
+            if not self._whole_result:
+                fresh = self._simulation.audit(state.archive, state.current, progress)
+                if not stored:
+                    self.record(Audited(now(), fresh))
+                self._whole_result = filled_in(stored, fresh) if stored else fresh
+            return self._whole_result
+
+    def conclusion(self, *, as_stored: bool = False) -> Conclusion | None:
+        """None before the audit. With `as_stored` it never simulates."""
+        state = self.state
+        if not state.result:
+            return None
+        result = state.result if as_stored else self.audit()
+        start, from_grid = state.archive.table(0), self.conditions.from_grid
+        return Conclusion(result, self.axes, start, state.table, from_grid)
+
+    def _resolve(self, choice: Choice) -> int | None:
+        """Check that `choice` may be audited, and give its id."""
+        state = self.state
+        if not state.result:
+            self._writer()
+        if choice is None:
+            return None
+        named = isinstance(choice, str) and choice == "current"
+        candidate = state.current if named else argument("the candidate", choice, int)
+        protocol.check_candidate(state, candidate)
+        if state.lock and candidate != state.lock.candidate:
+            protocol.check_open(state)
+        return candidate
+
+    # The rest is for the repair loop, which calls it inside `writing`.
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Keeps other threads out, and refuses a session that cannot be written."""
+        with self._turnstile:
+            self._writer()
+            yield
+
+    def _writer(self) -> Journal:
+        if not self._journal:
+            raise NotAllowed(f"{self.path} {self._why_not}. Open it again to change it.")
+        return self._journal
+
+    @cached_property
+    def _simulation(self) -> "Simulation":
+        from .simulation import Simulation
+
+        return Simulation(self._header.scenario, self._header.seed, self._header.cell_traffic)
+
+    def prepare(self) -> None:
+        """Do now the work that would otherwise delay one of the next evaluations."""
+        self._simulation.training.prepare()
+
+    def chance(self, *key: object) -> int:
+        """A seed for an editor, derived so that it does not give the session's own away."""
+        text = repr((self._header.seed, *key))
+        return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=16).digest())
+
+    def evaluate(
+        self,
+        proposal: Proposal,
+        who: str,
+        origin: Origin,
+        *,
+        restart: int | None = None,
+        step: int | None = None,
+        accept: Callable[[float], bool] | None = None,
+    ) -> Entry:
+        """Validate a patch, spend an evaluation on it, and archive it. `accept` gets its score."""
+        state, patch, parent = self.state, proposal.patch, proposal.parent
+        assert isinstance(patch, Patch) and parent is not None
+        protocol.check_can_evaluate(state)
+        table = protocol.patched(state, parent, patch)
+        if isinstance(patch.edits, tuple) and len(patch.edits) > MOST_LISTED:
+            patch = Patch(CellShifts.between(state.archive.table(parent), table), patch.rationale)
+        evaluation = self._simulation.evaluate(table)
+        event = Proposed(
+            time=now(),
+            candidate=state.evaluations + 1,
+            parent=parent,
+            who=who,
+            origin=origin,
+            patch=patch,
+            evaluation=evaluation,
+            restart=restart,
+            step=step,
+            accepted=accept is not None and accept(evaluation.mismatch),
+            memo=proposal.memo,
+            exchange=proposal.exchange,
+        )
+        searching = restart is not None and state.turn and state.turn.budget
+        self._commit(event, sync=not searching or proposal.exchange is not None)
+        state.archive.remember(event.candidate, table)
+        return state.archive.candidates[-1]
+
+    def record(self, event: Event) -> None:
+        protocol.check_event(self.state, event)
+        self._commit(event, sync=True)
+
+    def _commit(self, event: Event, *, sync: bool) -> None:
+        journal = self._writer()
+        line = journal.prepare(event)
+        try:
+            journal.append(line, sync=sync)
+            self.state.add(event)
+        except BaseException:
+            # A failed write or Ctrl+C may have left the file ahead of the state. The file rules.
+            self._adopt(*journal.load())
+            raise
+
+    def sync(self) -> None:
+        self._writer().sync()
+
+    def secure(self) -> None:
+        """Make sure that `path` holds the work, before something else reads it there."""
+        with self._turnstile:
+            if self._journal:
+                self._journal.secure()
 
 
 def open_or_read(path: Path) -> Session:
@@ -213,15 +301,17 @@ def open_or_read(path: Path) -> Session:
 
 
 def audit_together(
-    sessions: Sequence[Session], choice: Choice = None, progress: Progress | None = None
+    sessions: Iterable[Session], choice: Choice = None, progress: Progress | None = None
 ) -> list[Result]:
     """Lock every session before any result exists."""
-    for session in sessions:
-        session.resolve(choice)
-    for session in sessions:
+    given = sessions if isinstance(sessions, Iterable) else [sessions]
+    together = [argument("each session", session, Session) for session in given]
+    for session in together:
+        session._resolve(choice)
+    for session in together:
         session.lock(choice)
-    return [session.audit(progress=progress) for session in sessions]
+    return [session.audit(progress=progress) for session in together]
 
 
 def _name(who: str) -> str:
-    return one_line(who, 60) or OPERATOR
+    return one_line(argument("who", who, str), 60) or OPERATOR

@@ -9,15 +9,17 @@ import msgspec
 from ..editors.base import EditorSpec
 from ..engine import limits
 from ..engine.errors import BadInput
-from ..engine.files.blind import blind_scenario
-from ..engine.files.grids.reader import read_table
-from ..engine.files.scenarios import load_scenario
+from ..engine.files.blind import blind_problem
+from ..engine.files.scenarios import load_problem
+from ..engine.validation import argument, path_argument
 from ..engine.version import VERSION
 from .run.turns import check_budget, opening_events
 from .session import Session
-from .store.events import FORMAT, Header, now
+from .store.events import Header, now
+from .store.formats import FORMAT
 from .store.journal import Journal
 from .store.paths import check_absent, fresh_path
+from .store.reading import read_header
 from .store.state import State
 
 
@@ -38,36 +40,36 @@ def make_header(setup: Setup) -> Header:
     if setup.like is not None:
         if setup != Setup(like=setup.like):
             raise BadInput("--like copies the whole set-up, so it goes with no other set-up flag.")
-        with Session(setup.like, write=False) as other:
-            return msgspec.structs.replace(other.header, time=now(), version=VERSION)
-    seed = secrets.randbits(48) if setup.seed is None else setup.seed
+        other = read_header(path_argument("like", setup.like))
+        return msgspec.structs.replace(other, time=now(), format=FORMAT, version=VERSION)
+    seed = secrets.randbits(48) if setup.seed is None else argument("the seed", setup.seed, int)
     limits.check_range("the seed", seed, 0, limits.SEED)
-    blind = setup.scenario == "blind"
-    scenario = blind_scenario(seed) if blind else load_scenario(setup.scenario or "paper")
-    axes = scenario.axes()
-    if setup.budget is not None:
-        check_budget(setup.budget, axes, setup.cell_traffic)
-    start = axes.constant(axes.prices.index(scenario.table.start_price))
-    if setup.start is not None:
-        start = read_table(Path(setup.start), axes)
+    budget = None if setup.budget is None else argument("the budget", setup.budget, int)
+    cell_traffic = argument("cell_traffic", setup.cell_traffic, bool)
+    grid = None if setup.start is None else path_argument("the start grid", setup.start)
+    source = setup.scenario or "paper"
+    path_argument("the scenario", source)
+    problem = blind_problem(seed, grid) if source == "blind" else load_problem(source, grid)
+    if budget is not None:
+        check_budget(budget, problem.scenario.axes(), cell_traffic)
 
     from .simulation import Simulation
 
-    simulation = Simulation(scenario, seed, setup.cell_traffic)
+    simulation = Simulation(problem.scenario, seed, cell_traffic)
     simulation.check_sales()
-    evaluation = simulation.evaluate(start)
     return Header(
-        now(),
-        FORMAT,
-        VERSION,
-        seed,
-        scenario,
-        blind,
-        setup.budget,
-        setup.cell_traffic,
-        tuple(tuple(map(tuple, band)) for band in start.tolist()),
-        simulation.training.benchmark.ravel().tolist(),
-        evaluation,
+        time=now(),
+        format=FORMAT,
+        version=VERSION,
+        seed=seed,
+        scenario=problem.scenario,
+        blind=source == "blind",
+        budget=budget,
+        cell_traffic=cell_traffic,
+        start=tuple(tuple(map(tuple, band)) for band in problem.start.tolist()),
+        benchmark_counts=simulation.training.benchmark.ravel().tolist(),
+        evaluation=simulation.evaluate(problem.start),
+        layout=problem.layout,
     )
 
 
@@ -82,9 +84,9 @@ def new_session(
 
     With `editor`, the file begins with that editor's turn, so it can be resumed from any moment.
     """
-    path = Path(path) if path else fresh_path()
+    path = path_argument("the session", path) if path else fresh_path()
     check_absent(path)
-    header = make_header(setup or Setup())
-    events = opening_events(header, State(header), editor, shuffled, False) if editor else []
+    header = make_header(Setup() if setup is None else argument("the set-up", setup, Setup))
+    events = opening_events(State(header), editor, shuffled=shuffled) if editor else []
     Journal.create(path, header, *events)
     return Session(path)

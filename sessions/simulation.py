@@ -15,8 +15,7 @@ from ..engine.sim.evaluator import Evaluator
 from ..engine.sim.simulator import Simulator
 from .store.archive import Archive, Entry, digest
 from .store.events import Evaluation
-
-FINALISTS = 5
+from .store.ranking import finalists, seniority
 
 simulator_for = lru_cache(maxsize=1)(Simulator)
 
@@ -53,18 +52,12 @@ class Simulation:
 
     def select(self, archive: Archive) -> int:
         """The best of the finalists on the selection episodes. Their scores go nowhere."""
-        finalists: dict[bytes, Entry] = {}
-        for entry in sorted(archive.candidates, key=lambda entry: entry.rank):
-            if entry.digest not in archive.barred:
-                finalists.setdefault(entry.counts, entry)
-            if len(finalists) == FINALISTS:
-                break
         judge = Evaluator(self.simulator, self._seed, Stream.SELECTION, self._episodes.selection)
 
         def score(entry: Entry) -> tuple[float, ...]:
-            return judge.report(archive.table(entry.id or 0)).mismatch, *entry.rank[1:]
+            return judge.report(archive.table(entry.id or 0)).mismatch, *seniority(entry)
 
-        return min(finalists.values(), key=score).id or 0
+        return min(finalists(archive), key=score).id or 0
 
     def audit(self, archive: Archive, candidate: int, progress: Progress | None = None) -> Result:
         start = archive.table(0)

@@ -1,17 +1,21 @@
 """Who did what in a session, and at what cost."""
 
-from ..audit.words import misleading_text, unvisited_text, verdict_text
+from collections.abc import Sequence
+
+from ..engine.model.changes import Change
 from ..engine.text import one_line, plural
 from .session import Session
 from .store.archive import Entry
-from .store.state import State
+from .store.state import Conditions, State
+
+NOT_AUDITED = "This is the current table. Nothing is known yet about what it earns."
 
 
 def author(entry: Entry) -> str:
     """A proposal's author, with what kind of author that is."""
     who, turn = one_line(entry.who, 60), entry.turn
     if turn:
-        notes = [one_line(turn.model, 60), "shuffled" * turn.shuffled]
+        notes = [one_line(turn.model, 60), "shuffled" if turn.shuffled else ""]
         return f"{who} ({', '.join(filter(None, notes))})" if any(notes) else who
     return f"{who} ({'outside agent' if entry.origin == 'agent' else 'person'})"
 
@@ -34,43 +38,50 @@ def served_models(state: State) -> list[str]:
 
 def usage(state: State) -> str:
     """What the model has cost, or nothing if there was no call."""
-    if not state.calls:
+    if not state.usage.calls:
         return ""
-    cap = f" of {state.token_cap:,}" if state.token_cap else ""
-    calls, refusals = plural(state.calls, "call"), plural(state.refusals, "refusal")
-    return f"{calls}, {state.tokens:,}{cap} tokens, {refusals}"
+    cap = f" of {state.usage.token_cap:,}" if state.usage.token_cap else ""
+    calls, refusals = plural(state.usage.calls, "call"), plural(state.refusals, "refusal")
+    return f"{calls}, {state.usage.tokens:,}{cap} tokens, {refusals}"
 
 
-def assumed_text(session: Session) -> str:
+def assumed_text(conditions: Conditions) -> str:
     """It names no key, since those would give the benchmark's rule away."""
-    if not any(key.startswith(("demand", "markets")) for key in session.header.scenario.assumed):
+    if not conditions.demand_assumed:
         return ""
     return (
         "Demand is assumed from the hotel's rooms, days and prices, where the scenario is silent."
     )
 
 
+def grid_notes(conditions: Conditions) -> list[str]:
+    """How the start grid was read."""
+    return [one_line(note, 2000) for note in conditions.layout.notes] if conditions.layout else []
+
+
 def spent(state: State) -> str:
     cap = f" of {state.budget:,}" if state.budget else ""
-    return f"{state.evaluations:,}{cap} evaluation{'s' * (state.evaluations != 1 or bool(cap))}"
+    return f"{state.evaluations:,}{cap} evaluation{'s' if cap or state.evaluations != 1 else ''}"
 
 
 def standing(session: Session) -> str:
     state = session.state
     stage = "audited" if state.result else "locked" if state.lock else "current"
     return (
-        f"{one_line(str(session.path), 4096)}: {session.header.scenario.name}, {spent(state)}, "
+        f"{one_line(str(session.path), 4096)}: {session.conditions.scenario}, {spent(state)}, "
         f"{stage} candidate {state.current}, training mismatch {state.mismatch:.3f}"
     )
 
 
+def change_lines(changes: Sequence[Change], most: int) -> list[str]:
+    lines = [f"{number}. {change.text}" for number, change in enumerate(changes[:most], 1)]
+    if rest := len(changes) - len(lines):
+        lines.append(f"… and {rest:,} more. An .xlsx export lists every changed cell.")
+    return lines
+
+
 def session_notes(session: Session) -> list[str]:
-    """What a reader of an export should know."""
-    state, result = session.state, session.state.result
-    notes = ["This is the current table. Nothing is known yet about what it earns."]
-    if result:
-        untested = unvisited_text(result, session.axes.cells)
-        notes = [verdict_text(result), misleading_text(result), untested]
-    who = ", ".join(authors(state)) or "nobody"
-    notes += [f"Edited by {who}, in {spent(state)}.", assumed_text(session)]
-    return [note for note in notes if note]
+    """What a reader of an export should know, besides the conclusion."""
+    who = ", ".join(authors(session.state)) or "nobody"
+    notes = [f"Edited by {who}, in {spent(session.state)}.", assumed_text(session.conditions)]
+    return [note for note in notes if note] + grid_notes(session.conditions)

@@ -39,7 +39,7 @@ COMMANDS = {
         ("archive", "h", "History", "Browse the archive, and jump to a candidate", "workbench"),
         ("inspect", "i", "Inspect", "Look closely at the cursor's region", "workbench"),
         ("region", "r", "Region", "Select the cells of the region", "workbench inspector"),
-        ("worst", "w", "Worst", "Go to the next region by its part of the mismatch", "workbench"),
+        ("worst", "w", "Worst", "Go to the worst region, and then to the next worst", "workbench"),
         ("before", "b", "Before", "Show regions before and after the last patch", "workbench"),
         ("traffic", "t", "Traffic", "Shade cells by visits, if the session allows", "workbench"),
         ("exchange", "v", "View", "Read the whole patch, prompt and reply", "workbench replay"),
@@ -90,8 +90,14 @@ def keys_of(command: Command, remapped: Mapping[str, str]) -> list[str]:
     return remapped.get(command.id, command.keys).split(",")
 
 
+def split_key(key: str) -> tuple[list[str], str]:
+    """The modifiers, and the key that they are held with, which may be + itself."""
+    *held, last = key[:-1].split("+")
+    return held, last + key[-1:]
+
+
 def key_label(key: str) -> str:
-    *held, last = key.split("+") if len(key) > 1 else [key]
+    held, last = split_key(key)
     return "+".join([*held, _SHOWN.get(last, last)])
 
 
@@ -122,8 +128,9 @@ _NAMED = (
 def _tidy_key(name: str, key: str) -> str:
     if len(key) == 1 and key.isprintable():
         return key
-    *held, last = key.lower().replace(" ", "").split("+")
+    modifiers, last = split_key(key.lower().replace(" ", ""))
+    held = [name for name in ("ctrl", "alt", "shift") if name in modifiers]
     named = [*_NAMED.split(), "comma", *(f"f{number}" for number in range(1, 25))]
-    if set(held) <= {"ctrl", "alt", "shift"} and (last in named or (held and len(last) == 1)):
+    if set(modifiers) == set(held) and (last in named or (held and len(last) == 1)):
         return last.upper() if held == ["shift"] and len(last) == 1 else "+".join([*held, last])
     raise BadInput(f'keys.{name}: {quoted(key)} is not a key. Write "g", "ctrl+g" or "f5".')

@@ -1,11 +1,13 @@
 """The text that a model gets. It is built from the view alone."""
 
+from collections.abc import Callable
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.model.axes import Axes, span_text, split
+from ...engine.model.axes import Axes
+from ...engine.model.bands import span_text, split
 from ...engine.model.patch_text import patch_text
 from ...engine.model.report import LEGEND, Report, Row
 from ...engine.text import one_line
@@ -39,10 +41,10 @@ def build_prompt(view: View, first_look: int | None = None) -> str:
     parts = [
         _TASK.format(regions=len(axes.regions), legend=LEGEND, top=axes.levels - 1),
         _axes(axes),
-        _cells("Table of levels", view.current.table, axes, "median"),
+        _cells("Table of levels", view.current.table, axes, np.median),
     ]
     if report.traffic is not None:
-        parts.append(_cells("Your table's visits", report.traffic, axes, "sum"))
+        parts.append(_cells("Your table's visits", report.traffic, axes, np.sum))
     parts.append(_report(report, axes))
     if recent := view.history[-RECENT_STEPS:]:
         parts.append("Recent patches, oldest first:\n" + "".join(_step(s, axes) for s in recent))
@@ -70,7 +72,9 @@ def _axes(axes: Axes) -> str:
     )
 
 
-def _cells(title: str, values: NDArray[np.integer], axes: Axes, summary: str) -> str:
+def _cells(
+    title: str, values: NDArray[np.integer], axes: Axes, reduce: Callable[..., object]
+) -> str:
     times, occupancies, markets = axes.shape
     while times * occupancies * markets > TABLE_CELLS:
         times, occupancies = (
@@ -78,8 +82,7 @@ def _cells(title: str, values: NDArray[np.integer], axes: Axes, summary: str) ->
         )
     columns, rows = split(axes.time_bands, times), split(axes.occupancy_bands, occupancies)
     if (times, occupancies) != axes.shape[:2]:
-        title += f", summarised in blocks by their {summary}"
-        reduce = getattr(np, summary)
+        title += f", summarised in blocks by their {reduce.__name__}"
         values = np.array(
             [[reduce(values[a : b + 1, c : d + 1], (0, 1)) for c, d in rows] for a, b in columns]
         ).astype(np.int64)

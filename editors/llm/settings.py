@@ -7,10 +7,12 @@ from typing import Annotated, Any, NamedTuple
 from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from ...engine import limits
 from ...engine.errors import BadInput, suggest
 from ...engine.text import quoted
+from ...engine.validation import argument, convert, unboxed
 
 SET_UP = (
     "No LLM is set up. Pass --base-url (a URL, or openai, ollama…) and --model,\n"
@@ -30,6 +32,14 @@ class LlmSettings(Struct, frozen=True, forbid_unknown_fields=True):
     token_cap: Annotated[int, Meta(ge=1)] | None = None
     reply_tokens: Annotated[int, Meta(ge=1)] | None = None
     thinking: bool = False
+
+
+def checked_settings(given: LlmSettings | None) -> LlmSettings:
+    """Its constructor checks no types, and a session records some of these."""
+    if given is None:
+        return LlmSettings()
+    fields = asdict(argument("llm", given, LlmSettings))
+    return convert({name: unboxed(value) for name, value in fields.items()}, LlmSettings, "llm")
 
 
 class Provider(NamedTuple):

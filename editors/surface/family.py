@@ -9,14 +9,24 @@ corrections to a neutral guess, which centres the ladder on filling the hotel ev
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.model.axes import Axes, split
+from ...engine.model.axes import Axes
+from ...engine.model.bands import spans_between
 from ...engine.model.report import ENOUGH_VISITS, Counts
 
 Floats = NDArray[np.float64]
 
 
-def _centres(size: int, bands: int) -> Floats:
-    return np.array([(first + last) / 2 / size for first, last in split(size, bands)])
+def _centres(edges: tuple[int, ...]) -> Floats:
+    return np.array([(first + last) / 2 / edges[-1] for first, last in spans_between(edges)])
+
+
+def _weakest_first(by_group: Counts, markets: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """By the benchmark's mean level: the group at each place, and the place of each market."""
+    means = by_group @ np.arange(by_group.shape[1]) / np.maximum(by_group.sum(axis=1), 1)
+    listed = np.arange(markets)
+    group = listed * len(by_group) // markets
+    order = np.lexsort((-listed if means[0] > means[-1] else listed, means[group]))
+    return group[order], order.argsort()
 
 
 class Family:
@@ -25,7 +35,7 @@ class Family:
         steps = (prices[1:] + prices[:-1]) / 2
         # Each runs from -1 to 1, and is shaped [time band, market, step].
         self._time, self._market, self._step = time, market, step = np.meshgrid(
-            2 * _centres(axes.days, axes.time_bands) - 1,
+            2 * _centres(axes.time_edges) - 1,
             np.linspace(-1, 1, markets) if markets > 1 else np.zeros(1),
             2 * (steps - prices[0]) / (prices[-1] - prices[0]) - 1,
             indexing="ij",
@@ -53,15 +63,19 @@ class Family:
         )
         self._moves = np.reshape(moves, (len(moves), -1))
         self._stretches = np.reshape(stretches, (len(stretches), -1))
-        self._occupancy = _centres(axes.rooms, axes.occupancy_bands)[:, None]
+        self._occupancy = _centres(axes.occupancy_edges)[:, None]
         groups = axes.region_shape[2]
         by_market = benchmark.reshape(-1, groups, axes.levels).sum(axis=0)
         lowest = (by_market.cumsum(axis=1) >= ENOUGH_VISITS).argmax(axis=1)
-        group = np.arange(markets) * groups // markets
+        group, self._place = _weakest_first(by_market, markets)
         self._lowest, self._top = lowest[group], axes.levels - 1
         # Where markets share a region, the report shows only the weakest one's lowest price.
         # How fast it rises through the others is then one more number to fit.
-        self._rise = (np.arange(markets) - group.searchsorted(group)) * axes.levels / (3 * markets)
+        self._rise = (
+            (np.arange(markets) - (group[:, None] == group).argmax(axis=1))
+            * axes.levels
+            / (3 * markets)
+        )
         self.size = 1 + len(moves) + len(stretches) + (groups < markets)
 
     def tables(self, shapes: Floats) -> NDArray[np.uint8]:
@@ -80,4 +94,4 @@ class Family:
         lowest = np.rint(self._lowest + self._rise * np.maximum(1 + shapes[:, -1:], 0))
         lowest = np.maximum.accumulate(np.minimum(lowest, self._top), axis=1).astype(np.uint8)
         levels = beyond.sum(axis=0, dtype=np.uint8)
-        return np.ascontiguousarray(np.maximum(levels, lowest[:, None, None]))
+        return np.ascontiguousarray(np.maximum(levels, lowest[:, None, None])[..., self._place])

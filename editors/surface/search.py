@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 
 from ...engine.model.axes import Axes, Table
-from ...engine.model.patch import Patch, edits_between
+from ...engine.model.patch import Patch, patch_between
 from ...engine.model.report import Counts
 from ..base import Editor
 from ..view import Candidate, Step, View
@@ -43,7 +43,7 @@ class Surface(Editor):
         if not self._next or view.current.report.mismatch == 0:
             return None
         table, rationale = self._next
-        return Patch(edits_between(view.current.table, table), rationale)
+        return patch_between(view.current.table, table, rationale)
 
     def _tables(self, axes: Axes, benchmark: Counts) -> Iterator[tuple[Table, str]]:
         family, target = Family(axes, benchmark), benchmark / benchmark.sum()

@@ -1,11 +1,12 @@
 """The `blind` scenario: the built-in hotel, with demand and a benchmark drawn from the seed."""
 
-from ..model.scenario import Scenario
+from pathlib import Path
+
 from ..sim.draws import Stream, uniforms
-from .scenarios import build_scenario, load_scenario
+from .scenarios import Problem, build_problem, load_scenario
 
 
-def blind_scenario(seed: int) -> Scenario:
+def blind_problem(seed: int, start: Path | None = None) -> Problem:
     draws = iter(uniforms(seed, Stream.BLIND, 16))
 
     def between(low: float, high: float) -> float:
@@ -36,12 +37,15 @@ def blind_scenario(seed: int) -> Scenario:
         for market, strength in zip(paper.markets, (-1, 0, 1), strict=True)
     ]
     hotel = {"rooms": paper.hotel.rooms, "days": paper.hotel.days, "prices": paper.hotel.prices}
-    return build_scenario(
+    return build_problem(
         {
             "name": "blind",
             "hotel": hotel,
             "demand": demand,
             "markets": markets,
             "benchmark": benchmark,
-        }
+            "table": {"time_bands": 10, "occupancy_bands": 10},
+        },
+        start,
+        built_in=True,
     )

@@ -8,26 +8,18 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from .bands import Bands, Span, rooms_at, spans_between, split
+
 Table: TypeAlias = NDArray[np.uint8]
 """One level per [time band, occupancy band, market]. Tables are shared, and so read-only."""
 
-Span: TypeAlias = tuple[int, int]
-"""First and last, inclusive."""
+Box: TypeAlias = tuple[Span, Span, Span]
+"""A rectangle of cells, as band numbers by time, occupancy and market."""
 
 
-def split(size: int, parts: int) -> tuple[Span, ...]:
-    """The spans of `0 … size-1` that `index * parts // size` puts together."""
-    starts = [-(-part * size // parts) for part in range(parts + 1)]
-    return tuple((starts[part], starts[part + 1] - 1) for part in range(parts))
-
-
-def rectangle(spans: tuple[Span, Span, Span]) -> tuple[slice, ...]:
+def rectangle(spans: Box) -> tuple[slice, ...]:
     """An index into a table."""
     return tuple(slice(first, last + 1) for first, last in spans)
-
-
-def span_text(span: Span, joint: str = "-") -> str:
-    return str(span[0]) if span[0] == span[1] else f"{span[0]}{joint}{span[1]}"
 
 
 @dataclass(frozen=True)
@@ -44,7 +36,7 @@ class Region:
         return ", ".join(self.labels)
 
     @cached_property
-    def spans(self) -> tuple[Span, Span, Span]:
+    def spans(self) -> Box:
         return self.time, self.occupancy, self.market
 
 
@@ -56,10 +48,22 @@ class Axes:
     days: int
     prices: tuple[float, ...]
     markets: tuple[str, ...]
-    time_bands: int
-    occupancy_bands: int
+    time: Bands
+    occupancy: Bands
     region_shape: tuple[int, int, int]
     currency: str = ""
+    last_day: int = 1
+    """The days before arrival of the last selling day."""
+    rate_names: tuple[str, ...] = ()
+    """In the order of `prices`. A price with no name has an empty one."""
+
+    @cached_property
+    def time_bands(self) -> int:
+        return len(self.time.starts)
+
+    @cached_property
+    def occupancy_bands(self) -> int:
+        return len(self.occupancy.starts)
 
     @cached_property
     def shape(self) -> tuple[int, int, int]:
@@ -79,57 +83,91 @@ class Axes:
         return len(self.prices)
 
     @cached_property
+    def furthest(self) -> int:
+        """The days before arrival of the first selling day."""
+        return self.days - 1 + self.last_day
+
+    @cached_property
+    def time_edges(self) -> tuple[int, ...]:
+        """The day `t` on which each time band starts, and then the number of days."""
+        later = (self.furthest - int(start) + 1 for start in reversed(self.time.starts[1:]))
+        return 0, *later, self.days
+
+    @cached_property
+    def occupancy_edges(self) -> tuple[int, ...]:
+        """The rooms sold at which each occupancy band starts, and then the number of rooms."""
+        starts, unit = self.occupancy.starts, self.occupancy.unit
+        return *(rooms_at(start, unit, self.rooms) for start in starts), self.rooms
+
+    @cached_property
     def time_band(self) -> NDArray[np.int64]:
         """The band of each day."""
-        return frozen(np.arange(self.days) * self.time_bands // self.days)
+        return frozen(np.arange(self.time_bands).repeat(np.diff(self.time_edges)))
 
     @cached_property
     def occupancy_band(self) -> NDArray[np.int64]:
         """The band of each number of rooms sold, `0 … rooms-1`."""
-        return frozen(np.arange(self.rooms) * self.occupancy_bands // self.rooms)
+        return frozen(np.arange(self.occupancy_bands).repeat(np.diff(self.occupancy_edges)))
 
     @cached_property
     def days_left(self) -> tuple[Span, ...]:
-        """Each time band's days before arrival, counting down."""
-        return tuple((self.days - a, self.days - b) for a, b in split(self.days, self.time_bands))
+        """Each time band's first and last days before arrival, counting down."""
+        spans = spans_between(self.time_edges)
+        return tuple((self.furthest - first, self.furthest - last) for first, last in spans)
+
+    @cached_property
+    def rooms_sold(self) -> tuple[Span, ...]:
+        return spans_between(self.occupancy_edges)
+
+    def days_words(self, span: Span) -> str:
+        """A run of time bands, such as 4-7 or 61+."""
+        return self.time.words(self.time_bands - 1 - span[1], self.time_bands - 1 - span[0])
+
+    def occupancy_words(self, span: Span) -> str:
+        return self.occupancy.words(*span)
+
+    def market_words(self, span: Span) -> str:
+        return "+".join(self.markets[span[0] : span[1] + 1])
+
+    def days_label(self, span: Span) -> str:
+        """Labels join with "to", since a spreadsheet turns 9-7 into a date."""
+        text = self.days_words(span)
+        if not text.endswith("+"):
+            text = " to ".join(reversed(text.split("-")))
+        return f"{text} day" if text == "1" else f"{text} days"
+
+    def occupancy_label(self, span: Span) -> str:
+        return self.occupancy_words(span).replace("-", " to ")
 
     @cached_property
     def time_labels(self) -> tuple[str, ...]:
-        return tuple(f"{span_text(span, ' to ')} days" for span in self.days_left)
-
-    @cached_property
-    def occupancy_unit(self) -> str:
-        """Per cent where whole percentages describe the bands exactly, and rooms otherwise."""
-        return " rooms" if 100 % self.occupancy_bands else "%"
-
-    @cached_property
-    def occupancy_spans(self) -> tuple[Span, ...]:
-        """Each occupancy band in `occupancy_unit`."""
-        return split(100 if self.occupancy_unit == "%" else self.rooms, self.occupancy_bands)
+        return tuple(self.days_label((band, band)) for band in range(self.time_bands))
 
     @cached_property
     def occupancy_labels(self) -> tuple[str, ...]:
-        # Always a range: a spreadsheet would turn a lone "5%" into 0.05.
-        return tuple(f"{a} to {b}{self.occupancy_unit}" for a, b in self.occupancy_spans)
+        return tuple(self.occupancy_label((band, band)) for band in range(self.occupancy_bands))
 
     @cached_property
     def price_labels(self) -> tuple[str, ...]:
-        return tuple(np.format_float_positional(price, trim="-") for price in self.prices)
+        return tuple(map(price_label, self.prices))
+
+    def price_words(self, level: int) -> str:
+        """The price, with its rate name if it has one."""
+        name = self.rate_names[level] if self.rate_names else ""
+        return f"{name} ({self.price_labels[level]})" if name else self.price_labels[level]
 
     @cached_property
     def regions(self) -> tuple[Region, ...]:
         """In the order of a report's rows: by time, then occupancy, then market."""
         times, occupancies, markets = map(split, self.shape, self.region_shape)
-        days, sold = self.days_left, self.occupancy_spans
-        time_names = _names(
-            ("early", "late"),
-            [f"{span_text((days[a][0], days[b][1]))} days" for a, b in times],
-        )
-        occupancy_names = _names(
-            ("low", "high"),
-            [span_text((sold[a][0], sold[b][1])) + self.occupancy_unit for a, b in occupancies],
-        )
-        market_names = ["+".join(self.markets[a : b + 1]) for a, b in markets]
+        time_names = [f"{self.days_words(span)}d" for span in times]
+        occupancy_names = [self.occupancy_words(span) for span in occupancies]
+        # "Early" and "low" would misname the halves of uneven bands.
+        if spans_between(self.time_edges) == split(self.days, self.time_bands):
+            time_names = _names(("early", "late"), time_names)
+        if self.rooms_sold == split(self.rooms, self.occupancy_bands):
+            occupancy_names = _names(("low", "high"), occupancy_names)
+        market_names = [self.market_words(span) for span in markets]
         return tuple(
             Region(*spans, labels)
             for spans, labels in zip(
@@ -152,6 +190,14 @@ class Axes:
 
     def constant(self, level: int) -> Table:
         return self.table(bytes([level]) * self.cells)
+
+
+def price_label(price: float) -> str:
+    return np.format_float_positional(price, trim="-")
+
+
+def ladder_text(prices: tuple[float, ...]) -> str:
+    return ", ".join(map(price_label, prices))
 
 
 def _names(ends: tuple[str, str], spans: list[str]) -> list[str]:

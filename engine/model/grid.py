@@ -7,7 +7,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from ..errors import BadInput
-from .axes import Axes, Table, split
+from .axes import Axes, Table
 
 
 class Grid(Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,20 +38,15 @@ class Grid(Struct, frozen=True, forbid_unknown_fields=True):
     def table(self, axes: Axes) -> Table:
         """The same prices on the table's bands. Refused if a cell would need two of them."""
         by_state = self.by_state(axes)
-        days = [first for first, _ in split(axes.days, axes.time_bands)]
-        rooms = [first for first, _ in split(axes.rooms, axes.occupancy_bands)]
-        table = by_state[days][:, rooms]
+        table = by_state[list(axes.time_edges[:-1])][:, list(axes.occupancy_edges[:-1])]
         differs = by_state != table[axes.time_band][:, axes.occupancy_band]
         if differs.any():
             day, sold, market = np.unravel_index(differs.argmax(), differs.shape)
             time, occupancy = axes.time_band[day], axes.occupancy_band[sold]
-            key, size = (
-                ("time_bands", axes.days) if day != days[time] else ("occupancy_bands", axes.rooms)
-            )
             raise BadInput(
                 f"the grid changes price inside the table's cell {axes.markets[market]}, "
-                f"{axes.occupancy_labels[occupancy]}, {axes.time_labels[time]}. Set table.{key} "
-                f"in the scenario so that the bands line up ({size} always does)."
+                f"{axes.occupancy_labels[occupancy]}, {axes.time_labels[time]}. Remove time_bands "
+                "and occupancy_bands from the scenario, and the table takes the grid's bands."
             )
         return axes.table(table.tobytes())
 

@@ -1,15 +1,22 @@
 """Patches: rectangular integer shifts, and the validator that every one of them passes."""
 
+import zlib
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from typing import overload
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import limits
 from ..errors import PatchError
-from .axes import Axes, Span, Table
+from .axes import Axes, Box, Table
+from .bands import Span
 
 AXIS_NAMES = ("time", "occupancy", "market")
+MOST_LISTED = 200
+"""A patch of more edits is kept as its net shift per cell."""
 
 
 class Edit(
@@ -27,15 +34,54 @@ class Edit(
     market: Span | None = None
     shift: int
 
-    def spans(self, axes: Axes) -> tuple[Span, Span, Span]:
+    def spans(self, axes: Axes) -> Box:
         time, occupancy, market = axes.whole
         return self.time or time, self.occupancy or occupancy, self.market or market
+
+
+class CellShifts(msgspec.Struct, frozen=True, gc=False, forbid_unknown_fields=True):
+    """A long run of edits, in a hundredth of the space. It reads as a sequence of them."""
+
+    shape: tuple[int, int, int]
+    packed: bytes
+    """zlib of one signed byte per cell, by market, then time, then occupancy."""
+
+    @classmethod
+    def between(cls, table: Table, target: NDArray[np.integer]) -> "CellShifts":
+        shifts = np.subtract(target, table, dtype=np.int16).astype(np.int8)
+        times, occupancies, markets = table.shape
+        packed = zlib.compress(shifts.transpose(2, 0, 1).tobytes(), 4)
+        return cls((times, occupancies, markets), packed)
+
+    def array(self) -> NDArray[np.int8]:
+        """[time band, occupancy band, market]"""
+        times, occupancies, markets = self.shape
+        try:
+            data = zlib.decompressobj().decompress(self.packed, limits.CELLS + 1)
+            shifts = np.frombuffer(data, np.int8).reshape(markets, times, occupancies)
+        except (zlib.error, ValueError, OverflowError):
+            raise PatchError("the patch's packed shifts are damaged.") from None
+        return shifts.transpose(1, 2, 0)
+
+    def __len__(self) -> int:
+        return len(_runs(self.array()))
+
+    def __iter__(self) -> Iterator[Edit]:
+        return iter(self[:])
+
+    @overload
+    def __getitem__(self, index: int) -> Edit: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Edit, ...]: ...
+    def __getitem__(self, index: int | slice) -> Edit | tuple[Edit, ...]:
+        runs = _runs(self.array())[index]
+        return _edits(runs) if isinstance(index, slice) else _edits(runs[None])[0]
 
 
 class Patch(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
     """Edits that apply in order, each stopping at the ends of the ladder."""
 
-    edits: tuple[Edit, ...]
+    edits: tuple[Edit, ...] | CellShifts
     rationale: str = ""
 
 
@@ -49,6 +95,11 @@ def check_span(axis: str, span: Span, bands: int) -> None:
 
 def check_patch(patch: Patch, axes: Axes) -> None:
     """Refuse a patch that fits no table on these axes."""
+    if isinstance(patch.edits, CellShifts):
+        if patch.edits.shape != axes.shape:
+            raise PatchError("the patch is for a table of another shape.")
+        patch.edits.array()
+        return
     if not patch.edits:
         raise PatchError("the patch has no edits.")
     if len(patch.edits) > axes.cells:
@@ -89,8 +140,11 @@ def _translations(levels: int) -> dict[int, bytes]:
     }
 
 
-def shift_cells(cells: bytes, edits: tuple[Edit, ...], axes: Axes) -> bytes:
+def shift_cells(cells: bytes, edits: Sequence[Edit] | CellShifts, axes: Axes) -> bytes:
     """Apply checked edits to a table's bytes."""
+    if isinstance(edits, CellShifts):
+        moved = np.add(axes.table(cells), edits.array(), dtype=np.int16)
+        return moved.clip(0, axes.levels - 1).astype(np.uint8).tobytes()
     buffer, translations = bytearray(cells), _translations(axes.levels)
     _, occupancies, markets = axes.shape
     for edit in edits:
@@ -125,18 +179,32 @@ def apply_patch(table: Table, patch: Patch, axes: Axes) -> Table:
 
 def edits_between(table: Table, target: NDArray[np.integer]) -> tuple[Edit, ...]:
     """Edits that turn `table` into `target`: one per run of equal shifts along occupancy."""
-    times, occupancies, markets = table.shape
+    return _edits(_runs(np.subtract(target, table, dtype=np.int16)))
+
+
+def patch_between(table: Table, target: NDArray[np.integer], rationale: str) -> Patch:
+    """The same as a patch, which is packed if it is long."""
+    runs = _runs(np.subtract(target, table, dtype=np.int16))
+    listed = len(runs) <= MOST_LISTED
+    return Patch(_edits(runs) if listed else CellShifts.between(table, target), rationale)
+
+
+def _runs(by_cell: NDArray[np.integer]) -> NDArray[np.int64]:
+    """[run, (market, time, first occupancy, last occupancy, shift)]"""
+    times, occupancies, markets = by_cell.shape
     width = occupancies + 1  # a zero closes each column, so that no run crosses into the next
     shifts = np.zeros(1 + markets * times * width, np.int16)
-    columns = shifts[1:].reshape(markets, times, width)[:, :, :-1].transpose(1, 2, 0)
-    np.subtract(target, table, out=columns, dtype=np.int16)
+    shifts[1:].reshape(markets, times, width)[:, :, :-1] = by_cell.transpose(2, 0, 1)
     starts = (shifts[1:] != shifts[:-1]).nonzero()[0]
     amounts = shifts[1:][starts]
     (runs,) = amounts.nonzero()
     column, first = np.divmod(starts[runs], width)
     last = first + starts[runs + 1] - starts[runs] - 1
-    fields = np.array((*np.divmod(column, times), first, last, amounts[runs]))
-    return tuple(map(_column_edit, *fields.tolist()))
+    return np.array((*np.divmod(column, times), first, last, amounts[runs])).T
+
+
+def _edits(runs: NDArray[np.int64]) -> tuple[Edit, ...]:
+    return tuple(map(_column_edit, *runs.T.tolist()))
 
 
 @lru_cache(maxsize=1 << 16)

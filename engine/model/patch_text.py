@@ -2,42 +2,36 @@
 
 import json
 import re
+from collections.abc import Mapping
 
 import msgspec
 import numpy as np
 
 from .. import limits
-from ..errors import PatchError, suggest
-from ..text import plural, quoted
+from ..errors import PatchError
+from ..text import fold, one_line, plural, quoted
 from ..validation import explain
-from .axes import Axes, Span, Table, rectangle, span_text
+from .axes import Axes, Table, rectangle
 from .patch import (
-    AXIS_NAMES,
+    CellShifts,
     Edit,
     Patch,
     check_patch,
-    check_span,
     edits_between,
     merge_edits,
     shift_cells,
 )
+from .rectangle_text import read_rectangle, spans_text
 
-EXAMPLE = "time 0-4 occ 5-9 +1"
-
-_AXES = {"time": 0, "t": 0, "occ": 1, "occupancy": 1, "o": 1, "market": 2, "m": 2}
-_DASHES = str.maketrans("–—−", "---")
-_CHANGE = re.compile(r"(?:(?<!\S)([+-])|(=)) ?([\d.]{1,24})$|(?<=\S)(\+)([\d.]{1,24})$")
-_AXIS = re.compile(r" ?([a-z]+)[ :]?")
-_BANDS = re.compile(r"(\d{1,9})(?: ?(?:-|to|\.\.) ?(\d{1,9}))?(?:,? |,?$)")
-_MARKET_JOINT = re.compile(r" ?- ?| to ")
+_CHANGE = re.compile(r"(?:(?<!\S)([+-])|(?<=\S)(\+)) ?([\d.]{1,24})$")
 
 
-def read_patch(text: str | Patch, table: Table, axes: Axes) -> Patch:
+def read_patch(text: str | Patch | Mapping[str, object], table: Table, axes: Axes) -> Patch:
     """A JSON or typed patch. `table` is needed only to expand `=PRICE`.
 
-    A Patch built in Python is checked as JSON is, since its constructor checks no types.
+    A patch built in Python is checked as JSON is, since its constructor checks no types.
     """
-    if isinstance(text, Patch):
+    if not isinstance(text, str):
         text = _as_json(text)
     if len(text.encode(errors="replace")) > limits.INPUT_BYTES:
         raise PatchError("the patch is larger than the limit of 1 MB.")
@@ -47,18 +41,34 @@ def read_patch(text: str | Patch, table: Table, axes: Axes) -> Patch:
     return patch
 
 
-def _as_json(patch: Patch) -> str:
+def _as_json(patch: object) -> str:
     def from_numpy(value: object) -> object:
         if isinstance(value, np.generic | np.ndarray):
             return value.tolist()
-        raise PatchError(f"a patch cannot hold a {type(value).__name__}.")
+        raise TypeError(type(value).__name__)
 
-    return json.dumps(msgspec.to_builtins(patch, enc_hook=from_numpy), separators=(",", ":"))
+    if not isinstance(patch, Patch | Mapping):
+        raise PatchError(f"a patch is text, a Patch or a dict, not {quoted(patch)}.")
+    try:
+        fields = listed_patch(patch) if isinstance(patch, Patch) else dict(patch)
+        return json.dumps(msgspec.to_builtins(fields, enc_hook=from_numpy), separators=(",", ":"))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise PatchError(f"the patch holds what JSON cannot ({one_line(str(error))}).") from None
+
+
+def listed_patch(patch: Patch) -> Patch:
+    """With its edits spelled out, if they are packed."""
+    return Patch(patch.edits[:], patch.rationale) if isinstance(patch.edits, CellShifts) else patch
+
+
+class _Written(msgspec.Struct, forbid_unknown_fields=True):
+    edits: tuple[Edit, ...]
+    rationale: str = ""
 
 
 def read_json(text: str) -> Patch:
     try:
-        return msgspec.json.decode(text.encode(errors="replace"), type=Patch)
+        written = msgspec.json.decode(text.encode(errors="replace"), type=_Written)
     except msgspec.ValidationError as error:
         reason = re.sub(r"^edits\[(\d+)\]\.?", lambda m: f"edit {int(m[1]) + 1} ", explain(error))
         raise PatchError(
@@ -68,28 +78,33 @@ def read_json(text: str) -> Patch:
         ) from None
     except (msgspec.DecodeError, RecursionError) as error:
         raise PatchError(f"the patch is not valid JSON ({error}).") from None
+    return Patch(written.edits, written.rationale)
+
+
+def example(axes: Axes) -> str:
+    return f"{spans_text(axes.regions[-1].spans, axes)} +1".strip()
 
 
 def _read_typed(text: str, table: Table, axes: Axes) -> Patch:
-    parts = [part for line in re.split(r"[;\r\n]", text) if (part := _fold(line))]
+    parts = [part for line in re.split(r"[;\r\n]", text) if (part := fold(line))]
     if not parts:
-        raise PatchError(f"the patch is empty. Try: {EXAMPLE}")
+        raise PatchError(f"the patch is empty. Try: {example(axes)}")
     edits: list[Edit] = []
     cells, applied = table.tobytes(), 0
     for number, part in enumerate(parts, 1):
         try:
+            where, equals, price = part.rpartition("=")
             change = _CHANGE.search(part)
-            if not change:
-                raise PatchError(f"end with a shift (+1, -2) or a price (=PRICE), as in: {EXAMPLE}")
-            sign, amount = (group for group in change.groups() if group)
-            time, occupancy, market = _read_spans(part[: change.start()].strip(), axes)
-            shift = 1 if sign == "=" else _read_shift(sign, amount, axes)
-            edit = Edit(time=time, occupancy=occupancy, market=market, shift=shift)
-            if sign == "=":
-                cells, applied = shift_cells(cells, tuple(edits[applied:]), axes), len(edits)
-                edits += _set_price(axes.table(cells), edit, amount, axes)
+            if equals and (not change or _named_level(price, axes) is not None):
+                cells, applied = shift_cells(cells, edits[applied:], axes), len(edits)
+                edits += _set_price(axes.table(cells), _edit(where, 1, axes), price, axes)
+            elif change:
+                shift = _read_shift(change[1] or change[2], change[3], axes)
+                edits.append(_edit(part[: change.start()], shift, axes))
             else:
-                edits.append(edit)
+                raise PatchError(
+                    f"end with a shift (+1, -2) or a price (=PRICE), as in: {example(axes)}"
+                )
         except PatchError as error:
             raise PatchError(f"edit {number}: {error}" if len(parts) > 1 else error) from None
         if len(edits) > axes.cells or number > axes.cells:
@@ -99,8 +114,9 @@ def _read_typed(text: str, table: Table, axes: Axes) -> Patch:
     return Patch(tuple(edits))
 
 
-def _fold(text: str) -> str:
-    return " ".join(text.translate(_DASHES).casefold().split())
+def _edit(where: str, shift: int, axes: Axes) -> Edit:
+    time, occupancy, market = read_rectangle(where.strip(), axes)
+    return Edit(time=time, occupancy=occupancy, market=market, shift=shift)
 
 
 def _read_shift(sign: str, amount: str, axes: Axes) -> int:
@@ -112,71 +128,24 @@ def _read_shift(sign: str, amount: str, axes: Axes) -> int:
     return int(sign + amount)
 
 
-def _read_spans(text: str, axes: Axes) -> list[Span | None]:
-    spans: list[Span | None] = [None, None, None]
-    while text:
-        word = _AXIS.match(text)
-        if not word or word[1] not in _AXES:
-            unknown = word[1] if word else text.split()[0]
-            raise PatchError(
-                f"unknown word {quoted(unknown)}. {suggest(unknown, ('time', 'occ', 'market'))}"
-            )
-        axis, text = _AXES[word[1]], text[word.end() :]
-        name = AXIS_NAMES[axis]
-        if spans[axis]:
-            raise PatchError(f"{name} is given twice. Put ; between edits.")
-        # Numbers are always band numbers, even if a market is named "2".
-        if bands := _BANDS.match(text):
-            span, text = (int(bands[1]), int(bands[2] or bands[1])), text[bands.end() :]
-        elif axis == 2:
-            span, text = _read_markets(text, axes)
-        else:
-            raise PatchError(f"{name} needs whole band numbers, such as 0-{axes.shape[axis] - 1}.")
-        check_span(name, span, axes.shape[axis])
-        spans[axis] = span
-    return spans
-
-
-def _read_markets(text: str, axes: Axes) -> tuple[Span, str]:
-    first, text = _read_market(text, axes)
-    last = first
-    if joint := _MARKET_JOINT.match(text):
-        last, text = _read_market(text[joint.end() :], axes)
-    return (first, last), text.lstrip(", ")
-
-
-def _read_market(text: str, axes: Axes) -> tuple[int, str]:
-    names = [_fold(name) for name in axes.markets]
-    for name in sorted(names, key=len, reverse=True):
-        if text.startswith(name) and not text[len(name) : len(name) + 1].isalnum():
-            return names.index(name), text[len(name) :]
-    word = text.partition(" ")[0]
-    raise PatchError(f"unknown market {quoted(word)}. {suggest(word, names)}")
+def _named_level(text: str, axes: Axes) -> int | None:
+    names = [fold(name).replace(" ", "") or None for name in axes.rate_names]
+    key = text.replace(" ", "")
+    return names.index(key) if key in names else None
 
 
 def _set_price(table: Table, where: Edit, price: str, axes: Axes) -> tuple[Edit, ...]:
-    if not re.fullmatch(r"\d+\.?\d*", price) or float(price) not in axes.prices:
-        raise PatchError(f"{price} is not on the ladder: {', '.join(axes.price_labels)}.")
+    number = price.replace(fold(axes.currency), "", 1).strip()
+    level = _named_level(price, axes)
+    if re.fullmatch(r"\d{1,24}\.?\d*", number) and float(number) in axes.prices:
+        level = axes.prices.index(float(number))
+    if level is None:
+        ladder = ", ".join(map(axes.price_words, range(axes.levels)))
+        names = "" if axes.rate_names or number[:1].isdigit() else " It has no hotel.rate_names."
+        raise PatchError(f"{quoted(price.strip())} is not on the ladder: {ladder}.{names}")
     target = np.array(table)
-    target[rectangle(where.spans(axes))] = axes.prices.index(float(price))
+    target[rectangle(where.spans(axes))] = level
     return merge_edits(edits_between(table, target), axes)
-
-
-def spans_text(spans: tuple[Span, Span, Span], axes: Axes) -> str:
-    """A rectangle as it is typed. An axis that it covers whole is left out."""
-    time, occupancy, market = spans
-    names = [axes.markets[index] for index in dict.fromkeys(market)]
-    by_name = all(name.isalpha() for name in names)
-    words = (
-        f"time {span_text(time)}",
-        f"occ {span_text(occupancy)}",
-        f"market {'-'.join(names) if by_name else span_text(market)}",
-    )
-    return " ".join(
-        word
-        for word, span, bands in zip(words, spans, axes.shape, strict=True)
-        if span != (0, bands - 1)
-    )
 
 
 def patch_text(patch: Patch, axes: Axes, most: int | None = None) -> str:

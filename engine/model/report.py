@@ -13,6 +13,8 @@ Counts: TypeAlias = NDArray[np.int64]
 """Visits per [region, level]. A visit is one open day of one episode."""
 
 ENOUGH_VISITS = 12
+CLOSE = 0.15
+"""A region is close within this many levels on average, and this share at any one price."""
 
 LEGEND = (
     "Mismatch runs from 0 to 2: it adds up, over regions and prices, how far your share of "
@@ -49,6 +51,10 @@ class Row:
         if self.too_few:
             return None
         return sum(level * excess for level, excess in enumerate(self.excess))
+
+    @property
+    def close(self) -> bool:
+        return self.gap is not None and abs(self.gap) < CLOSE and max(self.excess) < CLOSE
 
 
 def mismatch(counts: Counts, benchmark: Counts) -> float:
@@ -112,7 +118,7 @@ def advice(row: Row, axes: Axes) -> str:
         side = "the benchmark" if row.benchmark_visits < ENOUGH_VISITS else "your table"
         return f"Too few visits by {side} to give advice."
     excess = row.excess
-    if max(excess) < 0.05:
+    if row.close:
         return "Your prices here are close to the benchmark's."
     over = axes.price_labels[excess.index(max(excess))]
     under = excess.index(min(excess))

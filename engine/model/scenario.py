@@ -1,5 +1,6 @@
 """The scenario: a hotel, its demand and the hidden benchmark, with every value spelled out."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated
 
@@ -7,8 +8,9 @@ from msgspec import Meta, Struct
 
 from .. import limits
 from ..errors import BadInput
-from ..text import one_line, quoted
+from ..text import one_line, plural, quoted
 from .axes import Axes
+from .bands import Bands
 from .grid import Grid
 
 _HUGE = 1e12  # bounds also keep out inf and nan
@@ -19,7 +21,7 @@ EpisodeCount = Annotated[int, Meta(ge=100, le=limits.EPISODES)]
 Name = Annotated[str, Meta(min_length=1, max_length=60)]
 
 
-class Section(Struct, frozen=True, forbid_unknown_fields=True):
+class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
@@ -28,6 +30,9 @@ class Hotel(Section, frozen=True):
     days: Annotated[int, Meta(ge=2, le=limits.DAYS)]
     prices: Annotated[tuple[Positive, ...], Meta(min_length=2, max_length=limits.PRICES)]
     currency: Annotated[str, Meta(max_length=8)] = ""
+    last_day: Annotated[int, Meta(ge=0, le=1)] = 1
+    """The days before arrival of the last selling day."""
+    rate_names: tuple[Annotated[str, Meta(max_length=20)], ...] = ()
 
 
 class Demand(Section, frozen=True):
@@ -58,9 +63,11 @@ class Approved(Section, frozen=True, tag_field="rule", tag="grid"):
     grid: Grid
 
 
-class Bands(Section, frozen=True):
-    time_bands: Count
-    occupancy_bands: Count
+class Frame(Section, frozen=True):
+    """The table's bands, and the price that it starts from when there is no start grid."""
+
+    time: Bands
+    occupancy: Bands
     start_price: Positive
 
 
@@ -82,7 +89,7 @@ class Scenario(Section, frozen=True):
     demand: Demand
     markets: Annotated[tuple[Market, ...], Meta(min_length=1, max_length=limits.MARKETS)]
     benchmark: Pace | BidPrice | Approved
-    table: Bands
+    table: Frame
     regions: Regions
     episodes: Episodes
     assumed: tuple[str, ...] = ()
@@ -94,46 +101,70 @@ class Scenario(Section, frozen=True):
             self.hotel.days,
             self.hotel.prices,
             tuple(market.name for market in self.markets),
-            self.table.time_bands,
-            self.table.occupancy_bands,
+            self.table.time,
+            self.table.occupancy,
             (self.regions.time, self.regions.occupancy, self.regions.market),
             self.hotel.currency,
+            self.hotel.last_day,
+            self.hotel.rate_names,
         )
+
+
+def check_hotel(hotel: Hotel, markets: Sequence[str]) -> None:
+    """The checks that come before a rate grid is read against the hotel."""
+    if any(low >= high for low, high in pairwise(hotel.prices)):
+        raise BadInput("hotel.prices must rise strictly, from the lowest to the highest.")
+    if hotel.rate_names and len(hotel.rate_names) != len(hotel.prices):
+        raise BadInput(
+            f"hotel.rate_names has {plural(len(hotel.rate_names), 'name')} for "
+            f"{len(hotel.prices)} prices. Give one for each, in the order of hotel.prices."
+        )
+    _check_names("hotel.currency", [hotel.currency])
+    _check_names("hotel.rate_names", [name for name in hotel.rate_names if name])
+    _check_names("markets.name", markets)
+
+
+def _check_names(key: str, names: Sequence[str]) -> None:
+    for name in names:
+        if name != one_line(name):
+            raise BadInput(f"{key} {quoted(name)} has control characters or stray spaces.")
+    if len({name.casefold() for name in names}) < len(names):
+        raise BadInput(f"{key}: two have the same name.")
+
+
+def check_count(key: str, value: int, bound: str, most: int) -> None:
+    if value > most:
+        raise BadInput(f"{key} ({value:,}) must not outnumber {bound} ({most:,}).")
 
 
 def check_scenario(scenario: Scenario) -> None:
     """Refuse keys that are fine alone and wrong together."""
-    hotel, table, regions = scenario.hotel, scenario.table, scenario.regions
-    axes = scenario.axes()
-    if any(low >= high for low, high in pairwise(hotel.prices)):
-        raise BadInput("hotel.prices must rise strictly, from the lowest to the highest.")
-    if table.start_price not in hotel.prices:
+    hotel, regions, axes = scenario.hotel, scenario.regions, scenario.axes()
+    check_hotel(hotel, axes.markets)
+    _check_names("name", [scenario.name])
+    if scenario.table.start_price not in hotel.prices:
         raise BadInput(f"table.start_price must be one of {', '.join(axes.price_labels)}.")
-    names = [("name", scenario.name), ("hotel.currency", hotel.currency)]
-    for key, name in names + [("markets.name", name) for name in axes.markets]:
-        if name != one_line(name):
-            raise BadInput(f"{key} {quoted(name)} has control characters or stray spaces.")
-    if len({name.casefold() for name in axes.markets}) < len(axes.markets):
-        raise BadInput("markets.name: two markets have the same name.")
-    for key, value, bound, most in (
-        ("table.time_bands", table.time_bands, "hotel.days", hotel.days),
-        ("table.occupancy_bands", table.occupancy_bands, "hotel.rooms", hotel.rooms),
-        ("regions.time", regions.time, "table.time_bands", table.time_bands),
-        ("regions.occupancy", regions.occupancy, "table.occupancy_bands", table.occupancy_bands),
-        ("regions.market", regions.market, "the markets", len(axes.markets)),
-        ("demand.booking_curve", len(scenario.demand.booking_curve), "hotel.days", hotel.days),
+    for key, edges, fits in (
+        ("time", axes.time_edges, axes.time.unit == "days"),
+        ("occupancy", axes.occupancy_edges, axes.occupancy.unit != "days"),
     ):
-        if value > most:
-            raise BadInput(f"{key} ({value:,}) must not outnumber {bound} ({most:,}).")
+        if not fits or edges[0] or any(a >= b for a, b in pairwise(edges)):
+            raise BadInput(f"table.{key}: its bands do not cover the hotel.")
+    check_count("regions.time", regions.time, "table.time_bands", axes.time_bands)
+    check_count("regions.occupancy", regions.occupancy, "table.occupancy_bands", axes.shape[1])
+    check_count("regions.market", regions.market, "the markets", len(axes.markets))
+    curve = scenario.demand.booking_curve
+    check_count("demand.booking_curve", len(curve), "hotel.days", hotel.days)
     if axes.cells > limits.CELLS:
         raise BadInput(
             f"the table has {axes.cells:,} cells, and the limit is {limits.CELLS:,}. "
-            "Reduce table.time_bands or table.occupancy_bands."
+            "Use fewer bands, in the start grid or in table.time_bands and table.occupancy_bands."
         )
     if isinstance(scenario.benchmark, Approved):
         scenario.benchmark.grid.check(axes)
-    for kind in ("training", "selection"):  # these are held in memory; held-out ones stream past
-        episodes = getattr(scenario.episodes, kind)
+    # These are held in memory. Held-out ones stream past.
+    held = {"training": scenario.episodes.training, "selection": scenario.episodes.selection}
+    for kind, episodes in held.items():
         limits.check_memory(episodes * hotel.days * 20, f"episodes.{kind} or hotel.days")
     counts = regions.time * regions.occupancy * regions.market * axes.levels
     limits.check_memory(counts * 50_000, "regions.time or regions.occupancy")  # the bootstrap

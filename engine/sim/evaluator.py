@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.axes import Table, split
+from ..model.axes import Table
 from ..model.report import Counts, Report, mismatch
 from . import kernels
 from .draws import Stream
@@ -23,7 +23,7 @@ class Evaluator:
         self._simulator = simulator
         chunks = simulator.chunks(range(episodes))
         self._direct = [simulator.guests(seed, stream, chunk) for chunk in chunks]
-        self._moves: _Moves | None = None
+        self._moves: kernels.Moves | None = None
         self._evaluations = 0
         self._prepared = False
         self.benchmark = simulator.by_region(simulator.visits(simulator.benchmark, self._direct))
@@ -50,7 +50,7 @@ class Evaluator:
                 self._direct.append(guests.take(episodes[max(room, 0) :]))
             room -= episodes.size
         if fitting:
-            self._moves = _Moves(simulator, fitting, stride)
+            self._moves = _moves(simulator, fitting, stride)
 
     def count(self, table: Table) -> tuple[Counts, NDArray[np.int64]]:
         """The table's visits per [region, level], and per cell."""
@@ -60,7 +60,7 @@ class Evaluator:
         counts = np.zeros(self.benchmark.shape, np.int64)
         traffic = np.zeros(table.shape, np.int64)
         if self._moves:
-            kernels.count_moves(table, *self._moves.arrays, traffic, counts)
+            kernels.count_moves(table, *self._moves, traffic, counts)
         if self._direct:
             visits = self._simulator.visits(self._simulator.policy(table), self._direct)
             counts += self._simulator.by_region(visits)
@@ -72,31 +72,24 @@ class Evaluator:
         return Report(counts, self.benchmark, mismatch(counts, self.benchmark), traffic)
 
 
-class _Moves:
-    """What `kernels.count_moves` needs besides the table."""
-
-    def __init__(self, simulator: Simulator, chunks: list[Guests], stride: int) -> None:
-        axes = simulator.axes
-        market, draws = (np.concatenate(arrays, axis=1) for arrays in zip(*chunks, strict=True))
-        # Alike episodes post the same prices, so side by side they read the same cache lines.
-        luck = draws[: axes.days // 2].sum(axis=(0, 2), dtype=np.uint64)
-        order = np.lexsort((luck, market.sum(axis=0, dtype=np.int64) * 4 // axes.days))
-        market, draws = Guests(market, draws).take(order)
-        side, episodes = axes.levels + 1, order.size
-        moves = np.empty((axes.days, side, side, episodes), np.uint32)
-        kernels.fill_moves(simulator.lookup, simulator.first_row, market, draws, stride, moves)
-        rival = simulator.benchmark.levels.take(np.arange(stride), axis=2, mode="clip")
-        self.arrays = (
-            axes.region_of,
-            _edges(axes.days, axes.time_bands),
-            _edges(axes.rooms, axes.occupancy_bands),
-            market[0] * np.uint32(stride * 0x10001),
-            rival.reshape(axes.days, -1) * np.uint32(episodes),
-            moves,
-            np.empty((2, len(axes.markets) * stride), np.uint32),
-            np.empty((2, episodes), np.uint32),
-        )
-
-
-def _edges(size: int, parts: int) -> NDArray[np.int64]:
-    return np.array([first for first, _ in split(size, parts)] + [size], np.int64)
+def _moves(simulator: Simulator, chunks: list[Guests], stride: int) -> kernels.Moves:
+    axes = simulator.axes
+    market, draws = (np.concatenate(arrays, axis=1) for arrays in zip(*chunks, strict=True))
+    # Alike episodes post the same prices, so side by side they read the same cache lines.
+    luck = draws[: axes.days // 2].sum(axis=(0, 2), dtype=np.uint64)
+    order = np.lexsort((luck, market.sum(axis=0, dtype=np.int64) * 4 // axes.days))
+    market, draws = Guests(market, draws).take(order)
+    side, episodes = axes.levels + 1, order.size
+    moves = np.empty((axes.days, side, side, episodes), np.uint32)
+    kernels.fill_moves(simulator.lookup, simulator.first_row, market, draws, stride, moves)
+    rival = simulator.benchmark.levels.take(np.arange(stride), axis=2, mode="clip")
+    return kernels.Moves(
+        region_of=axes.region_of,
+        time_edges=np.array(axes.time_edges, np.int64),
+        occupancy_edges=np.array(axes.occupancy_edges, np.int64),
+        opening=market[0] * np.uint32(stride * 0x10001),
+        rival_offset=rival.reshape(axes.days, -1) * np.uint32(episodes),
+        changes=moves,
+        by_state=np.empty((2, len(axes.markets) * stride), np.uint32),
+        by_episode=np.empty((2, episodes), np.uint32),
+    )

@@ -5,13 +5,30 @@ from contextlib import suppress
 from typing import TypeVar, cast
 
 from numba import njit
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., object])
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """A crash or a full disk can leave cache files empty or cut short. They count as absent."""
+
+    def load_overload(self, signature: object, context: object) -> object:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling damaged bytes can raise nearly anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use: serial and without the GIL, so that threads and the screen go on."""
     compiled = njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return cast(Function, compiled)

@@ -4,7 +4,7 @@ They write into arrays that the caller made, which keeps compilation short. Indi
 in the hot loops, which spares numba's test for negative ones.
 """
 
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy import uint32, uint64
@@ -129,17 +129,36 @@ def fill_moves(
                     moves[day, own, rival, episode] = ours + drift + ((theirs + drift) << 16)
 
 
+class Moves(NamedTuple):
+    """What `count_moves` needs besides the table, in the order of its arguments."""
+
+    region_of: Array
+    """[time band, occupancy band, market]"""
+    time_edges: Array
+    occupancy_edges: Array
+    opening: Array
+    """[episode]: the packed state on the first day."""
+    rival_offset: Array
+    """[day, rival's state]: where its level's entries begin in that day's changes."""
+    changes: Array
+    """[day, own level, rival level, episode]: what to add to the packed state."""
+    by_state: Array
+    """[2, own state]: scratch space."""
+    by_episode: Array
+    """[2, episode]: scratch space."""
+
+
 @kernel
 def count_moves(
     table: Array,
     region_of: Array,
-    band_days: Array,
-    band_rooms: Array,
+    time_edges: Array,
+    occupancy_edges: Array,
     opening: Array,
     rival_offset: Array,
     moves: Array,
-    scratch: Array,
-    work: Array,
+    by_state: Array,
+    by_episode: Array,
     visits: Array,
     counts: Array,
 ) -> None:
@@ -148,7 +167,7 @@ def count_moves(
     A state packs each hotel's `market * stride + sold` into 16 bits. Sales are not stopped at the
     number of rooms: `stride` leaves space for one day's excess, where the level is "sold out".
     """
-    own_offset, tally, state, address = scratch[0], scratch[1], work[0], work[1]
+    own_offset, tally, state, address = by_state[0], by_state[1], by_episode[0], by_episode[1]
     side, episodes = moves.shape[1], moves.shape[3]
     markets = table.shape[2]
     stride = own_offset.size // markets
@@ -161,11 +180,11 @@ def count_moves(
         for market in range(markets):
             for band in range(table.shape[1]):
                 offset = table[time, band, market] * side * episodes
-                for sold in range(band_rooms[band], band_rooms[band + 1]):
+                for sold in range(occupancy_edges[band], occupancy_edges[band + 1]):
                     own_offset[uint64(market * stride + sold)] = offset
         for at in range(tally.size):
             tally[at] = 0
-        for day in range(band_days[time], band_days[time + 1]):
+        for day in range(time_edges[time], time_edges[time + 1]):
             today, rival = flat[day], rival_offset[day]
             for episode in range(episodes):
                 now = state[episode]
@@ -178,7 +197,7 @@ def count_moves(
         for market in range(markets):
             for band in range(table.shape[1]):
                 total = 0
-                for sold in range(band_rooms[band], band_rooms[band + 1]):
+                for sold in range(occupancy_edges[band], occupancy_edges[band + 1]):
                     total += tally[uint64(market * stride + sold)]
                 visits[time, band, market] = total
                 counts[region_of[time, band, market], table[time, band, market]] += total

@@ -1,5 +1,6 @@
 """The two-hotel simulator: our hotel plays a policy, and its rival plays the benchmark."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -101,7 +102,7 @@ class Simulator:
         )
         return Trace(guests.market, sold, level)
 
-    def visits(self, policy: Policy, chunks: list[Guests]) -> NDArray[np.int64]:
+    def visits(self, policy: Policy, chunks: Iterable[Guests]) -> NDArray[np.int64]:
         """Open days per [time band, occupancy band, market, level]."""
         axes = self.axes
         visits = np.zeros((*axes.shape, axes.levels), np.int64)

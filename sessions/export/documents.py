@@ -1,17 +1,17 @@
 """What `--json` prints. Before the audit, everything here comes from the editor's view."""
 
 import json
-from typing import Any
 
 import msgspec
 
 from ...editors.view import Step
 from ...engine.model.axes import Axes
+from ...engine.model.patch_text import listed_patch
 from ...engine.model.report import LEGEND, Report, advice
 from ..session import Session
-from ..summary import assumed_text, authors, editors, served_models
+from ..summary import authors, editors, grid_notes, served_models
 
-Document = dict[str, Any]
+Document = dict[str, object]
 
 
 def dumps(document: object) -> str:
@@ -19,23 +19,26 @@ def dumps(document: object) -> str:
     return json.dumps(msgspec.to_builtins(document))
 
 
-def session_document(session: Session) -> Document:
-    """How the session stands, with its result and its seed once it is audited."""
+def session_document(session: Session, *, whole: bool = False) -> Document:
+    """How the session stands, with its result and its seed once it is audited.
+
+    With `whole`, a result from an earlier release is simulated again for what it lacks.
+    """
     state = session.state
     document: Document = {
         "path": str(session.path),
-        "scenario": session.header.scenario.name,
-        "demand_assumed": bool(assumed_text(session)),
+        "scenario": session.conditions.scenario,
+        "demand_assumed": session.conditions.demand_assumed,
         "editors": editors(state),
         "authors": authors(state),
         "evaluations": state.evaluations,
         "refusals": state.refusals,
         "budget": state.budget,
         "budget_left": state.budget_left,
-        "cell_traffic": session.header.cell_traffic,
-        "calls": state.calls,
-        "tokens": state.tokens,
-        "token_cap": state.token_cap,
+        "cell_traffic": session.conditions.cell_traffic,
+        "calls": state.usage.calls,
+        "tokens": state.usage.tokens,
+        "token_cap": state.usage.token_cap,
         "served_models": served_models(state),
         "stopped": state.ended and state.ended.reason,
         "locked": state.lock is not None,
@@ -44,9 +47,12 @@ def session_document(session: Session) -> Document:
         "prices": session.axes.prices,
         "table": state.table.tolist(),
     }
-    if state.lock and state.result:
-        document |= {"seed": session.header.seed, "selected": state.lock.selected}
-        document |= msgspec.structs.asdict(state.result)
+    if session.conditions.layout:
+        document["start_grid"] = grid_notes(session.conditions)
+    if state.lock and (conclusion := session.conclusion(as_stored=not whole)):
+        document |= {"seed": session.seed, "selected": state.lock.selected}
+        document |= msgspec.structs.asdict(conclusion.result)
+        document |= {"headline": conclusion.headline, "changes": conclusion.changes}
     return document
 
 
@@ -72,7 +78,7 @@ def step_document(step: Step, axes: Axes) -> Document:
         "candidate": step.candidate and step.candidate.id,
         "parent": step.parent.id,
         "who": step.who,
-        "patch": step.patch,
+        "patch": step.patch and listed_patch(step.patch),
         "refusal": step.refusal or None,
         "kept": step.kept,
         "mismatch_before": before.mismatch,
@@ -82,15 +88,18 @@ def step_document(step: Step, axes: Axes) -> Document:
     }
 
 
-def view_document(session: Session, recent: int) -> Document:
+def view_document(session: Session, recent: int, *, whole: bool = False) -> Document:
     view, axes = session.view(), session.axes
     report = view.current.report
-    return session_document(session) | {
+    return session_document(session, whole=whole) | {
         "axes": {
             "time": axes.time_labels,
             "occupancy": axes.occupancy_labels,
             "market": axes.markets,
             "currency": axes.currency,
+            "days_left": axes.days_left,
+            "rooms_sold": axes.rooms_sold,
+            "rate_names": axes.rate_names,
         },
         "legend": LEGEND,
         "regions": _regions(report, axes),

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import jinja2
 
-from ...audit.result import METRICS, Interval, known
+from ...audit.result import METRICS, Interval, is_misleading, known
 from ...audit.words import benchmark_revpar, number, range_text, value_text
 from ...engine.model.axes import Axes
 from ...engine.text import plain, plural
 from ...engine.version import VERSION
 from ..session import Session
-from ..store.state import Curve
+from ..store.ranking import Curve
 from ..study.comparison import Comparison
-from ..summary import session_notes
+from ..summary import NOT_AUDITED, change_lines, session_notes
 from .palette import hex_code, ink_on, level_colour
 from .rate_grid import RateGrid
 from .tables import (
@@ -28,19 +28,13 @@ from .tables import (
 )
 
 _PLOTTED = ("gap", "composition", "pooled", "reference_d1")
-_HEADLINES = {
-    "matches": "The table matches the benchmark",
-    "below": "The table earns less than the benchmark",
-    "above": "The table earns more than the benchmark",
-    "inconclusive": "The audit is inconclusive",
-}
 
 
 def _plot(
     key: str, intervals: Mapping[str, Interval], revpar: float, margin: float
 ) -> dict[str, object]:
     """Positions are percentages of the plot's width."""
-    margin *= key == "gap"
+    margin = margin if key == "gap" else 0
     low = min(-margin, *(interval.low for interval in intervals.values()))
     high = max(margin, *(interval.high for interval in intervals.values()))
 
@@ -105,11 +99,15 @@ def _render(axes: Axes, **context: object) -> bytes:
 
 
 def session_page(session: Session) -> bytes:
-    state, result = session.state, session.state.result
+    state, conclusion = session.state, session.conclusion()
+    result = conclusion.result if conclusion else None
+    changes = session.changes() if session.conditions.from_grid else ()
     plots, mixes = [], {}
     tables: Sequence[TextTable] = ()
     if result:
         sides = {"This table": result.metrics, "Projection": result.projection}
+        if session.conditions.from_grid:
+            sides = {"This table": result.metrics, "Your grid": result.start} | sides
         plots = [
             _plot(
                 key,
@@ -128,10 +126,10 @@ def session_page(session: Session) -> bytes:
         tables = [metrics_table(result)]
     return _render(
         session.axes,
-        title=f"Pricing repair: {session.header.scenario.name}",
-        headline=_HEADLINES[result.verdict] if result else "Not audited yet",
-        tone=result.verdict if result else "",
-        notes=session_notes(session),
+        title=f"Pricing repair: {session.conditions.scenario}",
+        findings=conclusion.findings if conclusion else [("not audited", "", NOT_AUDITED)],
+        changes=change_lines(changes, 60),
+        notes=[*([conclusion.untested] if conclusion else []), *session_notes(session)],
         plots=plots,
         mixes=mixes,
         tables=tables,
@@ -144,7 +142,7 @@ def session_page(session: Session) -> bytes:
 def comparison_page(comparison: Comparison) -> bytes:
     shown, first = shown_sessions(comparison), comparison.sessions[0].result
     revpar, tables = benchmark_revpar(first), comparison_tables(comparison)
-    flagged = sum(entrant.result.misleading_alignment for entrant in comparison.sessions)
+    flagged = sum(is_misleading(entrant.result) for entrant in comparison.sessions)
     notes = ranking_lines(comparison) + comparison.notes
     if flagged:
         notes.insert(
@@ -164,8 +162,10 @@ def comparison_page(comparison: Comparison) -> bytes:
     return _render(
         comparison.axes,
         title=f"Pricing repair: {len(comparison.sessions)} sessions on {comparison.scenario}",
-        headline=f"Earns most: {best['gap'][0]}. Closest in prices: {best['composition'][0]}.",
-        tone="",
+        findings=[
+            ("", "", f"Earns most: {best['gap'][0]}. Closest in prices: {best['composition'][0]}.")
+        ],
+        changes=(),
         notes=notes,
         plots=[_plot(key, intervals_of(comparison, key), revpar, first.margin) for key in _PLOTTED],
         mixes=mixes,

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.files.grids.labels import survives_spreadsheets
 from ...engine.model.axes import Axes, Table
 from ..session import Session
 
@@ -40,12 +39,25 @@ class RateGrid:
         arrays = (self.table, self.start, self.untested)
         return zip(*(array[:, band, market].tolist() for array in arrays), strict=True)
 
-    def rows(self, *, for_csv: bool = False) -> Iterator[list[object]]:
+    def change_rows(self) -> Iterator[list[object]]:
+        """A header, and a row for each cell that changed."""
         axes = self.axes
-        prices = [int(price) if price == int(price) else price for price in axes.prices]
-        yield ["market", "occupancy", *axes.time_labels]
-        for market, name in enumerate(axes.markets):
-            guard = "'" if for_csv and not survives_spreadsheets(name) else ""
-            for band, label in enumerate(axes.occupancy_labels):
-                levels = self.table[:, band, market].tolist()
-                yield [guard + name, label, *(prices[level] for level in levels)]
+        names = ["old name", "new name"] if axes.rate_names else []
+        yield ["market", "days", "occupancy", "old", "new", "steps", *names, "note"]
+        for market, band, time in np.argwhere((self.table != self.start).T).tolist():
+            cell = (time, band, market)
+            old, new = int(self.start[cell]), int(self.table[cell])
+            yield [
+                axes.markets[market],
+                axes.time_labels[time],
+                axes.occupancy_labels[band],
+                price_number(axes.prices[old]),
+                price_number(axes.prices[new]),
+                new - old,
+                *([axes.rate_names[old], axes.rate_names[new]] if names else []),
+                "no held-out episode tested it" if self.untested[cell] else "",
+            ]
+
+
+def price_number(price: float) -> int | float:
+    return int(price) if price == int(price) else price

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from ...audit.result import METRICS
+from msgspec.structs import astuple
+
+from ...audit.result import METRICS, is_misleading
 from ...engine.model.patch_text import patch_words
 from ...engine.text import plain
 from ..session import Session
@@ -16,6 +18,9 @@ if TYPE_CHECKING:
     from ..study.comparison import Comparison
 
 Row = dict[str, object]
+
+MOST_EDITS = 500
+"""Of one patch in a row. More would overflow a spreadsheet's cell."""
 
 STEP_COLUMNS = (
     "session", "candidate", "parent", "time", "who", "origin", "shuffled", "restart", "step",
@@ -39,12 +44,12 @@ def step_rows(session: Session) -> Iterator[Row]:
             bool(turn and turn.shuffled),
             turn and entry.restart,
             turn and entry.step,
-            patch and patch_words(patch, session.axes, None),
+            patch and patch_words(patch, session.axes, MOST_EDITS),
             patch and patch.rationale,
             entry.refusal,
             archive.candidates[entry.parent].mismatch,
             entry.id and entry.mismatch,
-            entry.decision,
+            str(archive.decisions.get(entry.id, "")),
             bool(lock and lock.candidate == entry.id),
             exchange and exchange.model,
             exchange and exchange.prompt_tokens,
@@ -56,36 +61,42 @@ def step_rows(session: Session) -> Iterator[Row]:
 def session_rows(comparison: "Comparison") -> Iterator[Row]:
     """One row per audited session."""
     for entrant in comparison.sessions:
-        fields = (
-            "name",
-            "who",
-            "budget",
-            "cell_traffic",
-            "evaluations",
-            "active_seconds",
-            "tokens",
-        )
-        row: Row = {field: getattr(entrant, field) for field in fields}
-        row["seed"] = entrant.seed
-        row["verdict"] = entrant.result.verdict
-        row["misleading_alignment"] = entrant.result.misleading_alignment
+        result = entrant.result
+        row: Row = {
+            "name": entrant.name,
+            "who": entrant.who,
+            "budget": entrant.budget,
+            "cell_traffic": entrant.cell_traffic,
+            "evaluations": entrant.evaluations,
+            "active_seconds": entrant.active_seconds,
+            "tokens": entrant.tokens,
+            "seed": entrant.seed,
+            "verdict": result.verdict,
+            "misleading_alignment": is_misleading(result),
+        }
         for key in METRICS:
-            interval = entrant.result.metrics[key]
-            for suffix, end in (("", "value"), ("_low", "low"), ("_high", "high")):
-                row[key + suffix] = interval and getattr(interval, end)
-        yield row
+            interval = result.metrics[key]
+            ends = astuple(interval) if interval else (None, None, None)
+            row |= dict(zip((key, f"{key}_low", f"{key}_high"), ends, strict=True))
+        yield row | {"likeness": result.likeness, "start_verdict": result.start_verdict}
 
 
-def _field(value: object) -> object:
+def _field(value: object, signed_numbers: bool) -> object:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
     if not isinstance(value, str):
         return value
     text = plain(value)
+    if signed_numbers and re.fullmatch(r"[+-]\d+([.,]\d+)? ?%?", text):
+        return text
     return "'" + text if re.match(r"\s*[=+\-@]", text) else text
 
 
-def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+def csv_bytes(
+    rows: Iterable[Sequence[object]], separator: str = ",", *, signed_numbers: bool = False
+) -> bytes:
+    """With `signed_numbers`, text such as +10% is meant as the number that it looks like."""
     out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(map(_field, row) for row in rows)
+    writer = csv.writer(out, delimiter=separator, lineterminator="\n")
+    writer.writerows([_field(value, signed_numbers) for value in row] for row in rows)
     text = out.getvalue()
     return text.encode("ascii" if text.isascii() else "utf-8-sig")  # the mark tells Excel

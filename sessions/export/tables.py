@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...audit.result import DISTANCES, METRICS, Interval, Result, known
+from ...audit.result import DISTANCES, METRICS, Interval, Result, is_misleading, known
 from ...audit.words import benchmark_revpar, number, range_text, value_text
 from ..study.comparison import Comparison, Entrant, Pair
 
@@ -26,10 +26,16 @@ def _cell(key: str, interval: Interval | None, revpar: float, signed: bool = Fal
 
 def metrics_table(result: Result) -> TextTable:
     revpar = benchmark_revpar(result)
-    sides = (result.metrics, result.projection, result.start, result.benchmark)
+    sides = (
+        result.metrics,
+        result.projection,
+        result.start,
+        result.reference or {},
+        result.benchmark,
+    )
     return TextTable(
         "Every metric, with its 95% interval",
-        ("", "Your table", "Projection", "Start table", "Benchmark"),
+        ("", "This table", "Projection", "Start table", "Reference", "Benchmark"),
         [
             [
                 metric.title,
@@ -58,7 +64,8 @@ def _sessions_table(comparison: Comparison) -> TextTable:
         ["Active time", *(_duration(e.active_seconds) for e in sessions)],
         ["Tokens", *(f"{e.tokens:,}" for e in sessions)],
         ["Verdict", *(e.result.verdict for e in sessions)],
-        ["Misleading", *("yes" if e.result.misleading_alignment else "no" for e in sessions)],
+        ["Likeness", *(e.result.likeness or "" for e in sessions)],
+        ["Misleading", *("yes" if is_misleading(e.result) else "no" for e in sessions)],
     ]
     for key, metric in METRICS.items():
         rows.append([metric.title, *(_cell(key, e.result.metrics[key], revpar) for e in sessions)])

@@ -1,72 +1,129 @@
 """.xlsx files."""
 
 import io
+import re
 from collections.abc import Iterable, Sequence
 from itertools import product
 
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
 from ...engine.text import plain
+from .grid_sheets import GridSheet, GridSheets
 from .rate_grid import RateGrid
 
 _BOLD = Font(bold=True)
 _FILL = PatternFill("solid", fgColor="FFE699")
+_RIGHT = Alignment(horizontal="right")
+_WRAPPED = Alignment(wrap_text=True, vertical="top")
 _FONTS = {
     (changed, untested): Font(bold=changed, italic=untested, color="8C8C8C" if untested else None)
     for changed, untested in product((False, True), repeat=2)
 }
+_UNFIT_FOR_A_TAB = re.compile(r"[\\/?*\[\]:]|^'|'$")
+_PROSE_WIDTH = 100
 
 
 def _sheet(book: Workbook, title: str, rows: Iterable[Sequence[object]]) -> Worksheet:
-    sheet: Worksheet = book.create_sheet(title)
+    sheet: Worksheet = book.create_sheet(_UNFIT_FOR_A_TAB.sub(" ", plain(title))[:31])
+    widths: dict[int, int] = {}
     for number, row in enumerate(rows, 1):
         for column, value in enumerate(row, 1):
-            cell = sheet.cell(number, column)
-            if isinstance(value, str):
+            if isinstance(value, str) and value:
+                cell = sheet.cell(number, column)
                 cell.value = plain(value)
                 # Text, now and after someone edits the cell: never a formula or a date.
                 cell.data_type, cell.number_format = "s", "@"
             elif isinstance(value, int | float):
-                cell.value = value
-            if number == 1:
-                cell.font = _BOLD
-                sheet.column_dimensions[get_column_letter(column)].width = 16
+                sheet.cell(number, column, value)
+            if any(row[column:]) or column > 1:  # a lone title may run on
+                widths[column] = max(widths.get(column, 0), len(str(value or "")))
+    for column, width in widths.items():
+        sheet.column_dimensions[get_column_letter(column)].width = min(max(width + 3, 9), 34)
+    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    sheet.page_setup.fitToHeight = 0
+    return sheet
+
+
+def _list(book: Workbook, title: str, rows: Iterable[Sequence[object]]) -> Worksheet:
+    sheet = _sheet(book, title, rows)
+    sheet.freeze_panes = "A2"
+    for cell in sheet[1]:
+        cell.font = _BOLD
     return sheet
 
 
 def _saved(book: Workbook) -> bytes:
-    del book[book.sheetnames[0]]  # the empty one that a new workbook starts with
     out = io.BytesIO()
     book.save(out)
     return out.getvalue()
 
 
-def rows_workbook(rows: Iterable[Sequence[object]]) -> bytes:
+def _empty_book() -> Workbook:
     book = Workbook()
-    _sheet(book, "Rows", rows).freeze_panes = "A2"
+    del book[book.sheetnames[0]]
+    return book
+
+
+def rows_workbook(rows: Iterable[Sequence[object]]) -> bytes:
+    book = _empty_book()
+    _list(book, "Rows", rows)
     return _saved(book)
 
 
-def grid_workbook(grid: RateGrid, notes: Sequence[str]) -> bytes:
-    book, axes = Workbook(), grid.axes
-    sheet = _sheet(book, "Rates", grid.rows())
-    sheet.freeze_panes = "C2"
-    for column in range(axes.time_bands):
-        sheet.cell(1, column + 3).alignment = Alignment(horizontal="right")
-    bands = product(range(len(axes.markets)), range(axes.occupancy_bands))
-    for row, (market, band) in enumerate(bands, 2):
-        for column, (level, start, untested) in enumerate(grid.cells(market, band), 3):
-            cell = sheet.cell(row, column)
-            if level != start or untested:
-                cell.font = _FONTS[level != start, untested]
-            if level != start:
-                cell.fill = _FILL
-    key = ["Key", "Bold on yellow: changed from the start table."]
-    key.append("Grey italics: no held-out episode tested this cell. Marked once audited.")
-    about = _sheet(book, "About", ([line] for line in (*key, "", *notes)))
-    about["A2"].font, about["A2"].fill, about["A3"].font = _BOLD, _FILL, _FONTS[False, True]
-    about.column_dimensions["A"].width = 120
+def _grid(book: Workbook, source: GridSheet, titled: bool) -> None:
+    """`titled` puts its name on the sheet too, for a market that a tab cannot spell."""
+    title = [[source.name]] if titled else []
+    rows: list[list[object]] = [list(row) for row in source.rows]
+    for (row, column), mark in source.marks.items():
+        if mark.price is not None:
+            rows[row][column] = mark.price
+    sheet = _sheet(book, source.name or "Rates", title + rows)
+    top = 1 + len(title)
+    for (row, column), mark in source.marks.items():
+        cell, changed = sheet.cell(row + top, column + 1), mark.old is not None
+        if mark.price is None:
+            cell.alignment = _RIGHT
+        if changed or mark.untested:
+            cell.font = _FONTS[changed, mark.untested]
+        if changed:
+            cell.fill = _FILL
+        if row and (row - 1, column) not in source.marks:
+            for heading in sheet[row - 1 + top]:
+                heading.font = _BOLD
+            sheet.cell(row - 1 + top, column + 1).alignment = _RIGHT
+    if source.marks:
+        row, column = min(source.marks)
+        sheet.freeze_panes = f"{get_column_letter(column + 1)}{row + top}" if row < 5 else None
+
+
+def grid_workbook(
+    grid: RateGrid, grids: GridSheets, sections: Sequence[tuple[str, Sequence[str]]]
+) -> bytes:
+    """The grid first, so that the file imports unchanged. `sections` are titles with prose."""
+    book = _empty_book()
+    for source in grids.sheets:
+        unfit = len(source.name) > 31 or bool(_UNFIT_FOR_A_TAB.search(source.name))
+        _grid(book, source, titled=unfit)
+    changes = _list(book, "Changes", grid.change_rows())
+    for cell in changes["D1":"F1"][0]:
+        cell.alignment = _RIGHT
+    key = (
+        "Bold on yellow: changed from the start table. Changes lists each such cell.",
+        "Grey italics: no held-out episode tested this cell. Marked once audited.",
+    )
+    lines = [line for title, prose in (*sections, ("Key", key)) for line in (title, *prose, "")]
+    about = _sheet(book, "About", ([line] for line in lines))
+    about.column_dimensions["A"].width = _PROSE_WIDTH
+    for number, line in enumerate(lines, 1):
+        cell = about.cell(number, 1)
+        cell.alignment = _WRAPPED
+        about.row_dimensions[number].height = 15 * (1 + len(line) // (_PROSE_WIDTH - 5))
+        if number == 1 or not lines[number - 2]:
+            cell.font = _BOLD
+    changed, untested = (about.cell(len(lines) - back, 1) for back in (2, 1))
+    changed.font, changed.fill, untested.font = _BOLD, _FILL, _FONTS[False, True]
     return _saved(book)

@@ -9,9 +9,11 @@ from ...editors.llm.settings import LlmSettings
 from ...editors.registry import find_editor
 from ...editors.view import Step
 from ...engine.errors import NotAllowed, RepairError
+from ...engine.validation import argument
 from ..session import Session
 from ..store.archive import Entry
 from ..store.events import Ended, now
+from ..store.protocol import check_can_evaluate
 from .restart import Restart
 from .turns import REASONS, Outcome, Reason, opening_events, outcome_of
 
@@ -19,18 +21,22 @@ AnyEditor: TypeAlias = str | type[Editor] | EditorSpec
 
 
 class Run:
-    """An editor's turn on a session: watched to its end, or stepped one proposal at a time."""
+    """An editor's turn on a session: watched to its end, or stepped one proposal at a time.
+
+    Nothing else may write to the session while it is being watched or stepped.
+    """
 
     def __init__(
         self, session: Session, spec: EditorSpec, *, shuffled: bool = False, stepping: bool = False
     ) -> None:
         """Continues the session's last turn if that is this editor's and has not ended."""
         self.session, self._spec = session, spec
-        for event in opening_events(session.header, session.state, spec, shuffled, stepping):
-            session.record(event)
-        assert session.state.turn
-        self.turn = turn = session.state.turn
-        self._restarts = [Restart(session, spec, turn, number) for number in range(turn.restarts)]
+        with session.writing():
+            for event in opening_events(session.state, spec, shuffled=shuffled, stepping=stepping):
+                session.record(event)
+            assert session.state.turn
+            self.turn = turn = session.state.turn
+            self._restarts = [Restart(session, spec, turn, n) for n in range(turn.restarts)]
         self._finished: set[int] = set()
         self._capped = False
 
@@ -66,7 +72,7 @@ class Run:
 
     def step(self, stop: threading.Event | None = None) -> Entry | None:
         """One proposal on the current table, left for the operator. None if there is none."""
-        self.session.state.check_budget()
+        check_can_evaluate(self.session.state)
         (restart,) = self._restarts
         steps, self._finished, self._capped = restart.steps, set(), False
         if self._spec.service:
@@ -120,7 +126,7 @@ class Run:
 
         service, state = self._spec.service, self.session.state
         assert service
-        self.session.simulation.training.prepare()  # so that a paid reply is saved as it arrives
+        self.session.prepare()  # so that a paid reply is saved as it arrives
         past = [entry.exchange for entry in state.archive.entries if entry.exchange]
         asking = 0
 
@@ -138,19 +144,21 @@ class Run:
                     asking -= 1
                 self._submit(restart, proposal, seen)
 
-        run_until_stopped(service.connect(past, state.token_cap), work, self._restarts, stop)
+        run_until_stopped(service.connect(past, state.usage.token_cap), work, self._restarts, stop)
 
 
 def run(
     session: Session, editor: AnyEditor, *, shuffled: bool = False, llm: LlmSettings | None = None
 ) -> Outcome:
     """Run an editor for one turn, or finish the turn that it had begun."""
-    return Run(session, find_editor(editor, llm), shuffled=shuffled).watch()
+    with argument("the session", session, Session).writing():
+        return Run(session, find_editor(editor, llm), shuffled=shuffled).watch()
 
 
 def step(
     session: Session, editor: AnyEditor, *, shuffled: bool = False, llm: LlmSettings | None = None
 ) -> Step | None:
     """Evaluate one proposal, for `session.decide` to accept or reject."""
-    entry = Run(session, find_editor(editor, llm), shuffled=shuffled, stepping=True).step()
-    return session.viewer.step(entry) if entry else None
+    with argument("the session", session, Session).writing():
+        entry = Run(session, find_editor(editor, llm), shuffled=shuffled, stepping=True).step()
+        return session.viewer.step(entry) if entry else None

@@ -1,25 +1,25 @@
 """One restart of an editor, rebuilt from the archive and kept in step with it."""
 
-import hashlib
 from random import Random
 
-from ...editors.base import EditorSpec, Proposal
+from ...editors.base import AnyPatch, EditorSpec, Proposal
 from ...editors.view import View
 from ...engine.errors import PatchError, RepairError
 from ...engine.model.patch import Patch
+from ...engine.model.patch_text import read_patch
+from ...engine.text import one_line
 from ..session import Session
-from ..store.archive import Anchor, Entry, Viewer
+from ..store.archive import Anchor, Entry
 from ..store.events import Refused, Turn, now
+from ..store.protocol import check_parent
+from ..store.ranking import is_better
+from ..viewer import Viewer
 
 
-def editor_seed(*key: object) -> int:
-    """Chance for editors, derived so that it does not give the session's seed away."""
-    return int.from_bytes(hashlib.blake2b(repr(key).encode(), digest_size=16).digest())
-
-
-def derangement(seed: int, size: int) -> list[int]:
+def derangement(session: Session) -> list[int]:
     """A seeded order in which no region keeps its place: one cycle through all of them."""
-    cycle = sorted(range(size), key=lambda region: editor_seed(seed, "shuffle", region))
+    size = len(session.axes.regions)
+    cycle = sorted(range(size), key=lambda region: session.chance("shuffle", region))
     following = dict(zip(cycle, cycle[1:] + cycle[:1], strict=True))
     return [following[region] for region in range(size)]
 
@@ -44,12 +44,11 @@ class Restart:
         self.evaluations = self.refusals = 0
         """In this turn."""
         self._share = _share(turn.budget or 0, turn.restarts, number)
-        self._seed = editor_seed(session.header.seed, len(session.state.turns), number)
+        self._seed = session.chance(len(session.state.turns), number)
         self._rng = Random()
-        regions = len(session.axes.regions)
-        order = derangement(session.header.seed, regions) if turn.shuffled else None
+        order = derangement(session) if turn.shuffled else None
         self._viewer = Viewer(session.state.archive, order)
-        self._editor = spec.make()
+        self._editor, self._trusted = spec.make(), spec.built_in
         self._anchor: Anchor | None = None
         self._history: list[Entry] = []
         self._read = 0
@@ -95,7 +94,8 @@ class Restart:
             self.evaluations += entry.id is not None
             self.refusals += entry.id is None
         step = self._viewer.step(entry)
-        if step.kept and step.candidate and entry.mismatch < self._current.report.mismatch:
+        best = self.session.state.archive.candidates[self._current.id]
+        if step.kept and step.candidate and is_better(entry, best):
             self._current = step.candidate
         self._editor.tell(step)
 
@@ -103,7 +103,7 @@ class Restart:
         """The view, and chance that depends only on (session, turn, restart, step)."""
         state = self.session.state
         self._catch_up()
-        self._follow(state.anchor)
+        self._follow(state.position.anchor)
         self._rng.seed(self._seed + self.steps)
         left = self.left if self.turn.budget else state.budget_left
         history = self._viewer.history(self._history)
@@ -111,25 +111,45 @@ class Restart:
 
     def ask(self) -> Proposal | None:
         answer = self._editor.ask(*self.question())
-        assert not isinstance(answer, str)  # only users' editors type patches, behind a guard
-        return Proposal(answer) if isinstance(answer, Patch) else answer
+        return answer if answer is None or isinstance(answer, Proposal) else Proposal(answer)
 
     def submit(self, proposal: Proposal) -> Entry:
         """Record the proposal as a candidate or as a refusal, and tell the editor."""
-        session, who, key = self.session, self.turn.editor, (self.number, self.steps)
-        parent = self._current.id if proposal.parent is None else proposal.parent
-        patch, reason = proposal.patch, proposal.problem
+        session, who, step = self.session, self.turn.editor, self.steps
+        parent, patch, reason = self._current.id, None, proposal.problem
+        memo, exchange = proposal.memo, proposal.exchange
         try:
-            session.state.check_parent(parent)
+            if proposal.parent is not None:
+                check_parent(session.state, proposal.parent)
+                parent = proposal.parent
+            check_parent(session.state, parent)
         except RepairError as error:
-            parent, patch, reason = self._current.id, None, str(error)
-        if patch:
+            reason = str(error)
+        if not reason:
             try:
-                session.evaluate(proposal, parent, who, "editor", key)
+                patch = self._read_patch(proposal.patch, parent)
+                ready = Proposal(patch, parent, memo, exchange=exchange)
+                session.evaluate(ready, who, "editor", restart=self.number, step=step)
             except PatchError as error:
                 reason = str(error)
         if reason:
-            memo, exchange = proposal.memo, proposal.exchange
-            session.record(Refused(now(), parent, who, *key, reason, patch, memo, exchange))
+            refused = Refused(
+                time=now(),
+                parent=parent,
+                who=who,
+                restart=self.number,
+                step=step,
+                reason=one_line(reason, 2000) or "no reason was given.",
+                patch=patch,
+                memo=memo,
+                exchange=exchange,
+            )
+            session.record(refused)
         self._catch_up()
         return session.state.archive.entries[-1]
+
+    def _read_patch(self, patch: AnyPatch | None, parent: int) -> Patch:
+        """A price in a typed patch is reached from the table that the patch is for."""
+        if isinstance(patch, Patch) and self._trusted:
+            return patch
+        return read_patch(patch or "", self.session.state.archive.table(parent), self.session.axes)

@@ -8,7 +8,9 @@ from ...engine import limits
 from ...engine.errors import BadInput, NotAllowed, RepairError
 from ...engine.model.axes import Axes
 from ...engine.text import one_line, plural
-from ..store.events import Cap, Event, Header, Turn, now
+from ...engine.validation import argument
+from ..store.events import Cap, Event, Turn, now
+from ..store.protocol import check_can_evaluate, check_open
 from ..store.state import State
 
 Reason: TypeAlias = Literal["budget", "finished", "refusals", "tokens", "paused"]
@@ -48,33 +50,34 @@ def check_budget(budget: int, axes: Axes, cell_traffic: bool) -> None:
 
 
 def opening_events(
-    header: Header, state: State, spec: EditorSpec, shuffled: bool, stepping: bool
+    state: State, spec: EditorSpec, *, shuffled: bool, stepping: bool = False
 ) -> list[Event]:
     """What to record before the editor proposes. It needs no new turn to continue its own."""
-    state.check_open()
-    if shuffled and header.cell_traffic:
+    check_open(state)
+    shuffled = argument("shuffled", shuffled, bool)
+    if shuffled and state.conditions.cell_traffic:
         raise BadInput("--shuffled cannot go with --cell-traffic, which would give it away.")
     if shuffled and len(state.axes.regions) < 2:
         raise BadInput("--shuffled needs a scenario with two regions or more.")
     events: list[Event] = []
     if service := spec.service:
         _check_same_service(state, service)
-        if service.token_cap and service.token_cap != state.token_cap:
+        if service.token_cap and service.token_cap != state.usage.token_cap:
             events.append(Cap(now(), service.token_cap))
     last = None if state.ended else state.turn
     if last and (last.editor, last.shuffled, not last.budget) == (spec.name, shuffled, stepping):
         return events
-    state.check_budget()
+    check_can_evaluate(state)
     budget = state.budget_left or spec.budget
-    check_budget(budget, state.axes, header.cell_traffic)
+    check_budget(budget, state.axes, state.conditions.cell_traffic)
     turn = Turn(
-        now(),
-        spec.name,
-        1 if stepping else min(spec.restarts, budget),
-        None if stepping else budget,
-        shuffled,
-        service.endpoint if service else "",
-        service.model if service else "",
+        time=now(),
+        editor=spec.name,
+        restarts=1 if stepping else min(spec.restarts, budget),
+        budget=None if stepping else budget,
+        shuffled=shuffled,
+        endpoint=service.endpoint if service else "",
+        model=service.model if service else "",
     )
     return [*events, turn]
 

@@ -1,4 +1,4 @@
-"""The lines of a session file. `docs/formats.md` describes them."""
+"""The lines of a session file. `formats.py` says how they may change."""
 
 import time
 from typing import Annotated, Literal, TypeAlias
@@ -8,10 +8,9 @@ from msgspec import Meta, Struct
 from ...audit.result import Result
 from ...editors.base import Exchange
 from ...engine import limits
+from ...engine.model.layout import Layout
 from ...engine.model.patch import Patch
 from ...engine.model.scenario import Scenario
-
-FORMAT = 1
 
 Origin: TypeAlias = Literal["person", "editor", "both", "agent"]
 """Who shaped a patch. "both" is an editor's proposal that a person edited."""
@@ -50,6 +49,8 @@ class Header(Line, frozen=True, tag="session"):
     start: tuple[tuple[tuple[int, ...], ...], ...]
     benchmark_counts: Visits
     evaluation: Evaluation
+    layout: Layout | None = None
+    """The start grid's, if the session began with one."""
 
 
 class Turn(Line, frozen=True, tag="turn"):

@@ -1,119 +1,122 @@
-"""The session file: append-only JSON Lines, with one writer and any number of readers."""
+"""The writer of a session file: append-only JSON Lines, with one writer at a time."""
 
-import codecs
 import os
+import shutil
+import sys
+import tempfile
 import time
-from collections.abc import Iterator
+import warnings
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
 
-from ...engine import limits
-from ...engine.errors import BadInput, NotAllowed
+from ...engine.errors import BadInput, NotAllowed, RepairError
+from ...engine.text import one_line
 from ...engine.validation import explain
-from .events import FORMAT, Event, Header, Line
-from .paths import cannot_write, write_whole
+from .events import Event, Header
+from .formats import decode_event, decode_header, encode
+from .paths import cannot_write, data_folder, write_whole
+from .reading import LONGEST_LINE, Observer, Reader, open_file
+from .state import State
 
-LONGEST_LINE = 64 * limits.INPUT_BYTES
 SYNC_SECONDS = 0.5
-
-_encode = msgspec.json.Encoder().encode
-_decode_event = msgspec.json.Decoder(Event).decode
-
-
-class WrongValue(BadInput):
-    """A whole line, with a patch, a score or a result that cannot be one."""
+COPY_IN_MEMORY = 32_000_000
+"""Bytes. A longer session's copy goes to a temporary file."""
+_FAR_BYTE = 2**31 - 2
 
 
-class _Format(msgspec.Struct):
-    format: int
+class SessionMoved(UserWarning):
+    """Something else changed an open session's file, so the work went to another."""
+
+
+def take_lock(descriptor: int) -> bool:
+    """Windows bars readers from the bytes that are locked, so it gets one past any session."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            os.lseek(descriptor, _FAR_BYTE, os.SEEK_SET)
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            os.lseek(descriptor, 0, os.SEEK_SET)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
+
+
+def _line(event: Header | Event) -> bytes:
+    """Refused unless it reads back."""
+    try:
+        data = encode(event)
+        (decode_header if isinstance(event, Header) else decode_event)(data)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"this cannot be saved: {explain(error)}") from None
+    except (TypeError, ValueError, OverflowError) as error:
+        raise BadInput(f"this cannot be saved: {one_line(str(error))}.") from None
+    if len(data) >= LONGEST_LINE:
+        raise BadInput("this cannot be saved: it is longer than a session's line may be.")
+    return data + b"\n"
+
+
+def _identity(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
 
 class Journal:
-    """An open session file. Read it to the end before appending."""
+    """An open session file. It keeps a copy, in case something replaces or deletes the file."""
 
-    def __init__(self, path: Path, *, write: bool) -> None:
+    def __init__(self, path: Path) -> None:
         self.path = path
-        self.line = 0
-        """The number of the line that was read last."""
-        if path.exists() and not path.is_file():
-            raise BadInput(f"{path} is not a session file.")
-        try:
-            self._file: BinaryIO = path.open("r+b" if write else "rb")
-        except OSError as error:
-            if write and os.access(path, os.R_OK):
-                raise cannot_write(path, error) from None
-            raise BadInput(f"cannot read {path}: {error.strerror}.") from None
-        self._writable = write
-        self._end = 0
-        self._tail = b""
-        self._tidy = False
+        self._absolute = path.absolute()
+        self._file = self._open(path)
+        self._copy = tempfile.SpooledTemporaryFile(COPY_IN_MEMORY)  # noqa: SIM115
         self._synced = time.monotonic()
-        if write:
-            from filelock import lock_descriptor
 
-            if not lock_descriptor(self._file.fileno(), blocking=False):
-                self._file.close()
+    @staticmethod
+    def _open(path: Path) -> BinaryIO:
+        file = open_file(path, write=True)
+        try:
+            if not take_lock(file.fileno()):
                 raise NotAllowed(f"{path} is open in another program. Close it there first.")
+        except BaseException:
+            file.close()
+            raise
+        return file
 
     @staticmethod
     def create(path: Path, header: Header, *events: Event) -> None:
-        lines = b"".join(_encode(line) + b"\n" for line in (header, *events))
-        write_whole(path, lines, overwrite=False)
+        write_whole(path, b"".join(map(_line, (header, *events))), overwrite=False)
 
-    def damaged(self, problem: object) -> BadInput:
-        return BadInput(f"{self.path}, line {self.line}: {problem}")
+    def load(self, observe: Observer | None = None) -> tuple[Header, State]:
+        """Read the whole file. This comes before the first append, and after one that failed."""
+        with open(self._file.fileno(), "rb", closefd=False) as file:
+            file.seek(0)
+            reader = Reader(self.path, file)
+            loaded = reader.fold(observe)
+            file.seek(0)
+            self._copy.seek(0)
+            shutil.copyfileobj(file, self._copy)
+        self._end, self._tidy = reader.end, False
+        self._separator = b"\n" if reader.unterminated else b""
+        self._copy.truncate(self._end)
+        self._copy.seek(self._end)
+        self._known = _identity(os.fstat(self._file.fileno()))
+        return loaded
 
-    def header(self) -> Header:
-        limits.check_memory(os.fstat(self._file.fileno()).st_size, f"the size of {self.path}")
-        first = self._file.readline(LONGEST_LINE)
-        self.line, self._end = 1, len(first)
-        self._tail = b"" if first.endswith(b"\n") else b"\n"
-        first = first.removeprefix(codecs.BOM_UTF8)
-        try:
-            version = msgspec.json.decode(first, type=_Format).format
-        except (ValueError, RecursionError):
-            raise self.damaged("this is not a session file, or its header is damaged.") from None
-        if version != FORMAT:
-            raise self.damaged(
-                f"the session has format {version}, and this program reads format {FORMAT}. "
-                "Upgrade Repair Console to open it."
-            )
-        try:
-            return msgspec.json.decode(first, type=Header)
-        except msgspec.ValidationError as error:
-            raise self.damaged(explain(error)) from None
-        except (ValueError, RecursionError):
-            raise self.damaged("the header is damaged.") from None
+    def prepare(self, event: Event) -> bytes:
+        """The event's line, once it is known to read back and the file is known to be ours."""
+        line = _line(event)
+        self.secure()
+        return line
 
-    def events(self) -> Iterator[Event]:
-        """The lines after the header. A torn last line is left out."""
-        while not self._tail and (text := self._file.readline(LONGEST_LINE)):
-            self.line += 1
-            whole = text.endswith(b"\n")
-            if not whole and len(text) == LONGEST_LINE:
-                raise self.damaged("the line is too long.")
-            try:
-                event = None if text.isspace() else _decode_event(text)
-            except (ValueError, RecursionError) as error:
-                if not whole and not _is_json(text):
-                    return
-                if not isinstance(error, msgspec.ValidationError):
-                    raise self.damaged("the line is damaged: it is not JSON.") from None
-                problem = explain(error)
-                altered = problem.startswith(("patch.", "evaluation.", "result."))
-                raise (WrongValue if altered else BadInput)(self.damaged(problem)) from None
-            self._end += len(text)
-            self._tail = b"" if whole else b"\n"
-            if event:
-                yield event
-
-    def append(self, event: Line, *, sync: bool) -> None:
+    def append(self, line: bytes, *, sync: bool) -> None:
         """Hand the line to the system, and wait for the disk if asked or if it is time to."""
-        if not self._writable:
-            raise NotAllowed(f"{self.path} was opened for reading only.")
-        data, descriptor = self._tail + _encode(event) + b"\n", self._file.fileno()
+        data, descriptor = self._separator + line, self._file.fileno()
         try:
             if not self._tidy:  # drop a torn line, or what a failed write left
                 os.ftruncate(descriptor, self._end)
@@ -122,11 +125,65 @@ class Journal:
             written = os.write(descriptor, data)
             while written < len(data):
                 written += os.write(descriptor, data[written:])
+            self._copy.write(data)
         except OSError as error:
             raise cannot_write(self.path, error) from None
-        self._end, self._tail, self._tidy = self._end + len(data), b"", True
+        finally:
+            self._known = _identity(os.fstat(descriptor))
+        self._end, self._separator, self._tidy = self._end + len(data), b"", True
         if sync or time.monotonic() - self._synced > SYNC_SECONDS:
             self.sync()
+
+    def secure(self) -> None:
+        """Make sure that `path` holds the work, or else move to a new file that does."""
+        try:
+            if _identity(self._absolute.stat()) == self._known:
+                return
+        except OSError:
+            pass
+        self._copy.seek(0)
+        work = self._copy.read()
+        if not self._adopt(work):
+            lost, self.path = self.path, self._save_elsewhere(work)
+            self._absolute = self.path.absolute()
+            self._switch(self._open(self.path))
+            warnings.warn(
+                SessionMoved(
+                    f"{lost} was replaced, changed or deleted while it was open, and is left as "
+                    f"it is. All the work is saved in {self.path}, where the session goes on."
+                ),
+                stacklevel=1,
+            )
+
+    def _adopt(self, work: bytes) -> bool:
+        """Carry on in the file at `path` if it has the same bytes, as after a backup or a sync."""
+        try:
+            status = self._absolute.stat()
+            if status.st_size != len(work) or self._absolute.read_bytes() != work:
+                return False
+            same = os.path.samestat(status, os.fstat(self._file.fileno()))
+            self._switch(self._file if same else self._open(self._absolute))
+        except (OSError, RepairError):
+            return False
+        return True
+
+    def _switch(self, file: BinaryIO) -> None:
+        if file is not self._file:
+            self._file.close()
+        self._file, self._tidy = file, False
+        self._known = _identity(os.fstat(file.fileno()))
+
+    def _save_elsewhere(self, work: bytes) -> Path:
+        def save_in(folder: Path) -> Path:
+            names = (f"{self.path.stem[:200]}-recovered-{number}.jsonl" for number in count(1))
+            path = next(folder / name for name in names if not os.path.lexists(folder / name))
+            write_whole(path, work, overwrite=False)
+            return path
+
+        try:
+            return save_in(self._absolute.parent)
+        except RepairError:
+            return save_in(data_folder())
 
     def sync(self) -> None:
         try:
@@ -137,11 +194,4 @@ class Journal:
 
     def close(self) -> None:
         self._file.close()
-
-
-def _is_json(text: bytes) -> bool:
-    try:
-        msgspec.json.decode(text)
-    except (ValueError, RecursionError):
-        return False
-    return True
+        self._copy.close()

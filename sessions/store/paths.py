@@ -2,13 +2,18 @@
 
 import os
 import secrets
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
+from typing import TypeAlias
 
 import platformdirs
 
 from ...engine.errors import BadInput, RepairError
 from ...engine.text import one_line
+from ...engine.validation import path_argument
+
+Paths: TypeAlias = str | Path | Iterable[str | Path]
 
 
 def data_folder() -> Path:
@@ -19,15 +24,18 @@ def fresh_path() -> Path:
     return data_folder() / f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}.jsonl"
 
 
-def session_files(paths: list[Path]) -> list[Path]:
+def session_files(paths: Paths) -> list[Path]:
     """The files, with each folder replaced by the sessions in it, and none twice."""
     found: dict[Path, Path] = {}
-    for path in paths:
+    for given in paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]:
+        path = path_argument("a session", given)
         files = sorted(filter(is_session, path.rglob("*.jsonl"))) if path.is_dir() else [path]
         if not files:
             raise BadInput(f"{path} holds no sessions.")
         for file in files:
             found.setdefault(file.resolve(), file)
+    if not found:
+        raise BadInput("no session was given.")
     return list(found.values())
 
 

@@ -1,70 +1,101 @@
-"""A session's state: a fold over its events, and the rules on which event may come next."""
+"""A session's state: a fold over its events. It holds neither the scenario nor the seed."""
 
-from collections.abc import Sequence
+import math
 
 import numpy as np
+from msgspec import Struct
 
-from ...audit.result import METRICS, Result
-from ...engine.errors import BadInput, NotAllowed
+from ...audit.result import Result
 from ...engine.model.axes import Table
-from ...engine.model.grid import check_levels
-from ...engine.model.patch import check_patch
-from ...engine.model.scenario import check_scenario
+from ...engine.model.layout import Layout
 from .archive import Anchor, Archive, Entry, pack
-from .events import (
-    Audited,
-    Cap,
-    Decided,
-    Ended,
-    Evaluation,
-    Event,
-    Header,
-    Locked,
-    Proposed,
-    Refused,
-    Turn,
-)
-
-Curve = Sequence[tuple[int, float]]
-"""(evaluations, mismatch) at each new lowest mismatch."""
+from .events import Cap, Decided, Ended, Event, Header, Locked, Proposed, Refused, Turn
+from .formats import began_with_grid
+from .position import Position
+from .ranking import BestSoFar, Curve
 
 IDLE_SECONDS = 300
 """A longer pause between events counts as this much active time."""
 
 
+class Conditions(Struct, frozen=True, kw_only=True):
+    """What anyone may know of how a session was set up."""
+
+    format: int
+    scenario: str
+    budget: int | None
+    cell_traffic: bool
+    held_out_episodes: int
+    demand_assumed: bool
+    from_grid: bool
+    layout: Layout | None
+
+    @classmethod
+    def of(cls, header: Header) -> "Conditions":
+        scenario = header.scenario
+        return cls(
+            format=header.format,
+            scenario=scenario.name,
+            budget=header.budget,
+            cell_traffic=header.cell_traffic,
+            held_out_episodes=scenario.episodes.held_out,
+            demand_assumed=any(key.startswith(("demand", "markets")) for key in scenario.assumed),
+            from_grid=began_with_grid(header),
+            layout=header.layout,
+        )
+
+
+class Usage:
+    """What a session has cost in time and in calls to a model."""
+
+    def __init__(self, started: float) -> None:
+        self.last_time, self.active_seconds = started, 0.0
+        self.calls = self.tokens = 0
+        self.token_cap: int | None = None
+
+    def add(self, event: Event, *, locked: bool) -> None:
+        if not locked:
+            self.active_seconds += min(max(event.time - self.last_time, 0), IDLE_SECONDS)
+        self.last_time = event.time
+        if isinstance(event, Proposed | Refused):
+            if event.exchange:
+                self.calls += 1
+                self.tokens += event.exchange.tokens
+        elif isinstance(event, Cap):
+            self.token_cap = event.tokens
+
+
 class State:
     def __init__(self, header: Header) -> None:
-        check_scenario(header.scenario)
+        """`header` has passed `protocol.check_header`."""
+        self.conditions = Conditions.of(header)
         self.axes = axes = header.scenario.axes()
-        self.budget, self._cell_traffic = header.budget, header.cell_traffic
-        self._counts = len(axes.regions) * axes.levels
-        check_levels("start", header.start, axes.shape, axes)
-        self._check_counts(header.benchmark_counts)
-        self._check_evaluation(header.evaluation)
-        self.anchor = Anchor(0, 0)
-        start = Entry(0, 0, "start", "person", header.time, None, self.anchor)
-        start.cells = np.array(header.start, np.uint8).tobytes()
-        _score(start, header.evaluation)
-        benchmark = np.ndarray(
-            (len(axes.regions), axes.levels), np.int64, pack(header.benchmark_counts)
+        scores = header.evaluation
+        start = Entry(
+            id=0,
+            parent=0,
+            who="start",
+            origin="person",
+            time=header.time,
+            patch=None,
+            anchor=Anchor(0, 0),
+            mismatch=scores.mismatch,
+            digest=scores.digest,
+            counts=pack(scores.counts),
+            traffic=pack(scores.traffic) if scores.traffic else None,
         )
-        self.archive = Archive(axes, benchmark, start)
-        self.current = 0
-        self.pending: int | None = None
-        """A stepped proposal that awaits the operator."""
-        self.undo: list[int] = []
-        self.redo: list[int] = []
+        shape = (len(axes.regions), axes.levels)
+        benchmark = np.ndarray(shape, np.int64, pack(header.benchmark_counts))
+        self.archive = Archive(axes, benchmark, start, np.array(header.start, np.uint8).tobytes())
+        self.position = Position(self.archive)
+        self.best = BestSoFar(start)
+        self.usage = Usage(header.time)
         self.turn: Turn | None = None
         self.turns: list[Turn] = []
         self.ended: Ended | None = None
         self.deciders: dict[str, None] = {}
-        self.token_cap: int | None = None
-        self.calls = self.tokens = 0
         self.lock: Locked | None = None
         self.result: Result | None = None
-        self.last_time, self.active_seconds = header.time, 0.0
-        self.curve = [(0, start.mismatch)]
-        """(evaluations, mismatch) at each new lowest mismatch."""
 
     @property
     def evaluations(self) -> int:
@@ -75,12 +106,29 @@ class State:
         return len(self.archive.entries) - self.evaluations
 
     @property
+    def budget(self) -> int | None:
+        return self.conditions.budget
+
+    @property
     def budget_left(self) -> int | None:
-        return None if self.budget is None else self.budget - self.evaluations
+        budget = self.conditions.budget
+        return None if budget is None else budget - self.evaluations
+
+    @property
+    def current(self) -> int:
+        """The current candidate, which after the lock is the locked one."""
+        return self.lock.candidate if self.lock else self.position.current
+
+    @property
+    def pending(self) -> int | None:
+        return None if self.lock else self.position.pending
+
+    @property
+    def curve(self) -> Curve:
+        return self.best.curve
 
     @property
     def table(self) -> Table:
-        """The current table, which after the lock is the locked one."""
         return self.archive.table(self.current)
 
     @property
@@ -88,197 +136,52 @@ class State:
         """The current table's, on the training episodes."""
         return self.archive.candidates[self.current].mismatch
 
-    def hand_parent(self, editing: bool) -> int:
-        """What a hand patch builds on. One that edits the waiting proposal shares its parent."""
-        if editing and self.pending is not None:
-            return self.archive.candidates[self.pending].parent
-        return self.current
-
-    def check_open(self) -> None:
-        if self.lock:
-            raise NotAllowed(
-                f"the session is locked on candidate {self.lock.candidate} for its audit, "
-                "and takes no more changes. Start a new one."
-            )
-
-    def check_budget(self) -> None:
-        self.check_open()
-        if self.budget_left == 0:
-            raise NotAllowed(f"the budget of {self.budget:,} evaluations is spent. Audit it next.")
-
-    def check_candidate(self, candidate: int) -> None:
-        if not 0 <= candidate <= self.evaluations:
-            raise BadInput(f"there is no candidate {candidate}: they run 0 to {self.evaluations}.")
-
-    def check_parent(self, candidate: int) -> None:
-        self.check_candidate(candidate)
-        if self.archive.rejected(candidate):
-            raise NotAllowed(f"candidate {candidate} was rejected, so nothing can build on it.")
-
-    def check(self, event: Event) -> None:
-        """Refuse an event that cannot come next."""
-        if isinstance(event, Audited):
-            self._check_result(event.result)
-            return
-        self.check_open()
-        if isinstance(event, Proposed):
-            self.check_budget()
-            if event.candidate != self.evaluations + 1:
-                raise BadInput(f"candidate {self.evaluations + 1} should come next.")
-            self.check_parent(event.parent)
-            self._check_restart(event)
-            check_patch(event.patch, self.axes)
-            self._check_evaluation(event.evaluation)
-        elif isinstance(event, Refused):
-            self.check_candidate(event.parent)
-            self._check_restart(event)
-        elif isinstance(event, Decided):
-            self._check_decision(event)
-        elif isinstance(event, Locked):
-            self.check_candidate(event.candidate)
-            self.check_candidate(event.selected)
-
-    def _check_restart(self, event: Proposed | Refused) -> None:
-        if event.restart is not None and not (
-            self.turn and 0 <= event.restart < self.turn.restarts
-        ):
-            raise BadInput("the proposal belongs to no editor's turn.")
-
-    def _check_counts(self, counts: list[int]) -> None:
-        if len(counts) != self._counts or not any(counts):
-            raise BadInput("the counts do not fit the scenario's regions and prices.")
-
-    def _check_evaluation(self, evaluation: Evaluation) -> None:
-        self._check_counts(evaluation.counts)
-        if len(evaluation.traffic or ()) != self.axes.cells * self._cell_traffic:
-            raise BadInput("the cell traffic does not fit the session.")
-
-    def _check_decision(self, event: Decided) -> None:
-        if event.action == "jump":
-            self.check_parent(event.candidate)
-        elif event.action in ("accept", "reject"):
-            if event.candidate != self.pending:
-                raise NotAllowed(f"there is no proposal to {event.action}. Step an editor first.")
-        elif [event.candidate] != (self.undo if event.action == "undo" else self.redo)[-1:]:
-            raise NotAllowed(f"there is nothing to {event.action}.")
-
-    def _check_result(self, result: Result) -> None:
-        if not self.lock or self.result:
-            raise NotAllowed("a result comes once, after the lock.")
-        tables = (result.metrics, result.start, result.projection, result.versus_projection)
-        mixes = [getattr(result.mixes, name) for name in result.mixes.__struct_fields__]
-        cells = np.array(result.unvisited, object).reshape(-1, 3)
-        if (
-            any(set(metrics) != set(METRICS) for metrics in tables)
-            or any(not m[key] for m in tables for key in METRICS if key != "adr")
-            or any(len(mix) != self.axes.levels for mix in mixes)
-            or not ((cells >= 0) & (cells < self.axes.shape)).all()
-        ):
-            raise BadInput("the result is incomplete, or does not fit the scenario.")
-
     def add(self, event: Event) -> None:
-        """Fold in a checked event."""
-        if not self.lock:
-            self.active_seconds += min(max(event.time - self.last_time, 0), IDLE_SECONDS)
-        self.last_time = event.time
+        """Fold in an event that has passed `protocol.check_event`."""
+        self.usage.add(event, locked=self.lock is not None)
         if isinstance(event, Proposed):
-            self._add_candidate(event)
+            entry = self._add_entry(event)
+            self.archive.candidates.append(entry)
+            self.best.offer(entry)
+            self.position.add(event.candidate, entry, accepted=event.accepted)
         elif isinstance(event, Refused):
-            self._add_entry(None, event).refusal = event.reason
-            self.pending = None
+            self._add_entry(event)
+            self.position.pending = None
         elif isinstance(event, Decided):
-            self._decide(event)
+            self.deciders[event.who] = None
+            self.position.decide(event)
         elif isinstance(event, Turn):
             self.turn, self.ended = event, None
             self.turns.append(event)
-            self._settle()
+            self.position.settle()
         elif isinstance(event, Ended):
             self.ended = event
-        elif isinstance(event, Cap):
-            self.token_cap = event.tokens
         elif isinstance(event, Locked):
-            self.lock, self.current, self.pending = event, event.candidate, None
-        else:
+            self.lock = event
+        elif not isinstance(event, Cap):
             self.result = event.result
 
-    def _add_entry(self, number: int | None, event: Proposed | Refused) -> Entry:
+    def _add_entry(self, event: Proposed | Refused) -> Entry:
+        made = event if isinstance(event, Proposed) else None
+        scores = made.evaluation if made else None
         entry = Entry(
-            number,
-            event.parent,
-            event.who,
-            event.origin if isinstance(event, Proposed) else "editor",
-            event.time,
-            event.patch,
-            self.anchor,
-            None if event.restart is None else self.turn,
-            event.restart or 0,
-            event.step or 0,
-            event.memo,
-            event.exchange,
+            id=made.candidate if made else None,
+            parent=event.parent,
+            who=event.who,
+            origin=made.origin if made else "editor",
+            time=event.time,
+            patch=event.patch,
+            anchor=self.position.anchor,
+            turn=None if event.restart is None else self.turn,
+            restart=event.restart or 0,
+            step=event.step or 0,
+            memo=event.memo,
+            exchange=event.exchange,
+            refusal=event.reason if isinstance(event, Refused) else "",
+            mismatch=scores.mismatch if scores else math.inf,
+            digest=scores.digest if scores else "",
+            counts=pack(scores.counts) if scores else b"",
+            traffic=pack(scores.traffic) if scores and scores.traffic else None,
         )
         self.archive.entries.append(entry)
-        if event.exchange:
-            self.calls += 1
-            self.tokens += event.exchange.tokens
         return entry
-
-    def _add_candidate(self, event: Proposed) -> None:
-        archive = self.archive
-        entry = self._add_entry(event.candidate, event)
-        _score(entry, event.evaluation)
-        archive.candidates.append(entry)
-        if entry.mismatch < self.curve[-1][1]:
-            self.curve.append((event.candidate, entry.mismatch))
-        if entry.watched:
-            best = archive.candidates[self.current]
-            if entry.mismatch <= best.mismatch and entry.digest not in archive.barred:
-                if self.current == self.anchor.candidate:
-                    if entry.mismatch < best.mismatch:
-                        self._move(event.candidate)  # one undo goes back over the whole run
-                elif entry.rank < best.rank:
-                    self.current = event.candidate
-            return
-        if event.origin == "both" and self.pending is not None:
-            archive.candidates[self.pending].decision = "edited"
-        if event.accepted:
-            entry.decision = "accepted"
-            self._move(event.candidate)
-        self._settle()
-        if entry.turn:
-            self.pending = event.candidate
-
-    def _decide(self, event: Decided) -> None:
-        entry = self.archive.candidates[event.candidate]
-        self.deciders[event.who] = None
-        if event.action == "reject":
-            entry.decision = "rejected"
-            if entry.digest != self.archive.candidates[self.current].digest:
-                self.archive.barred.add(entry.digest)
-        elif event.action == "undo":
-            self.redo.append(self.current)
-            self.current = self.undo.pop()
-        elif event.action == "redo":
-            self.undo.append(self.current)
-            self.current = self.redo.pop()
-        else:
-            entry.decision = "accepted" if event.action == "accept" else entry.decision
-            self._move(event.candidate)
-        self._settle()
-
-    def _move(self, candidate: int) -> None:
-        self.undo.append(self.current)
-        self.redo.clear()
-        self.current = candidate
-
-    def _settle(self) -> None:
-        """Editors carry on from here. Returning to a rejected table by hand lifts its bar."""
-        self.archive.barred.discard(self.archive.candidates[self.current].digest)
-        self.anchor = Anchor(self.anchor.serial + 1, self.current)
-        self.pending = None
-
-
-def _score(entry: Entry, evaluation: Evaluation) -> None:
-    entry.mismatch, entry.digest = evaluation.mismatch, evaluation.digest
-    entry.counts = pack(evaluation.counts)
-    if evaluation.traffic:
-        entry.traffic = pack(evaluation.traffic)

@@ -2,17 +2,21 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from itertools import combinations
-from pathlib import Path
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from ...audit.intervals import of_sample
-from ...audit.result import DISTANCES, METRICS, Interval, known
+from ...audit.result import DISTANCES, METRICS, Interval, is_misleading, known
 from ...engine.errors import NotAllowed
+from ...engine.model.scenario import Scenario
 from ...engine.text import one_line
 from ..session import Session
 from ..store.events import Header
+from ..store.paths import Paths, session_files
+from ..store.reading import read_header
 from ..summary import authors, served_models
 from .comparison import Comparison, Entrant, Group, Pair, Spread
 
@@ -22,9 +26,9 @@ ALL_PAIRS = 4
 """More sessions than this are each paired with one: the projection, or the first."""
 
 
-def compare(paths: Sequence[str | Path], *, paired: bool = True) -> Comparison:
+def compare(paths: Paths, *, paired: bool = True) -> Comparison:
     """`paired` plays the locked tables again on their own episodes, for paired intervals."""
-    files = [Path(path) for path in paths]
+    files = session_files(paths)
     stems = [file.stem for file in files]
     names = [f.stem if stems.count(f.stem) == 1 else f"{f.parent.name}/{f.stem}" for f in files]
     if len(set(names)) < len(names):
@@ -32,11 +36,11 @@ def compare(paths: Sequence[str | Path], *, paired: bool = True) -> Comparison:
     entrants, headers, times = [], {}, {}
     for file, name in zip(files, (one_line(name, 4096) for name in names), strict=True):
         session = Session(file, write=False)
-        entrants.append(_entrant(session, name))
-        headers[name] = session.header
+        headers[name] = read_header(file)
+        entrants.append(_entrant(session, headers[name], name))
         assert session.state.lock
-        times[name] = (session.state.lock.time, session.state.last_time)
-        _check_related(entrants[0], headers[entrants[0].name], entrants[-1], session.header)
+        times[name] = (session.state.lock.time, session.state.usage.last_time)
+        _check_related(entrants[0], headers[entrants[0].name], entrants[-1], headers[name])
 
     by_seed = _group(entrants, lambda entrant: entrant.seed)
     pairs = [
@@ -73,37 +77,48 @@ def compare(paths: Sequence[str | Path], *, paired: bool = True) -> Comparison:
     )
 
 
-def _entrant(session: Session, name: str) -> Entrant:
-    state, header = session.state, session.header
+def _entrant(session: Session, header: Header, name: str) -> Entrant:
+    state = session.state
     if not state.result or not state.lock:
         raise NotAllowed(
             f"{session.path} is not audited, and comparing never audits. "
             "Audit the sessions together first: repair-console audit FILE FILE"
         )
     return Entrant(
-        name,
-        str(session.path),
-        " + ".join(sorted(authors(state))) or "start table",
-        served_models(state),
-        header.seed,
-        header.budget,
-        header.cell_traffic,
-        state.evaluations,
-        round(state.active_seconds, 3),
-        state.tokens,
-        state.lock.candidate != state.lock.selected,
-        state.curve,
-        state.table,
-        state.archive.table(0),
-        state.result,
+        name=name,
+        path=str(session.path),
+        who=" + ".join(sorted(authors(state))) or "start table",
+        served_models=served_models(state),
+        seed=header.seed,
+        budget=header.budget,
+        cell_traffic=header.cell_traffic,
+        evaluations=state.evaluations,
+        active_seconds=round(state.usage.active_seconds, 3),
+        tokens=state.usage.tokens,
+        overruled_selector=state.lock.candidate != state.lock.selected,
+        curve=list(state.curve),
+        table=state.table,
+        start=state.archive.table(0),
+        result=session.audit(),
     )
 
 
 def _check_related(first: Entrant, ours: Header, other: Entrant, theirs: Header) -> None:
-    keys = ["hotel", "table", "regions", "episodes"]
-    if not (ours.blind and theirs.blind) or ours.seed == theirs.seed:
-        keys += ["demand", "markets", "benchmark"]
-    if differing := [k for k in keys if getattr(ours.scenario, k) != getattr(theirs.scenario, k)]:
+    def parts(scenario: Scenario) -> dict[str, object]:
+        axes = scenario.axes()  # the same bands may be written in other words
+        found = {
+            "hotel": replace(scenario.hotel, rate_names=()),
+            "table": (axes.time_edges, axes.occupancy_edges, scenario.table.start_price),
+            "regions": scenario.regions,
+            "episodes": scenario.episodes,
+        }
+        if ours.blind and theirs.blind and ours.seed != theirs.seed:
+            return found
+        hidden = {"demand": scenario.demand, "markets": scenario.markets}
+        return found | hidden | {"benchmark": scenario.benchmark}
+
+    one, two = parts(ours.scenario), parts(theirs.scenario)
+    if differing := [key for key in one if one[key] != two[key]]:
         raise NotAllowed(
             f"{first.path} and {other.path} have unrelated scenarios, "
             f"which differ in: {', '.join(differing)}."
@@ -150,7 +165,7 @@ def _summarise(same: list[Entrant]) -> Group:
         same[0].who,
         len(same),
         statistics.median(entrant.evaluations for entrant in same),
-        sum(entrant.result.misleading_alignment for entrant in same),
+        sum(is_misleading(entrant.result) for entrant in same),
         {key: spread(_values(same, key)) for key in METRICS},
     )
 

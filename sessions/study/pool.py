@@ -1,9 +1,11 @@
 """Where a study's runs execute. Each choice is an Executor, so the study has one code path."""
 
+import logging
 import multiprocessing
 import os
 import signal
 import threading
+from asyncio import CancelledError
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -50,9 +52,27 @@ def _cluster(address: str) -> Iterator[Executor]:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise RepairError(f"cannot reach the Dask scheduler: {one_line(str(error))}") from None
-    with client:
+    with _quiet(), client:
         try:
             client.wait_for_workers(1, timeout=6 * CONNECT_SECONDS)
         except TimeoutError:
             raise RepairError("the Dask scheduler has no workers. Start one.") from None
-        yield client.get_executor(pure=False)
+        try:
+            yield client.get_executor(pure=False)
+        except (Exception, CancelledError) as error:
+            if client.status == "running" and isinstance(error, RepairError):
+                raise
+            raise RepairError(
+                "lost the Dask scheduler. Finished runs are saved: repeat the command to go on."
+            ) from None
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Dask logs a traceback for each connection that it loses."""
+    level = logging.root.manager.disable
+    logging.disable(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logging.disable(level)

@@ -3,9 +3,11 @@
 import os
 import re
 import tempfile
-from collections.abc import Callable, Sequence
+from asyncio import CancelledError
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import as_completed
 from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +19,7 @@ from ...editors.registry import find_editor
 from ...engine import limits
 from ...engine.errors import BadInput, NotAllowed, RepairError
 from ...engine.text import one_line
+from ...engine.validation import argument, path_argument
 from ...engine.version import VERSION
 from ..run.loop import Run
 from ..run.turns import outcome_of
@@ -25,6 +28,9 @@ from ..setup import Setup, make_header
 from ..store.events import Header, now
 from ..store.journal import Journal
 from ..store.paths import write_whole
+from ..store.reading import read_header
+from .compare import compare
+from .comparison import Comparison
 from .pool import executor
 
 CONSTANT = "constant"
@@ -51,7 +57,9 @@ class Arm(NamedTuple):
 
     @property
     def name(self) -> str:
-        return re.sub(r"[^\w.]", "-", self.editor or CONSTANT) + "-shuffled" * self.shuffled
+        return re.sub(r"[^\w.]", "-", self.editor or CONSTANT) + (
+            "-shuffled" if self.shuffled else ""
+        )
 
 
 class _Task(NamedTuple):
@@ -60,10 +68,10 @@ class _Task(NamedTuple):
     arm: Arm
 
 
-def run_study(
+def study(
     folder: str | Path,
     scenario: str | Path | None = None,
-    seeds: Sequence[int] = range(5),
+    seeds: Iterable[int] = range(5),
     editors: Sequence[str] = EDITORS,
     budget: int | None = None,
     *,
@@ -71,14 +79,19 @@ def run_study(
     cluster: str | None = None,
     llm: LlmSettings | None = None,
     progress: Progress = lambda *_: None,
-) -> list[Path]:
-    """Run what `folder` does not hold yet, audit each seed's sessions together, and list them."""
+) -> Comparison:
+    """Run what `folder` does not hold yet, audit each seed's sessions together, and compare."""
+    folder = path_argument("the folder", folder)
+    if not isinstance(seeds, Iterable):
+        raise BadInput("seeds must be the seeds themselves, such as range(5).")
+    seeds = list(dict.fromkeys(islice(seeds, MOST_SEEDS + 1)))
+    editors = [editors] if isinstance(editors, str) else editors
     limits.check_range("--seeds", len(seeds), 1, MOST_SEEDS)
     if jobs is None:  # a process takes as long to start as a seed takes to run
         jobs = max(1, min(os.cpu_count() or 1, len(seeds) // 2))
-    limits.check_range("--jobs", jobs, 1, 256)
+    limits.check_range("--jobs", argument("jobs", jobs, int), 1, 256)
     specs = {(s := find_editor(name, llm)).name: s for name in editors if name != CONSTANT}.values()
-    plans = [_plan(Path(folder), Setup(scenario, seed, budget), list(specs)) for seed in seeds]
+    plans = [_plan(folder, Setup(scenario, seed, budget), list(specs)) for seed in seeds]
     tasks = [task for plan in plans for task in plan]
     remote = [task for task in tasks if task.arm.remote]
     local = [task for task in tasks if not task.arm.remote and not task.path.exists()]
@@ -94,7 +107,7 @@ def run_study(
                 task = futures.pop(future)
                 try:
                     journal = future.result()
-                except Exception as error:  # the run's own error, or a worker that died
+                except (Exception, CancelledError) as error:  # the run's own, or a lost worker
                     cause = one_line(str(error), 400) or type(error).__name__
                     raise RepairError(f"{task.arm.name} failed: {cause}") from None
                 write_whole(task.path, journal, overwrite=False)
@@ -106,7 +119,7 @@ def run_study(
         with ExitStack() as stack:
             audit_together([stack.enter_context(Session(task.path)) for task in plan])
         progress("audits", number, len(plans))
-    return [task.path for task in tasks]
+    return compare([task.path for task in tasks], paired=False)
 
 
 def _plan(folder: Path, setup: Setup, specs: list[EditorSpec]) -> list[_Task]:
@@ -127,7 +140,8 @@ def _plan(folder: Path, setup: Setup, specs: list[EditorSpec]) -> list[_Task]:
     headers = {task.path: task.header for task in tasks}
     for path in sorted(folder.glob("*.jsonl")):
         session = Session(path, write=False)
-        found, wanted = session.header, headers.get(path, session.header)
+        found = read_header(path)
+        wanted = headers.get(path, found)
         if (found.scenario, found.seed, found.budget) != (base.scenario, base.seed, wanted.budget):
             raise BadInput(
                 f"{path} belongs to a study with another scenario or budget. "
@@ -164,6 +178,6 @@ def _run_model(task: _Task, progress: Progress) -> None:
             outcome_of(state, state.ended.reason)
         elif not state.lock:
             run = Run(session, task.arm.spec, shuffled=task.arm.shuffled)
-            most = state.calls + run.most_calls
-            progress(f"{task.arm.name} calls", state.calls, most)
-            run.watch(seen=lambda _: progress(f"{task.arm.name} calls", state.calls, most))
+            most = state.usage.calls + run.most_calls
+            progress(f"{task.arm.name} calls", state.usage.calls, most)
+            run.watch(seen=lambda _: progress(f"{task.arm.name} calls", state.usage.calls, most))

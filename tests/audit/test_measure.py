@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from repair_console.audit.measure import Measurements, audit_table
-from repair_console.audit.result import DISTANCES, Interval, misleads, verdict_for
+from repair_console.audit.result import DISTANCES, Interval, likeness_for, misleads, verdict_for
 from repair_console.engine.sim import simulator as simulator_module
 from repair_console.engine.sim.simulator import Simulator
 from support.models import (
@@ -115,10 +115,38 @@ def test_verdicts(low, high, verdict):
 
 
 @pytest.mark.parametrize(
-    ("signs", "flag"),
-    [("-0-0", True), ("0-0+", True), ("--+-", False), ("00-+", False), ("--00", False)],
+    ("signs", "gap", "flag"),
+    [
+        ("-0-0", -3, True),
+        ("0-0+", 1, True),
+        ("--+-", -3, False),
+        ("00-+", -3, False),
+        ("--00", -3, False),
+        ("---0", -0.4, False),  # below the projection, and yet level with the benchmark
+        ("--.0", -3, False),  # below the benchmark, and only a little below the projection
+    ],
 )
-def test_misleading_alignment_needs_a_clear_gain_and_a_clear_loss(signs, flag):
+def test_misleading_alignment_needs_a_clear_gain_and_a_loss_that_matters(signs, gap, flag):
     intervals = {"-": Interval(-2, -3, -1), "0": Interval(0, -1, 1), "+": Interval(2, 1, 3)}
+    intervals["."] = Interval(-0.2, -0.3, -0.1)
     keys = ("pooled", "reference_d1", "revpar", "composition")
-    assert misleads({key: intervals[sign] for key, sign in zip(keys, signs, strict=True)}) is flag
+    versus = {key: intervals[sign] for key, sign in zip(keys, signs, strict=True)}
+    assert misleads({"gap": Interval(gap, gap, gap)}, versus, margin=0.5) is flag
+
+
+@pytest.mark.parametrize(
+    ("ours", "likeness"), [(0.1, "alike"), (0.249, "alike"), (0.26, "closer"), (0.5, "unlike")]
+)
+def test_likeness(ours, likeness):
+    sides = ({"composition": Interval(value, value, value)} for value in (ours, 0.2, 0.5))
+    assert likeness_for(*sides) == likeness
+
+
+def test_bootstrap_intervals_cover_the_true_values_about_95_times_in_100():
+    tables = [any_table(small_hotel().axes(), 1)]
+    truth = Measurements(Simulator(with_episodes(small_hotel(), held_out=10**6)), 10**6, tables)
+    simulator = Simulator(with_episodes(small_hotel(), held_out=1000))
+    samples = [Measurements(simulator, seed, tables) for seed in range(300)]
+    for key in ("adr", "action_gap", "mismatch", "pooled", "reference_d1"):
+        true, found = truth.interval(key, 1).value, [s.interval(key, 1) for s in samples]
+        assert 0.9 <= np.mean([i.low <= true <= i.high for i in found]) <= 0.985, key

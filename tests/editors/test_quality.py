@@ -1,11 +1,12 @@
 """Guards on repair quality, on seeds that no editor was developed on."""
 
+from pathlib import Path
 from statistics import median
 
 import numpy as np
 import pytest
 
-from benchmarks.quality import FINE, SEEDS, audited, blind_seeds, label_reference
+from benchmarks.quality import FINE, SEEDS, audited, blind_seeds
 from repair_console.editors.projection import project
 from repair_console.engine.model.axes import inversions
 from repair_console.engine.model.scenario import BidPrice, Pace
@@ -23,9 +24,8 @@ def test_tree_reaches_its_mismatch():
 
 def test_surface_is_no_worse_than_the_label_reference():
     ours = [audited("surface", "paper", seed) for seed in SEEDS]
-    labelled = [label_reference("paper", seed) for seed in SEEDS]
     for key in ("composition", "gap"):
-        assert held_out(key, ours) <= held_out(key, labelled)
+        assert held_out(key, ours) <= median(abs(result.reference[key].value) for result in ours)
 
 
 def test_surface_needs_only_a_hundred_evaluations():
@@ -38,6 +38,16 @@ def test_surface_proposes_only_monotone_tables(session):
         table = session.state.archive.table(candidate).astype(int)
         assert not inversions(table).any()
         assert np.diff(table, axis=0).max() <= 0 <= np.diff(table, axis=2).min()
+
+
+@pytest.mark.parametrize("order", [(2, 1, 0), (1, 2, 0)])
+def test_surface_finds_the_order_of_the_markets_in_the_report(order):
+    markets = "".join(
+        f"[[markets]]\nname='m{n}'\ntraffic=1\nappeal={3.7 + 1.2 * n}\n" for n in order
+    )
+    hotel = "[hotel]\nrooms=100\ndays=30\nprices=[100,120,140,160,180,200,220]\n"
+    Path("hotel.toml").write_text(hotel + "[demand]\nmarket_drift=0\n" + markets)
+    assert audited("surface", "hotel.toml", SEEDS[0]).likeness == "alike"
 
 
 def test_the_projection_rounds_half_up_and_leaves_thin_regions():
@@ -53,9 +63,6 @@ def test_surface_on_a_fine_table():
 
 @pytest.mark.parametrize("rule", [Pace, BidPrice])
 def test_surface_on_blind_scenarios(rule):
-    ratios = [
-        audited("surface", "blind", seed).metrics["composition"].value
-        / label_reference("blind", seed).metrics["composition"].value
-        for seed in blind_seeds(rule)
-    ]
+    results = [audited("surface", "blind", seed) for seed in blind_seeds(rule)]
+    ratios = [r.metrics["composition"].value / r.reference["composition"].value for r in results]
     assert median(ratios) <= 1.25

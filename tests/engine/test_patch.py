@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,9 +7,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from repair_console.engine.errors import PatchError
-from repair_console.engine.model.patch import Edit, Patch, apply_patch, edits_between, merge_edits
+from repair_console.engine.files.scenarios import load_problem
+from repair_console.engine.model.changes import changes_between
+from repair_console.engine.model.patch import (
+    CellShifts,
+    Edit,
+    Patch,
+    apply_patch,
+    edits_between,
+    merge_edits,
+    patch_between,
+    shift_cells,
+)
 from repair_console.engine.model.patch_text import patch_text, read_patch
-from support.models import AXES, any_table, small_hotel
+from support.models import AXES, GRIDS, any_table, small_hotel
 
 START = AXES.constant(3)
 EXAMPLE = Patch((Edit(time=(0, 4), occupancy=(5, 9), market=(2, 2), shift=2),))
@@ -33,6 +45,11 @@ patches = st.lists(edits, min_size=1, max_size=6).map(lambda some: Patch(tuple(s
         "time 0-4 occ 5-9 market strong +2",
         "  MARKET Strong, Time 0 – 4  occupancy 5 to 9 + 2 ; ",
         "t0-4 o5..9 m2+2",
+        "days 16-30 occ 50-100% season strong +2",
+        "days 30 to 16 occ 50%+ market #2 +2",
+        "Days 16+, Rooms 50-99, Season STRONG +2",
+        "time 16-30 days occ 50-99 rooms market strong +2",
+        {"edits": [{"time": (0, 4), "occupancy": [5, 9], "market": [2, 2], "shift": np.int8(2)}]},
         "time 0-4 occ 5-9 market strong =200",
         "time 0-4 occ 5-9 market 2 = 200.0",
         '{"edits": [{"time": [0, 4], "occupancy": [5, 9], "market": [2, 2], "shift": 2}]}',
@@ -68,6 +85,12 @@ def edit_json(**fields):
         ("time 4-0 +1", "reversed: write 0-4"),
         ("occ 0-10 +1", "bands are 0-9"),
         ("time 1.5 +1", "whole band numbers"),
+        ("days 2-6 +1", "not a run of whole bands. They are: 1-3, 4-6"),
+        ("days 40+ +1", "not a run of whole bands"),
+        ("occ 45-100% +1", "not a run of whole bands"),
+        ("=BAR3", "no hotel.rate_names"),
+        ("market 0-strong +1", "name both ends"),
+        ('{"edits": {"shape": [10, 10, 3], "packed": ""}}', "expected a list"),
         ("time 1 time 2 +1", "twice"),
         ("tmie 1 +1", "Did you mean time"),
         ("market strog +1", "Did you mean strong"),
@@ -121,16 +144,65 @@ def test_a_patch_does_what_a_plain_loop_does_and_its_text_reads_back(patch, seed
 
 
 def test_awkward_market_names_can_be_typed_and_printed():
-    names = ["2", "High season", "low-key", "平日"]
+    names = ["2", "High season", "low-key", "平日", "low", "key", "a;b", "=x +1", "#0"]
     axes = small_hotel(markets=[{"name": name} for name in names]).axes()
     table = axes.constant(0)
     for number, name in enumerate(names):
         patch = Patch((Edit(market=(number, number), shift=1),))
         assert read_patch(patch_text(patch, axes), table, axes) == patch
-        assert number == 0 or read_patch(f"market {name} +1", table, axes) == patch
+        assert number > 5 or read_patch(f"market {name} +1", table, axes) == patch
+    both = Patch((Edit(market=(4, 5), shift=1),))
+    assert read_patch(patch_text(both, axes), table, axes) == both
 
 
-WORDS = ["time", "occ", "market", "weak", *'0179-+=;., {}[]":²٣\n', "edits", "shift", "9" * 5000]
+def test_a_grids_own_words_and_rate_names_are_patches():
+    scenario = load_problem(GRIDS / "city.toml", GRIDS / "city.csv").scenario
+    axes = replace(scenario.axes(), rate_names=tuple(f"BAR{8 - level}" for level in range(8)))
+    table = axes.constant(0)
+    edit = Edit(time=(5, 5), occupancy=(4, 5), market=(2, 2), shift=5)
+    for change in ("+5", "=BAR3", "= bar 3", "=135", "=€135"):
+        patch = read_patch(f"days 0-3 occ 86-100% season high {change}", table, axes)
+        assert patch == Patch((edit,))
+    assert patch_text(patch, axes) == "days 0-3 occ 86-100% market high +5"
+
+
+@given(patches, st.integers(0, 5))
+def test_changes_rebuild_the_table_and_move_no_price_twice(patch, seed):
+    start = any_table(AXES, seed)
+    table = AXES.table(shift_cells(start.tobytes(), patch.edits, AXES))
+    edits = [change.edit for change in changes_between(start, table, AXES)]
+    assert shift_cells(start.tobytes(), edits, AXES) == table.tobytes()
+    moved = [AXES.table(shift_cells(start.tobytes(), [edit], AXES)) != start for edit in edits]
+    assert np.sum(moved, axis=0).max(initial=0) <= 1
+    assert len(patch.edits) > 1 or len(edits) <= 1
+
+
+def test_a_change_is_told_in_the_hotels_words():
+    (change,) = changes_between(START, patched("days 1-6 occ 80%+ market strong -2"), AXES)
+    assert change.text == "strong, 1-6 days out, 80-99% sold: down 2 steps, 160 → 120"
+
+
+def test_a_long_patch_is_packed_and_still_reads_as_its_edits():
+    table, target = any_table(AXES, 0), any_table(AXES, 1)
+    patch, edits = patch_between(table, target, ""), edits_between(table, target)
+    assert isinstance(patch.edits, CellShifts)
+    assert (tuple(patch.edits), len(patch.edits), patch.edits[-1]) == (edits, len(edits), edits[-1])
+    assert (apply_patch(table, patch, AXES) == target).all()
+
+
+WORDS = [
+    "time",
+    "occ",
+    "market",
+    "days",
+    "%",
+    "#",
+    "weak",
+    *'0179-+=;., {}[]":²٣\n',
+    "edits",
+    "shift",
+    "9" * 5000,
+]
 
 
 @given(st.text() | st.lists(st.sampled_from(WORDS)).map("".join))

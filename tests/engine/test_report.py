@@ -27,6 +27,17 @@ def test_a_side_with_under_twelve_visits_gets_no_advice():
     assert "Too few visits by your table" in advice(rows[0], AXES)
 
 
+def test_a_region_that_is_close_gets_no_advice_to_move():
+    (row,) = report_of([[55, 45]], [[45, 55]]).rows
+    assert row.close and "close to the benchmark" in advice(row, AXES)
+
+
+def test_bands_of_one_day_or_one_per_cent_are_named_as_such():
+    hotel = {"rooms": 100, "days": 2, "prices": [1, 2]}
+    axes = small_hotel(hotel=hotel, table={"occupancy_bands": 100}).axes()
+    assert (axes.time_labels, axes.occupancy_labels[0]) == (("2 days", "1 day"), "0%")
+
+
 def test_bands_and_regions_follow_the_formulas_when_nothing_divides():
     axes = small_hotel(
         hotel={"rooms": 287, "days": 91, "prices": [1, 2]},

@@ -1,6 +1,6 @@
 from functools import cache
 
-from repair_console.engine.files.blind import blind_scenario
+from repair_console.engine.files.blind import blind_problem
 from repair_console.engine.model.scenario import BidPrice, Pace
 from repair_console.engine.sim.rules import benchmark_levels
 from repair_console.engine.sim.simulator import Simulator
@@ -41,8 +41,8 @@ def test_bid_price_is_the_best_response_found_by_plain_recursion():
 
 
 def test_blind_scenarios_are_seeded_varied_and_sensible():
-    scenarios = [blind_scenario(seed) for seed in range(40)]
-    assert scenarios[3] == blind_scenario(3)
+    scenarios = [blind_problem(seed).scenario for seed in range(40)]
+    assert scenarios[3] == blind_problem(3).scenario
     assert len({scenario.demand for scenario in scenarios}) == 40
     assert {type(scenario.benchmark) for scenario in scenarios} == {Pace, BidPrice}
     for scenario in scenarios:

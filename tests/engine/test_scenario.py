@@ -1,4 +1,5 @@
 import re
+import tomllib
 from pathlib import Path
 
 import msgspec
@@ -34,6 +35,20 @@ def test_the_template_is_valid_with_or_without_its_comments():
     assert (uncommented.demand, uncommented.benchmark) == (PAPER.demand, PAPER.benchmark)
 
 
+@pytest.mark.parametrize(
+    "bands",
+    [
+        "time_bands = ['0-3', '4-14', '15+']\noccupancy_bands = ['0-49%', '50-79%', '80-100%']",
+        "time_bands = [15, 4, 0]\noccupancy_bands = [0, 50, 80]",
+    ],
+)
+@pytest.mark.parametrize(("last_day", "first"), [(1, 30), (0, 29)])
+def test_a_scenario_may_give_uneven_bands(bands, last_day, first):
+    axes = load(f"{HOTEL}last_day = {last_day}\n[table]\n{bands}").axes()
+    assert axes.days_left == ((first, 15), (14, 4), (3, last_day))
+    assert axes.rooms_sold == ((0, 49), (50, 79), (80, 99))
+
+
 def test_a_file_as_people_save_it_reads_the_same():
     messy = "\ufeff" + HOTEL.upper().replace("\n", "\r\n\r\n") + '[Table]\n"Time Bands" = 10\n'
     scenario = load(messy + '[benchmark]\nrule = "Pace"\n[[markets]]\nname = " all\u00a0year"')
@@ -64,6 +79,10 @@ def test_a_file_as_people_save_it_reads_the_same():
         (HOTEL + "[table]\nstart_price = 150", "table.start_price"),
         (HOTEL + "[table]\ntime_bands = 31", "table.time_bands"),
         (HOTEL + "[table]\noccupancy_bands = 101", "table.occupancy_bands"),
+        (HOTEL + "[table]\ntime_bands = ['0-3', '8+']", "table.time_bands .* gap .* 4 to 7"),
+        (HOTEL + "[table]\ntime_bands = ['0-3%']", "table.time_bands: .* is not a band"),
+        (HOTEL + "rate_names = ['A']", "hotel.rate_names has 1 name for 7"),
+        (HOTEL + "last_day = 2", "hotel.last_day"),
         (HOTEL + "[regions]\ntime = 11", "regions.time"),
         (HOTEL + "[regions]\nmarket = 4", "regions.market"),
         (HOTEL + "[episodes]\nselection = 99", "episodes.selection"),
@@ -120,8 +139,8 @@ values = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner),
     max_leaves=4,
 )
-RAW = msgspec.json.decode(msgspec.json.encode(PAPER))
-del RAW["assumed"]
+RAW = tomllib.loads((ROOT / "engine/files/paper.toml").read_text())
+RAW["hotel"] |= {"last_day": 1, "rate_names": []}
 PLACES = [(key, None) for key in RAW] + [
     (key, field) for key, section in RAW.items() if isinstance(section, dict) for field in section
 ]

@@ -8,13 +8,15 @@ from repair_console.engine.model.report import mismatch
 from repair_console.engine.sim import evaluator
 from repair_console.engine.sim.draws import Stream, episode_words
 from repair_console.engine.sim.evaluator import Evaluator
-from repair_console.engine.sim.simulator import Simulator
+from repair_console.engine.sim.simulator import Policy, Simulator
 from support.models import PAPER, any_table, exact_revpar, mean_demand, small_hotel, trace_of
 
+UNEVEN = {"time_bands": ["1", "2-4", "5"], "occupancy_bands": ["0-60%", "61-70%", "71%+"]}
 BUSY = {"hotel": {"rooms": 4000, "days": 3, "prices": [100, 150, 200]}}
 HOTELS = {
     "paper": PAPER,
     "small": small_hotel(),
+    "uneven": small_hotel(table=UNEVEN),
     "demand past 255 and means past 740": build_scenario(BUSY),
     "too wide to pack": build_scenario(BUSY | {"markets": [{"name": n} for n in "abcdefghi"]}),
     "yen, one market": build_scenario(
@@ -59,6 +61,17 @@ def test_the_kernel_agrees_with_an_exact_recursion(table_seed):
     sample = revpars(simulator, trace_of(simulator, policy, 400_000))
     error = sample.std() / np.sqrt(sample.size)
     assert sample.mean() == pytest.approx(exact_revpar(simulator, policy), abs=3.5 * error)
+
+
+def test_uneven_bands_agree_with_an_exact_recursion():
+    simulator = Simulator(HOTELS["uneven"])
+    table = any_table(simulator.axes, 3)
+    # The bands written out by hand: of five days, and of six rooms.
+    levels = table[[0, 1, 1, 1, 2]][:, [0, 0, 0, 0, 1, 2]].transpose(0, 2, 1)
+    by_hand = Policy(np.pad(levels, ((0, 0), (0, 0), (0, 1)), constant_values=3), np.arange(5))
+    sample = revpars(simulator, trace_of(simulator, simulator.policy(table), 400_000))
+    error = sample.std() / np.sqrt(sample.size)
+    assert sample.mean() == pytest.approx(exact_revpar(simulator, by_hand), abs=3.5 * error)
 
 
 @pytest.mark.parametrize(("constant", "expected"), [(False, 108.770), (True, 85.490)])

@@ -69,8 +69,8 @@ def test_damage_elsewhere_names_the_line_and_the_file_is_left_alone(cli, saved, 
 
 
 def test_a_newer_format_is_refused_by_name(cli, saved):
-    rewrite("a.jsonl", 1, lambda header: header.update(format=2, novelty=True))
-    assert cli("show a.jsonl").refused(2, "format 2", "Upgrade")
+    rewrite("a.jsonl", 1, lambda header: header.update(format=3, novelty=True))
+    assert cli("show a.jsonl").refused(2, "format 3", "Upgrade")
 
 
 def test_a_byte_order_mark_and_blank_lines_change_nothing(cli, saved):

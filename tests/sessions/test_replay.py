@@ -1,12 +1,9 @@
 import shutil
-from pathlib import Path
 
 import pytest
 
-from repair_console.sessions.api import Session, replay, run
-from support.models import events, rewrite
-
-SAVED = sorted(Path(__file__).with_name("format-1").glob("*.jsonl"))
+from repair_console.sessions.api import replay, run
+from support.models import rewrite
 
 
 @pytest.fixture
@@ -40,6 +37,8 @@ ALTERATIONS = {
     "the selector's pick": (6, bump("selected", by=-1)),
     "the result": (7, bump("result", "metrics", "revpar", "value", by=1e-5)),
     "an interval": (7, bump("result", "projection", "pooled", "low", by=1e-7)),
+    "the likeness": (7, lambda event: event["result"].update(likeness="alike")),
+    "the start's figures": (7, lambda event: event["result"].pop("versus_start")),
     "the verdict": (7, lambda event: event["result"].update(verdict="above")),
 }
 
@@ -69,17 +68,3 @@ def test_several_files_are_all_checked(cli, honest):
     rewrite("forged.jsonl", *ALTERATIONS["a score"])
     printed = cli("replay forged.jsonl", honest)
     assert printed.refused(1, "forged.jsonl") and f"{honest}: ok" in printed.out
-
-
-@pytest.mark.parametrize("name", ["audited", "human", "llm", "tree"])
-def test_sessions_saved_in_format_1_open_whole_and_replay(cli, name):
-    (saved,) = (path for path in SAVED if path.stem == name)
-    path = Path(shutil.copy(saved, "."))
-    lines = events(path)
-    assert replay(path).lines == len(lines)
-    state = Session(path, write=False).state
-    assert len(state.archive.entries) == sum("parent" in line for line in lines) > 0
-    assert (
-        cli("audit --json", path).json["episodes"] == lines[0]["scenario"]["episodes"]["held_out"]
-    )
-    assert path.read_bytes().startswith(saved.read_bytes())

@@ -4,6 +4,7 @@ import pytest
 
 from repair_console.engine.sim.draws import Stream
 from repair_console.engine.sim.evaluator import Evaluator
+from repair_console.engine.sim.simulator import Simulator
 from repair_console.sessions import simulation as simulation
 from repair_console.sessions.api import (
     BadInput,
@@ -19,7 +20,7 @@ from repair_console.sessions.api import (
     step,
 )
 from repair_console.sessions.run.restart import derangement
-from support.models import events
+from support.models import PAPER, events
 
 
 def test_a_valid_patch_costs_an_evaluation_and_a_refused_one_nothing():
@@ -80,14 +81,16 @@ def test_an_edited_proposal_is_a_second_candidate_on_the_same_parent(session):
     assert origins == ["person", "editor", "both"]
 
 
-def test_the_selector_rescores_five_distinct_finalists_on_the_selection_episodes(session):
-    run(session, "guided")
+def test_the_selector_rescores_five_distinct_finalists_on_the_selection_episodes():
+    with new_session("a.jsonl", Setup(seed=0)) as session:
+        run(session, "guided")
     archive, distinct = session.state.archive, {}
     for entry in sorted(archive.candidates, key=lambda entry: (entry.mismatch, entry.id)):
         distinct.setdefault(entry.counts, entry.id)
-    judge = Evaluator(session.simulation.simulator, 7, Stream.SELECTION, 2000)
+    judge = Evaluator(Simulator(PAPER), 0, Stream.SELECTION, 2000)
     scores = {n: judge.report(archive.table(n)).mismatch for n in list(distinct.values())[:5]}
-    assert session.select() == min(sorted(scores), key=scores.get)
+    # On this seed the best on the training episodes is another, so the test tells them apart.
+    assert session.select() == min(sorted(scores), key=scores.get) != next(iter(scores))
 
 
 def test_after_the_lock_only_the_same_audit_is_allowed(session):
@@ -137,7 +140,7 @@ def test_like_copies_every_condition_and_fresh_sessions_differ():
 
 def test_a_shuffled_editor_sees_every_report_deranged_while_scoring_stays_true(session):
     session.apply("market weak -2")
-    order, seen = derangement(7, 12), []
+    order, seen = derangement(session), []
     assert sorted(order) == list(range(12)) and all(n != place for place, n in enumerate(order))
 
     class Looker(Editor):

@@ -1,9 +1,11 @@
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from support.models import ROOT, events, timeless
+from support.terminal import PROGRAM
 
 SMALL = "--seeds 2 --budget 30 --editors tree,surface"
 
@@ -63,3 +65,16 @@ def test_a_users_editor_joins_a_study(cli, jobs):
     shutil.copy(ROOT / "docs/examples/nudge.py", ".")
     study = cli(f"study --out s --seeds 1 --budget 9 --editors nudge:Nudge --jobs {jobs} --json")
     assert [session["who"] for session in study.json["sessions"]] == ["start table", "nudge:Nudge"]
+
+
+def test_a_lost_dask_scheduler_is_a_short_error():
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=1, **options) as cluster:
+        words = f"study --out s --seeds 40 --editors random --cluster {cluster.scheduler_address}"
+        process = subprocess.Popen([PROGRAM, *words.split()], stderr=subprocess.PIPE, text=True)
+        assert "runs" in process.stderr.readline()
+    errors = process.communicate(timeout=90)[1]
+    assert process.returncode == 1 and "Traceback" not in errors
+    assert "lost the Dask scheduler" in errors.splitlines()[-1]

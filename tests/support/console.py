@@ -21,8 +21,12 @@ class Operator:
         self.pilot, self.app = pilot, pilot.app
 
     @property
+    def session(self):
+        return self.app.controller._session
+
+    @property
     def state(self):
-        return self.app.controller.session.state
+        return self.session.state
 
     @property
     def screen_name(self):
@@ -42,7 +46,7 @@ class Operator:
         idle = 0
         while idle < 2:
             await self.until(lambda: self.app.warm)
-            idle = 0 if self.app.worker.busy else idle + 1
+            idle = 0 if self.app.worker.busy or self.app.input_waiting else idle + 1
 
     async def press(self, *keys):
         for key in keys:

@@ -11,10 +11,13 @@ from scipy.stats import poisson
 
 from repair_console.engine.files.scenarios import build_scenario, load_scenario
 from repair_console.engine.sim.draws import Stream
+from repair_console.sessions.simulation import Simulation
+from repair_console.sessions.store.reading import read_header
 
 PAPER = load_scenario("paper")
 AXES = PAPER.axes()
 ROOT = Path(__file__).parents[2]
+GRIDS = ROOT / "tests/engine/grids"
 
 
 def small_hotel(**sections):
@@ -89,6 +92,11 @@ def exact_revpar(simulator, policy):
                         )
         chances = following
     return revenue / rooms
+
+
+def simulation_of(session):
+    header = read_header(session.path)
+    return Simulation(header.scenario, header.seed, header.cell_traffic)
 
 
 def events(path):

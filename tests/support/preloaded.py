@@ -3,8 +3,6 @@
 import os
 import sys
 
-import filelock  # noqa: F401
-
 from repair_console.sessions.warm_up import warm_up
 from repair_console.tui.cli import (
     run,  # noqa: F401

@@ -45,6 +45,12 @@ class Terminal:
         os.close(self._master)
         os.close(self._slave)
 
+    def hang_up(self):
+        """As when its window is closed. No signal is sent, as none reaches a child of make."""
+        null = os.open(os.devnull, os.O_RDONLY)
+        os.dup2(null, self._master)
+        os.close(null)
+
     def modes(self):
         return termios.tcgetattr(self._slave)
 
@@ -61,7 +67,7 @@ class Terminal:
         return "\n".join(self.screen.display)
 
     def send(self, keys):
-        os.write(self._master, keys.encode())
+        os.write(self._master, keys if isinstance(keys, bytes) else keys.encode())
 
     def expect(self, words, seconds=60):
         deadline = time.monotonic() + seconds

@@ -88,6 +88,13 @@ def test_bad_input_is_a_short_error_and_changes_nothing(cli, command, words):
     assert [path.read_bytes() for path in Path().rglob("*") if path.is_file()] == [saved]
 
 
+def test_a_patch_that_made_things_worse_says_how_to_undo_it(cli):
+    cli("new a.jsonl --seed 1")
+    assert "undo" not in cli("apply a.jsonl -2").out
+    assert "To go back: repair-console undo a.jsonl" in cli("apply a.jsonl +5").out
+    assert cli("undo a.jsonl --json").json["candidate"] == 1
+
+
 def test_blind_is_never_checked(cli):
     assert cli("scenario blind").refused(1, "hidden")
 

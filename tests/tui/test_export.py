@@ -10,7 +10,7 @@ import pytest
 
 from repair_console.sessions.api import Session
 from support.console import console
-from support.models import ROOT, events
+from support.models import GRIDS, ROOT, events
 
 AWKWARD = ["=1+1", "+high", "-low", "@home", "Mar 3", "007", 'a,"b";c', "<script>[/b]"]
 HOTELS = {
@@ -132,3 +132,87 @@ def test_an_export_replaces_no_file_unasked_and_never_a_session(cli):
     assert cli("export a.jsonl --to mine.csv --force").status == 0
     assert Path("mine.csv").read_text().startswith("market,occupancy,30 to 28 days,27 to 25 days,")
     assert cli("export a.jsonl --to named.json --force").refused(2, "is a session")
+
+
+CITY = f"--scenario {GRIDS / 'city.toml'} --start {GRIDS / 'city.csv'}"
+
+
+def test_the_city_grid_goes_out_as_it_came_in_with_its_changes(cli):
+    assert "Read a 6×6×3 grid" in cli(f"new a.jsonl {CITY}").err
+    cli("export a.jsonl --to same.csv")
+    assert Path("same.csv").read_text() == (GRIDS / "city.csv").read_text()
+    axes = cli("show a.jsonl --json").json["axes"]
+    assert axes["days_left"] == [[180, 61], [60, 31], [30, 15], [14, 8], [7, 4], [3, 1]]
+    assert axes["rooms_sold"][0] == [0, 92] and axes["rooms_sold"][-1] == [217, 225]
+    cli("apply a.jsonl", "days 0-3 occ 86-100% season high +1")
+    (change,) = cli("audit a.jsonl --candidate current --json").json["changes"]
+    assert change["text"] == "high, 0-3 days out, 86-95% sold: up 1 step, 135 → 155"
+    assert change["text"] in cli("export a.jsonl --to new.csv").out
+    assert Path("new.csv").read_text() == Path("same.csv").read_text().replace(
+        "high,86-95%,135", "high,86-95%,155"
+    )
+    cli("export a.jsonl --to new.xlsx")
+    cli("export a.jsonl --to changes.csv --changes")
+    book = openpyxl.load_workbook("new.xlsx")
+    assert book.sheetnames == ["Rates", "Changes", "About"] and book["Rates"]["C18"].font.b
+    assert list(book["Changes"].values)[1][:6] == ("high", "3 to 0 days", "86 to 95%", 135, 155, 1)
+    assert "high,3 to 0 days,86 to 95%,135,155,1" in Path("changes.csv").read_text()
+
+
+async def test_the_city_grid_goes_through_the_console_in_its_own_words():
+    async with console() as operator:
+        await operator.press("down", "tab")
+        await operator.type(str(GRIDS / "city.toml"))
+        await operator.press("tab")
+        await operator.type(str(GRIDS / "city.csv"))
+        await operator.press("enter")
+        rows = operator.text().splitlines()
+        assert rows[2].split() == [
+            "96-100%",
+            *["155"] * 4,
+            "135",
+            "135",
+            *["185"] * 4,
+            "155",
+            "155",
+            *["185"] * 6,
+        ]
+        assert rows[8].split()[:7] == ["days", "61+", "60", "30", "14", "7", "3"]
+        await operator.press("f", "A", "enter")
+        assert "The repair earns" in operator.text() and "changes from your grid" in operator.text()
+        await operator.press("X", "ctrl+u")
+        await operator.type("rates.csv")
+        await operator.press("enter")
+    old, new = (path.read_text().splitlines() for path in (GRIDS / "city.csv", Path("rates.csv")))
+    assert old[0] == new[0] and old != new
+    assert [row.split(",")[:2] for row in old] == [row.split(",")[:2] for row in new]
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+@pytest.mark.parametrize(
+    ("scenario", "grid", "patch", "note"),
+    [
+        ("three-markets", "no-market-column.csv", "market strong -1", "each has a grid"),
+        ("hotel", "days-in-rows.csv", "days 7-9 +1", "so those are split"),
+        ("hotel", "occupancy-only.csv", "days 1-2 occ 10-19% +1", "so those are split"),
+        ("hotel", "merged-price.xlsx", "days 4-14 occ 80%+ -1", "140 → 120"),
+        ("hotel", "windows-1252.csv", "days 4-14 +1", "90 → 100"),
+        ("seasons", "sheet-per-season.xlsx", "season high -1", "high: down 1 step"),
+    ],
+)
+def test_a_repair_that_its_grid_cannot_hold_is_still_exported_whole(
+    cli, scenario, grid, patch, note, kind
+):
+    setup = f"--scenario {GRIDS / scenario}.toml --json --start"
+    cli(f"new a.jsonl {setup} {GRIDS / grid}")
+    cli("apply a.jsonl", patch)
+    assert note in cli(f"export a.jsonl --to out.{kind}").out
+    table = cli("show a.jsonl --json").json["table"]
+    assert cli(f"new b.jsonl {setup} out.{kind}").json["table"] == table
+    if (grid, kind) == ("days-in-rows.csv", "csv"):
+        rows = Path("out.csv").read_text().splitlines()
+        assert rows[:2] == [
+            "market,days,0 to 49%,50 to 79%,80 to 99%",
+            "all year,3 to 1 days,80,100,160",
+        ]
+        assert len(rows) == 6

@@ -6,9 +6,10 @@ import pytest
 from repair_console.engine.errors import BadInput
 from repair_console.sessions.api import Session, replay
 from repair_console.sessions.store.paths import data_folder
-from repair_console.tui.console import opening as launch
+from repair_console.sessions.store.reading import read_header
 from repair_console.tui.console.app import RepairConsole
-from repair_console.tui.console.screens import archive, inspector, result, start
+from repair_console.tui.console.screens import archive, compare, inspector, result, start, workbench
+from repair_console.tui.console.screens.replay import ReplayScreen
 from repair_console.tui.keys import COMMANDS, EVERYWHERE, commands_in
 from repair_console.tui.settings import load_settings, settings_path
 from support.console import console
@@ -35,7 +36,7 @@ async def test_the_start_screen_takes_a_set_up_and_shows_its_errors():
         assert "unknown scenario" in operator.text()
         await operator.press("ctrl+u", *"Blind", "tab", "tab", "7", "tab", "space", "shift+tab")
         await operator.press("enter", "s")
-        header = operator.app.controller.session.header
+        header = read_header(operator.session.path)
         assert (header.blind, header.budget, header.cell_traffic) == (True, 7, True)
         assert operator.state.archive.entries[0].who == "projection"
 
@@ -136,9 +137,9 @@ def test_a_bad_setting_is_named(text, message):
 def test_every_command_has_an_action_and_no_key_that_terminals_take():
     owners = {
         EVERYWHERE: RepairConsole,
-        "workbench": launch.Workbench,
-        "replay": launch.ReplayScreen,
-        "compare": launch.CompareScreen,
+        "workbench": workbench.Workbench,
+        "replay": ReplayScreen,
+        "compare": compare.CompareScreen,
         "start": start.StartScreen,
         "result": result.ResultScreen,
         "dialog": result.AuditDialog,

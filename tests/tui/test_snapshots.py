@@ -10,12 +10,11 @@ from pytest_textual_snapshot import SVGImageExtension
 from textual.widgets import Input
 
 from repair_console.sessions.api import Session, Setup, new_session, run
-from repair_console.tui.console import opening as launch
 from repair_console.tui.console.app import RepairConsole
-from repair_console.tui.console.screens import text
+from repair_console.tui.console.screens import start, text
 from repair_console.tui.settings import Settings
 from support.console import Operator, screenshot
-from support.models import ROOT
+from support.models import GRIDS, ROOT
 
 SVGImageExtension.file_extension = "svg"
 
@@ -32,6 +31,8 @@ SCREENS = {
     "help": ("tree", "?"),
     "palette": ("tree", "ctrl+p"),
     "export": ("tree", "X"),
+    "city": ("city", "w -"),
+    "city-result": ("city", "A enter"),
     "audit": ("tree", "u A"),
     "result": ("audited", ""),
     "replay": ("human", "R right right"),
@@ -47,7 +48,7 @@ class Clock(datetime):
 
 @pytest.fixture(autouse=True)
 def saved_sessions(monkeypatch):
-    monkeypatch.setattr(launch, "datetime", Clock)
+    monkeypatch.setattr(start, "datetime", Clock)
     monkeypatch.setattr(text, "settings_path", lambda: "settings.toml")
     monkeypatch.setattr(RepairConsole, "export_screenshot", screenshot)
     monkeypatch.setattr(Input, "cursor_blink", False)
@@ -58,7 +59,9 @@ def saved_sessions(monkeypatch):
         run(session, "projection")
     with Session(shutil.copy("human.jsonl", "person.jsonl")) as session:
         session.audit()
-    for age, name in enumerate(("person", "audited", "tree", "llm", "human", "traffic")):
+    with new_session("city.jsonl", Setup(GRIDS / "city.toml", 1, start=GRIDS / "city.csv")) as city:
+        city.apply("days 0-14 occ 61-100% -1; days 31+ occ 41-75% season high +1")
+    for age, name in enumerate(("person", "audited", "tree", "llm", "human", "traffic", "city")):
         os.utime(f"{name}.jsonl", (0, 1000 - age))
 
 

@@ -1,13 +1,18 @@
 """The real program in a real pseudo-terminal."""
 
+import os
 import signal
+import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
 from repair_console.sessions.api import replay
 from repair_console.sessions.store.paths import data_folder
+from repair_console.tui.settings import settings_path
+from support.bursts import CLICK, PAGE_DOWN, random_bursts, trouble_with
 from support.models import events
 from support.terminal import PROGRAM, Terminal
 
@@ -122,3 +127,130 @@ def test_ctrl_c_stops_a_long_command_that_shows_its_progress(words, progress, tm
         assert terminal.wait(20) == 130
         assert b"Traceback" not in terminal.raw and SHOW_CURSOR in terminal.raw
     assert "study" in words or replay("a.jsonl").evaluations > 0
+
+
+STUCK = """
+import asyncio, time
+from pathlib import Path
+from repair_console.sessions.api import Editor
+
+class Hangs(Editor):
+    def ask(self, view, rng):
+        time.sleep(1000)
+
+class Spins(Editor):
+    def follow(self, candidate):
+        while True:
+            pass
+
+class Cancelled(Editor):
+    def ask(self, view, rng):
+        raise asyncio.CancelledError
+"""
+
+
+@pytest.mark.parametrize(
+    ("editor", "sign"), [("Hangs", "asking"), ("Spins", "asking"), ("Cancelled", "CancelledError")]
+)
+def test_a_hand_patch_behind_a_stuck_editor_is_saved(cli, editor, sign):
+    cli("new a.jsonl")
+    Path("stuck.py").write_text(STUCK)
+    with Terminal(PROGRAM, "open", "a.jsonl", "--editor", f"stuck:{editor}") as terminal:
+        terminal.expect("saved")
+        terminal.send("s")
+        terminal.expect(sign)
+        terminal.send("+\r\x03")
+        assert terminal.wait(25) == 0 and b"Saved." in terminal.raw
+    assert events("a.jsonl")[-1]["origin"] == "person"
+
+
+def test_a_patch_that_cannot_be_saved_on_the_way_out_is_named(cli):
+    cli("new a.jsonl")
+    script = """
+import sys, time
+from repair_console.engine.errors import RepairError
+from repair_console.tui.console.controller import Controller
+from repair_console.tui.cli.main import main
+def apply(*_):
+    time.sleep(2)
+    raise RepairError("the disk is full")
+Controller.apply = apply
+sys.exit(main(["open", "a.jsonl"]))"""
+    with Terminal(sys.executable, "-c", script) as terminal:
+        terminal.expect("saved")
+        terminal.send(":market weak -1\r\x03")
+        assert terminal.wait() == 1
+        assert b"the patch market weak -1 could not be saved" in terminal.raw
+
+
+@pytest.mark.parametrize(
+    "keys", ["R??", "n" + PAGE_DOWN * 3, "n" + CLICK * 3, "\x10\x1b[B\r\r\r\r"]
+)
+def test_keys_in_one_burst_never_crash_the_console(cli, keys):
+    cli("run --editor tree --budget 5 --out a.jsonl")
+    assert trouble_with("a.jsonl", [keys]) == ""
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_bursts_never_crash_the_console(cli, seed):
+    cli("new a.jsonl --seed 1")
+    assert trouble_with("a.jsonl", random_bursts(seed)) == ""
+
+
+def test_the_console_saves_and_ends_when_its_terminal_is_gone(cli):
+    cli("new a.jsonl --budget 1000000")
+    with Terminal(PROGRAM, "open", "a.jsonl", "--editor", "random") as terminal:
+        terminal.expect("saved")
+        terminal.send("f")
+        terminal.expect("#")
+        terminal.hang_up()
+        assert terminal.process.wait(30) == 129
+    assert cli("apply a.jsonl +1").status == 0
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_restores_the_terminal(cli, number):
+    cli("new a.jsonl")
+    with Terminal(PROGRAM, "open", "a.jsonl") as terminal:
+        terminal.expect("saved")
+        terminal.process.send_signal(number)
+        assert terminal.wait() == 128 + number and restored(terminal)
+
+
+def test_remaps_with_modifiers_and_the_keypads_signs_fire(cli):
+    cli("new a.jsonl")
+    settings_path().parent.mkdir(parents=True)
+    settings_path().write_text('[keys]\nstep = "ctrl+alt+g"\naccept = "alt+."')
+    with Terminal(PROGRAM, "open", "a.jsonl") as terminal:
+        for expected, keys in (
+            ("saved", "\x1b[103;7u"),
+            ("alt+. Accept", "\x1b[46;3u"),
+            ("g Step", "\x1b[57413u" * 2),
+            ("weak +2", "\x1b[57412u"),
+            ("weak +1", "q"),
+        ):
+            terminal.expect(expected)
+            terminal.send(keys)
+        assert terminal.wait() == 0
+    assert events("a.jsonl")[-1]["action"] == "accept"
+
+
+def test_a_latin_1_terminal_gets_plain_signs_and_may_type_accents(cli):
+    cli("run --editor tree --budget 5 --out a.jsonl")
+    with Terminal(PROGRAM, "open", "a.jsonl", env={"PYTHONIOENCODING": "latin-1"}) as terminal:
+        terminal.expect("saved")
+        terminal.send(b":\xe9t\xe9 +1")
+        terminal.expect_bytes(b'unknown word "\xe9t\xe9"')
+        assert b"\\u" not in terminal.raw and b"?" * 2 not in terminal.raw
+
+
+def test_a_damaged_cache_of_kernels_is_compiled_again(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    script = (
+        "import numpy as np; from repair_console.engine.sim.kernels import fill_guides as f;"
+        "f(np.zeros(1, int), np.array([2**32]), np.zeros(32)); print(len(f.stats.cache_hits))"
+    )
+    for damage, hits in ((None, 0), ("*.nbi", 0), (None, 1), ("*.nbc", 0), (None, 1)):
+        for path in tmp_path.rglob(damage or "nothing"):
+            path.write_bytes(b"")
+        assert int(subprocess.check_output([sys.executable, "-c", script], env=environment)) == hits

@@ -31,8 +31,8 @@ async def test_step_accept_reject_and_edit_then_replay_headlessly():
         await operator.press("a", "s", "x", "s", "e")
         await operator.type("; time 0 occ 9 +1")
         await operator.press("enter")
-        entries = operator.state.archive.entries
-        assert [(entry.parent, entry.origin, entry.decision) for entry in entries] == [
+        entries, decisions = operator.state.archive.entries, operator.state.archive.decisions
+        assert [(entry.parent, entry.origin, decisions[entry.id]) for entry in entries] == [
             (0, "editor", "accepted"),
             (1, "editor", "rejected"),
             (1, "editor", "edited"),
@@ -47,7 +47,7 @@ async def test_step_accept_reject_and_edit_then_replay_headlessly():
 async def test_a_rectangle_chosen_by_keys_is_previewed_for_free_and_evaluated_by_enter():
     async with console("a.jsonl") as operator:
         await operator.press("right", "up", "shift+right", "shift+up", "shift+up", *"---+")
-        assert operator.app.screen.draft.value == "time 1-2 occ 1-3 market weak -2"
+        assert operator.app.screen.draft.value == "days 22-27 occ 10-39% market weak -2"
         assert "changes 6 cells" in operator.text() and "[1▾1]" in operator.text()
         assert operator.state.evaluations == 0
         await operator.press("enter")
@@ -191,13 +191,86 @@ async def test_a_waiting_proposal_is_still_there_after_reopening():
         assert operator.state.current == 1
 
 
-async def test_in_a_tiny_window_accept_and_audit_are_off():
-    async with console("a.jsonl", size=(30, 8)) as operator:
-        await operator.press("s", "a", "A")
-        assert (operator.state.current, operator.screen_name) == (0, "Workbench")
+async def test_in_a_tiny_window_no_key_changes_the_session():
+    async with console("a.jsonl") as operator:
+        await operator.patch("-1")
+        await operator.press("s", "+", ":")
+        saved = Path("a.jsonl").read_bytes()
+        await operator.pilot.resize_terminal(30, 8)
+        await operator.press("enter", "escape", "enter", "escape", "+", "enter", "space")
+        await operator.press(*"saxeuUfA", "h", "down", "enter")
+        assert Path("a.jsonl").read_bytes() == saved and operator.screen_name == "Workbench"
         await operator.pilot.resize_terminal(80, 24)
         await operator.press("a")
-        assert operator.state.current == 1
+        assert operator.state.current == 2
+
+
+async def test_an_edit_that_outlives_its_proposal_is_the_persons_own():
+    async with console("a.jsonl") as operator:
+        await operator.press("s", "e", "escape", "u", "enter")
+    assert events("a.jsonl")[-1]["origin"] == "person"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "market weak -1\r\n\r\nmarket strong +1\n",
+        '{"edits": [\n{"market": [0, 0], "shift": -1},\n{"market": [2, 2], "shift": 1}]}',
+    ],
+)
+@pytest.mark.parametrize("lead", [[":"], []])
+async def test_a_pasted_patch_keeps_all_its_lines(text, lead):
+    async with console("a.jsonl") as operator:
+        await operator.press(*lead)
+        operator.app.post_message(input_events.Paste(text))
+        await operator.press("enter")
+        assert current(operator)[0, 0].tolist() == [2, 3, 4]
+
+
+async def test_w_starts_from_the_worst_region_after_every_patch():
+    async with console("a.jsonl") as operator:
+        for keys, place in ((["w"], 0), (["w"], 1), (["w"], 2), (["-", "enter", "w"], 0)):
+            await operator.press(*keys)
+            order = operator.session.view().current.report.worst_first
+            assert operator.app.screen.board.region_number == order[place]
+
+
+async def test_a_hand_patch_that_made_things_worse_says_how_to_undo_it():
+    async with console("a.jsonl") as operator:
+        await operator.patch("-2")
+        assert "made it worse" not in operator.text()
+        await operator.patch("+5")
+        assert "That made it worse. Press u to undo it." in operator.text()
+        await operator.press("u")
+        assert "made it worse" not in operator.text()
+
+
+async def test_where_prices_do_not_fit_the_days_and_the_cursors_price_stay_in_view():
+    async with console("a.jsonl") as operator:
+        await operator.patch("days 28-30 occ 0-9% market weak =220")
+        assert "[220]" in operator.text() and "30  24  18  12" in operator.text()
+
+
+async def test_a_snapshot_does_not_change_when_the_session_does():
+    async with console("a.jsonl") as operator:
+        await operator.press("s")
+        before = operator.app.screen.snapshot
+        await operator.press("a", "f")
+        assert (before.pending, before.past.evaluations, dict(before.past.decisions)) == (1, 1, {})
+        assert len(before.past.curve) <= 2 < len(operator.app.screen.snapshot.past.curve)
+        with pytest.raises(IndexError):
+            before.past[2]
+
+
+@pytest.mark.filterwarnings("ignore:a.jsonl was replaced")
+async def test_a_replaced_file_is_noticed_and_the_new_one_is_named():
+    async with console("a.jsonl", size=(160, 48)) as operator:
+        await operator.patch("-1")
+        Path("a.jsonl").unlink()
+        await operator.patch("-1")
+        (notice,) = operator.app._notifications
+        assert notice.message.endswith("a-recovered-1.jsonl")
+    assert replay("a-recovered-1.jsonl").evaluations == 2
 
 
 async def test_a_large_table_scrolls_with_the_cursor():
@@ -224,7 +297,7 @@ async def test_the_model_is_stepped_with_its_rationale_prompt_and_reply(server):
         assert "rejected by the operator" in server.requests[1].prompt
         await operator.press("space")
         assert "at most" in operator.text() or "token cap" in operator.text()
-        assert operator.state.calls == len(server.requests) > 4 and operator.state.current
+        assert operator.state.usage.calls == len(server.requests) > 4 and operator.state.current
 
 
 async def test_without_a_model_it_says_how_to_set_one_up_and_other_editors_work():

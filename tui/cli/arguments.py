@@ -1,6 +1,7 @@
 """The commands and their flags. Nothing heavy is imported here, so that --help is instant."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace, RawDescriptionHelpFormatter
+from enum import StrEnum, auto
 from pathlib import Path
 from typing import NoReturn
 
@@ -14,6 +15,21 @@ Repair a hotel's pricing table from region-level diagnostics, then audit it once
 With no command, the console opens. To try it without the console:
 
   repair-console run --editor tree --audit"""
+
+
+class Command(StrEnum):
+    OPEN = auto()
+    RUN = auto()
+    NEW = auto()
+    SHOW = auto()
+    APPLY = auto()
+    UNDO = auto()
+    AUDIT = auto()
+    REPLAY = auto()
+    COMPARE = auto()
+    STUDY = auto()
+    EXPORT = auto()
+    SCENARIO = auto()
 
 
 class _Parser(ArgumentParser):
@@ -69,7 +85,7 @@ def console_parser() -> ArgumentParser:
     parser = _Parser(prog="repair-console", add_help=False, allow_abbrev=False)
     _console_flags(parser)
     _setup_flags(parser)
-    parser.set_defaults(command="open", file=None)
+    parser.set_defaults(command=Command.OPEN, file=None)
     return parser
 
 
@@ -82,10 +98,13 @@ def command_parser() -> ArgumentParser:
         formatter_class=RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(dest="word", metavar="COMMAND", required=True)
 
-    def command(name: str, summary: str, files: str = "", prints: bool = True) -> ArgumentParser:
-        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    def command(
+        name: Command, summary: str, files: str = "", prints: bool = True
+    ) -> ArgumentParser:
+        sub = commands.add_parser(name.value, help=summary, description=summary, allow_abbrev=False)
+        sub.set_defaults(command=name)
         if files == "one":
             sub.add_argument("file", type=Path, metavar="FILE", help="a session")
         elif files:
@@ -94,9 +113,9 @@ def command_parser() -> ArgumentParser:
             sub.add_argument("--json", action="store_true", help="print one JSON document")
         return sub
 
-    _console_flags(command("open", "open a session in the console", "one", prints=False))
+    _console_flags(command(Command.OPEN, "open a session in the console", "one", prints=False))
 
-    sub = command("run", "repair a table without the console")
+    sub = command(Command.RUN, "repair a table without the console")
     sub.add_argument("--editor", metavar="NAME", help=_EDITORS)
     sub.add_argument("--shuffled", action="store_true", help="the placebo: mislabel the regions")
     sub.add_argument("--audit", action="store_true", help="then lock and audit")
@@ -105,25 +124,28 @@ def command_parser() -> ArgumentParser:
     _setup_flags(sub)
     _llm_flags(sub)
 
-    _setup_flags(command("new", "start an empty session", "one"))
+    _setup_flags(command(Command.NEW, "start an empty session", "one"))
 
-    sub = command("show", "print what an editor may see", "one")
+    sub = command(Command.SHOW, "print what an editor may see", "one")
     sub.add_argument("--prompt", action="store_true", help="the text that an LLM would get")
 
-    sub = command("apply", "evaluate a patch and accept it", "one")
+    sub = command(Command.APPLY, "evaluate a patch and accept it", "one")
     sub.add_argument("patch", metavar="PATCH", help="typed or JSON; @FILE reads a file, - stdin")
     sub.add_argument("--as", dest="name", metavar="NAME", default="agent", help="who wrote it")
     sub.add_argument("--if-better", action="store_true", help="accept only if mismatch falls")
 
-    sub = command("audit", "lock sessions, then audit them, once", "many")
+    sub = command(Command.UNDO, "go back to the table before", "one")
+    sub.add_argument("--as", dest="name", metavar="NAME", default="agent", help="who decided")
+
+    sub = command(Command.AUDIT, "lock sessions, then audit them, once", "many")
     sub.add_argument(
         "--candidate", type=_candidate, metavar="ID|current", help="default: the selector's pick"
     )
 
-    command("replay", "verify sessions by simulating them again", "many")
-    command("compare", "show audited sessions side by side", "many")
+    command(Command.REPLAY, "verify sessions by simulating them again", "many")
+    command(Command.COMPARE, "show audited sessions side by side", "many")
 
-    sub = command("study", "run every editor and control over several seeds")
+    sub = command(Command.STUDY, "run every editor and control over several seeds")
     sub.add_argument("--out", type=Path, metavar="DIR", required=True, help="repeat it to resume")
     sub.add_argument("--scenario", metavar="S", help="paper (the default), blind, or a TOML file")
     sub.add_argument("--seeds", type=int, default=5, metavar="N", help="how many; default: 5")
@@ -134,12 +156,13 @@ def command_parser() -> ArgumentParser:
     sub.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler to use instead")
     _llm_flags(sub)
 
-    sub = command("export", "save a rate grid, a report or the steps", "many")
+    sub = command(Command.EXPORT, "save a rate grid, a report or the steps", "many")
     sub.add_argument("--to", type=Path, required=True, metavar="OUT.csv|.xlsx|.html|.json")
     sub.add_argument("--steps", action="store_true", help="one row per proposal")
+    sub.add_argument("--changes", action="store_true", help="one row per changed cell")
     sub.add_argument("--force", action="store_true", help="replace OUT, unless it is a session")
 
-    sub = command("scenario", "write a commented scenario, or check one")
+    sub = command(Command.SCENARIO, "write a commented scenario, or check one")
     sub.add_argument("source", nargs="?", metavar="FILE", help="the scenario to check")
     sub.add_argument("--out", type=Path, metavar="FILE", help="write here instead of printing")
     return parser

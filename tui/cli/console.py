@@ -11,7 +11,7 @@ from ...engine.errors import BadInput, RepairError
 from ...engine.text import plain
 from ..settings import load_settings
 from .arguments import has_setup
-from .main import complain
+from .errors import complain
 
 
 def open_command(args: Namespace) -> int:
@@ -32,22 +32,23 @@ def open_command(args: Namespace) -> int:
     os.environ.setdefault("TEXTUAL_FPS", "120")  # a key waits less behind another repaint
 
     from ..console.app import RepairConsole
+    from ..console.terminal import guard_terminal
 
     app = RepairConsole(settings, args.file, args.editor)
+    guard_terminal(app)
     try:
         app.run()
     finally:
         idle = app.wind_down()
+    status = app.return_code or 0
+    for what in app.worker.unsaved:
+        status = complain(RepairError(f"{what} could not be saved."))
     if app.failure:
         complain(app.failure)
     elif app.controller:
-        print(
-            plain(
-                "Saved. Reopen it: repair-console open "
-                f"{shlex.quote(str(app.controller.session.path))}"
-            )
-        )
-    status = app.return_code or 0
+        saved = "The rest is saved" if app.worker.unsaved else "Saved"
+        reopen = f"repair-console open {shlex.quote(str(app.controller.path))}"
+        print(plain(f"{saved}. Reopen it: {reopen}"))
     if not idle:  # a compiler or an audit is still running, and a normal exit would wait for it
         sys.stdout.flush()
         os._exit(status)

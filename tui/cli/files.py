@@ -1,23 +1,25 @@
 """The commands that work on session files."""
 
+import shlex
 import sys
 from argparse import Namespace
 from contextlib import ExitStack
 from pathlib import Path
 
-from ...audit.words import verdict_text
+from rich.text import Text
+
 from ...editors.base import EditorSpec
 from ...editors.llm.prompt import build_prompt
 from ...engine import limits
 from ...engine.errors import BadInput, RepairError
-from ...engine.text import plural, read_text
+from ...engine.text import plain, plural, read_text
 from ...sessions.export.documents import dumps, session_document, step_document, view_document
 from ...sessions.session import Session, audit_together, open_or_read
 from ...sessions.store.paths import session_files
-from ...sessions.summary import assumed_text, standing
+from ...sessions.summary import assumed_text, grid_notes, standing
 from ..render.result import ResultView
 from ..render.view import PrintedView, report_table, step_line
-from .main import complain
+from .errors import complain
 from .output import note, progress, say, tell
 
 JSON_HISTORY = 20
@@ -28,16 +30,15 @@ def start_session(args: Namespace, path: Path | None, editor: EditorSpec | None 
 
     setup = Setup(args.scenario, args.seed, args.budget, args.start, args.cell_traffic, args.like)
     session = new_session(path, setup, editor=editor, shuffled=bool(editor and args.shuffled))
-    if assumed := assumed_text(session):
-        note(assumed)
+    for line in filter(None, (*grid_notes(session.conditions), assumed_text(session.conditions))):
+        note(line)
     return session
 
 
 def print_session(session: Session) -> None:
-    state = session.state
+    if conclusion := session.conclusion():
+        say(ResultView(conclusion), "")
     say(standing(session))
-    if state.result:
-        say("", ResultView(state.result, state.table, session.axes))
 
 
 def new_command(args: Namespace) -> None:
@@ -54,8 +55,8 @@ def show_command(args: Namespace) -> None:
         print(dumps(view_document(session, JSON_HISTORY)))
     else:
         say(standing(session), "", PrintedView(session.view()))
-        if result := session.state.result:
-            say("", f"Audited. {verdict_text(result)} `audit` prints the whole result.")
+        if conclusion := session.conclusion(as_stored=True):
+            say("", f"Audited. {conclusion.headline} `audit` prints the whole result.")
 
 
 def _patch_text(given: str) -> str:
@@ -73,7 +74,17 @@ def apply_command(args: Namespace) -> None:
     after = {"current": state.current, "budget_left": state.budget_left}
     document = step_document(step, session.axes) | after | {"evaluations": state.evaluations}
     report = report_table(step.candidate.report, session.axes, step.parent.report)
-    tell(args, document, step_line(step, session.axes), "", report, "", standing(session))
+    lines = [step_line(step, session.axes)]
+    if step.kept and step.candidate.report.mismatch > step.parent.report.mismatch:
+        undo = f"repair-console undo {shlex.quote(str(session.path))}"
+        lines.append(Text(plain(f"That made it worse. To go back: {undo}"), "bold"))
+    tell(args, document, *lines, "", report, "", standing(session))
+
+
+def undo_command(args: Namespace) -> None:
+    with Session(args.file) as session:
+        session.decide("undo", who=args.name)
+    tell(args, session_document(session), standing(session))
 
 
 def audit_command(args: Namespace) -> None:
@@ -85,7 +96,7 @@ def audit_command(args: Namespace) -> None:
         with progress() as meter:
             audit_together(sessions, args.candidate, lambda *work: meter("episodes", *work))
     if args.json:
-        documents = [session_document(session) for session in sessions]
+        documents = [session_document(session, whole=True) for session in sessions]
         print(dumps(documents[0] if len(documents) == 1 else documents))
         return
     for number, session in enumerate(sessions):
@@ -120,12 +131,14 @@ def compare_command(args: Namespace) -> None:
     from ...sessions.study.comparison import as_document
     from ..render.comparison import ComparisonView
 
-    comparison = compare(session_files(args.files))
+    comparison = compare(args.files)
     tell(args, as_document(comparison), ComparisonView(comparison))
 
 
 def export_command(args: Namespace) -> None:
     from ...sessions.export.write import export
 
-    export(session_files(args.files), args.to, steps=args.steps, overwrite=args.force)
-    tell(args, {"path": str(args.to)}, f"Wrote {args.to}")
+    notes = export(
+        args.files, args.to, steps=args.steps, changes=args.changes, overwrite=args.force
+    )
+    tell(args, {"path": str(args.to), "notes": notes}, f"Wrote {args.to}", *notes)

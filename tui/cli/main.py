@@ -1,20 +1,19 @@
 """The `repair-console` command."""
 
 import gc
-import io
 import os
 import sys
-from collections.abc import Sequence
-from importlib import import_module
+import warnings
+from argparse import Namespace
+from collections.abc import Callable, Sequence
 
 from ...engine.errors import RepairError
-from ...engine.text import plain
-from .arguments import command_parser, console_parser
+from ..encoding import spell_within_encoding
+from .arguments import Command, command_parser, console_parser
+from .errors import complain, show_warning
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141
-
-_MODULES = {"open": "console", "run": "run", "study": "study", "scenario": "scenario"}
 
 
 def entry() -> int:
@@ -33,14 +32,13 @@ def entry() -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    spell_within_encoding()
     try:
         bare = not words or (words[0][:2] == "--" and not {"--help", "--version"} & set(words))
         args = (console_parser() if bare else command_parser()).parse_args(words)
-        # A command's module is imported only when it runs: `show` must not wait for numba.
-        module = import_module(f".{_MODULES.get(args.command, 'files')}", __package__)
-        status: int = getattr(module, f"{args.command}_command")(args) or 0
+        with warnings.catch_warnings():
+            warnings.showwarning = show_warning
+            status = _handler(args.command)(args) or 0
         sys.stdout.flush()
     except RepairError as error:
         return complain(error)
@@ -58,6 +56,34 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def complain(error: RepairError) -> int:
-    print(f"error: {plain(str(error))}", file=sys.stderr)
-    return error.status
+def _handler(command: Command) -> Callable[[Namespace], int | None]:
+    """A command's module is imported only when it runs: `show` must not wait for numba."""
+    if command is Command.OPEN:
+        from .console import open_command
+
+        return open_command
+    if command is Command.STUDY:
+        from .study import study_command
+
+        return study_command
+    if command is Command.RUN:
+        from .run import run_command
+
+        return run_command
+    if command is Command.SCENARIO:
+        from .scenario import scenario_command
+
+        return scenario_command
+    from . import files
+
+    handlers: dict[Command, Callable[[Namespace], int | None]] = {
+        Command.NEW: files.new_command,
+        Command.SHOW: files.show_command,
+        Command.APPLY: files.apply_command,
+        Command.UNDO: files.undo_command,
+        Command.AUDIT: files.audit_command,
+        Command.REPLAY: files.replay_command,
+        Command.COMPARE: files.compare_command,
+        Command.EXPORT: files.export_command,
+    }
+    return handlers[command]

@@ -6,11 +6,12 @@ from argparse import Namespace
 from ...editors.base import EditorSpec
 from ...editors.names import SUMMARIES
 from ...editors.registry import find_editor
-from ...engine.errors import BadInput, NotAllowed, RepairError
-from ...engine.text import one_line, plural
+from ...engine.errors import BadInput, RepairError
+from ...engine.text import plural
 from ...sessions.export.documents import dumps, session_document
 from ...sessions.run.loop import Run
-from ...sessions.run.turns import REASONS, Outcome, outcome_of
+from ...sessions.run.resume import turn_to_resume
+from ...sessions.run.turns import REASONS, Outcome
 from ...sessions.session import Session
 from ...sessions.store.archive import Entry
 from ...sessions.summary import usage
@@ -46,12 +47,17 @@ def run_command(args: Namespace) -> None:
             with progress() as meter:
                 session.audit(progress=lambda *work: meter("episodes", *work))
     if args.json:
-        print(dumps(session_document(session) | ({"stopped": outcome.reason} if outcome else {})))
+        print(
+            dumps(
+                session_document(session, whole=True)
+                | ({"stopped": outcome.reason} if outcome else {})
+            )
+        )
         return
+    print_session(session)
     if outcome:
         spent = plural(outcome.evaluations, "evaluation")
         say(f"Stopped after {spent}: {REASONS[outcome.reason]}. {usage(session.state)}".rstrip())
-    print_session(session)
     if not args.audit:
         say(f"Audit it, once: repair-console audit {shlex.quote(str(session.path))}")
 
@@ -65,39 +71,10 @@ def _editor(name: str, args: Namespace) -> EditorSpec:
 
 
 def _resume(session: Session, args: Namespace) -> Outcome:
-    """Finish the last turn. On a session with none under way, `--editor` starts one."""
-    state = session.state
-    state.check_open()
-    turn = state.turn if state.turn and state.turn.budget else None
-    if not turn:
-        if not args.editor:
-            raise BadInput(f"{session.path} has no run to resume. Start one with --editor.")
-        return _watch(Run(session, _editor(args.editor, args), shuffled=args.shuffled))
-    name = one_line(turn.editor)
-    same = (args.editor or name).lower() == name.lower() and args.shuffled <= turn.shuffled
-    if state.ended:
-        if same:
-            return outcome_of(state, state.ended.reason)
-        return _watch(
-            Run(session, _editor(args.editor or _built_in(name), args), shuffled=args.shuffled)
-        )
-    if not same or args.restarts not in (None, turn.restarts):
-        shuffled = ", shuffled" * turn.shuffled
-        raise NotAllowed(
-            f"{session.path} is in the middle of a run of {name}{shuffled}, with "
-            f"{plural(turn.restarts, 'restart')}. Resume it as it was."
-        )
-    spec = _editor(args.editor or _built_in(name), args)
-    return _watch(Run(session, spec, shuffled=turn.shuffled))
-
-
-def _built_in(name: str) -> str:
-    if name not in SUMMARIES:
-        raise NotAllowed(
-            f"a session file never chooses a module to import. If you trust {name}, "
-            "name it with --editor."
-        )
-    return name
+    next_turn = turn_to_resume(session, args.editor, shuffled=args.shuffled, restarts=args.restarts)
+    if isinstance(next_turn, Outcome):
+        return next_turn
+    return _watch(Run(session, _editor(next_turn.editor, args), shuffled=next_turn.shuffled))
 
 
 def _watch(run: Run) -> Outcome:

@@ -45,6 +45,7 @@ def _check(args: Namespace) -> None:
             f"  {price:>{width}} {share:6.1%} {'█' * round(40 * share)}"
             for price, share in checkup.price_mix.items()
         ),
-        *[f"Assumed, as the file leaves them out: {assumed}."] * bool(assumed),
+        *checkup.benchmark_grid,
+        *([f"Assumed, as the file leaves them out: {assumed}."] if assumed else []),
         *(f"Warning: {warning}" for warning in checkup.warnings),
     )

@@ -9,9 +9,8 @@ from ...engine import limits
 from ...sessions.export.documents import dumps
 from ...sessions.export.tables import ranking_lines, study_table
 from ...sessions.run.restart import most_proposals
-from ...sessions.study.compare import compare
 from ...sessions.study.comparison import as_document
-from ...sessions.study.runner import EDITORS, MOST_SEEDS, run_study
+from ...sessions.study.runner import EDITORS, MOST_SEEDS, study
 from ..render.tables import draw_table
 from ..settings import load_settings
 from .output import note, progress, say
@@ -25,7 +24,7 @@ def study_command(args: Namespace) -> None:
         calls = 2 * args.seeds * most_proposals(args.budget or BUDGET, llm.restarts)
         note(f"The model and its shuffled twin make at most {calls:,} calls in all.")
     with progress() as meter:
-        paths = run_study(
+        comparison = study(
             args.out,
             args.scenario,
             range(args.seed, args.seed + args.seeds),
@@ -36,7 +35,6 @@ def study_command(args: Namespace) -> None:
             llm=llm,
             progress=meter,
         )
-    comparison = compare(paths, paired=False)
     if args.json:
         print(dumps(as_document(comparison)))
         return
@@ -45,4 +43,7 @@ def study_command(args: Namespace) -> None:
     say(*ranking_lines(comparison))
     if tokens := sum(entrant.tokens for entrant in comparison.sessions):
         say(f"The model used {tokens:,} tokens.")
-    say(f"\n{len(paths)} sessions are in {args.out}. `compare` and `export` take that folder.")
+    say(
+        f"\n{len(comparison.sessions)} sessions are in {args.out}. "
+        "`compare` and `export` take that folder."
+    )

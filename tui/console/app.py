@@ -3,15 +3,14 @@
 import threading
 import traceback
 from collections.abc import Callable, Iterable
-from importlib import import_module
+from functools import partial
 from pathlib import Path
-from types import ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 from textual import events
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import BindingType
 from textual.screen import Screen
 
@@ -19,15 +18,13 @@ from ...engine.errors import RepairError
 from ...engine.text import plain
 from ..keys import EVERYWHERE, commands_in
 from ..settings import Settings
-from .screens.base import Page, bindings_for
+from .host import CompareSessions, Host, LeaveSession, OpenSession, ReplaySession, StartSession
+from .screens.base import Page, bindings_for, textual_keys
 from .screens.start import StartScreen
 from .screens.text import help_screen
-from .worker import Worker
 
 if TYPE_CHECKING:
     from .controller import Controller
-
-Value = TypeVar("Value")
 
 _THEMES = {"dark": "textual-dark", "light": "textual-light"}
 # Textual's own red is too dark to read once NO_COLOR has turned it grey.
@@ -47,13 +44,9 @@ _DARK_COLOURS = TerminalTheme(
 )
 
 
-def launch() -> Any:
-    """The heavy half of the console. Call it first from the worker's thread."""
-    module: ModuleType = import_module(".opening", __package__)
-    return module
+class RepairConsole(Host):
+    """Its jobs import `opening`, the heavy half of the console, on the worker's thread."""
 
-
-class RepairConsole(App[None]):
     TITLE = "Repair Console"
     CSS_PATH = "console.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
@@ -62,40 +55,44 @@ class RepairConsole(App[None]):
     def __init__(
         self, settings: Settings, path: Path | None = None, editor: str | None = None
     ) -> None:
-        super().__init__()
-        self.settings, self._path, self.first_editor = settings, path, editor
+        super().__init__(settings, editor)
+        self._path = path
         self.theme = _THEMES[settings.theme]
         self.ansi_theme_dark = _DARK_COLOURS
         self.animation_level = "none"
-        self.worker = Worker(self.call_later)
         self.controller: Controller | None = None
-        self.warm = False
         self.failure: RepairError | None = None
         """Why the session named on the command line could not be opened."""
         self._warming: threading.Thread | None = None
 
     def get_default_screen(self) -> Screen[None]:
-        return StartScreen(opening=self._path)
+        self._start = StartScreen(opening=self._path)
+        return self._start
 
     def on_mount(self) -> None:
-        self.set_keymap(self.settings.keys)
+        self.set_keymap({name: textual_keys(keys) for name, keys in self.settings.keys.items()})
         self.call_after_refresh(self._begin)
 
     def _begin(self) -> None:
+        def load() -> None:
+            from . import opening  # noqa: F401
+
         if self._path:
-            self.reopen(self._path, self._give_up)
-        self.later(launch, self._warm_up)
+            self.on_open_session(OpenSession(self._path, self._give_up))
+        self.later(load, self._warm_up)
 
     def _give_up(self, error: RepairError) -> None:
         self.failure = error
         self.exit(return_code=error.status)
 
-    def _warm_up(self, _: object) -> None:
+    def _warm_up(self, _: None) -> None:
         """On its own thread, so that decisions, which need no kernel, never queue behind it."""
 
         def work() -> None:
             try:
-                import_module("...sessions.warm_up", __package__).warm_up()
+                from ...sessions.warm_up import warm_up
+
+                warm_up()
             finally:
                 self.call_later(self._warmed)
 
@@ -105,58 +102,69 @@ class RepairConsole(App[None]):
     def _warmed(self) -> None:
         self.warm = True
         for screen in self.screen_stack:
-            if isinstance(screen, Page):
+            if isinstance(screen, Page) and screen.is_mounted:
                 screen.redraw()
 
-    def later(
-        self,
-        job: Callable[[], Value],
-        done: Callable[[Value], object],
-        failed: Callable[[RepairError], object] | None = None,
-        *,
-        precious: bool = False,
-    ) -> None:
-        """Do `job` on the worker's thread, then call `done` or `failed` on this one."""
+    def on_start_session(self, request: StartSession) -> None:
+        def create() -> "Controller":
+            from . import opening
 
-        def sort_out(error: Exception) -> None:
-            if not isinstance(error, RepairError):
-                raise error
-            (failed or self.complain)(error)
+            return opening.create(request.form, self.settings)
 
-        self.worker.submit(job, done, sort_out, precious=precious)
+        self.later(create, self._show_workbench, request.failed)
 
-    def complain(self, error: RepairError) -> None:
-        self.notify(plain(str(error)), severity="error", markup=False, timeout=8)
+    def on_open_session(self, request: OpenSession) -> None:
+        def reopen() -> "Controller":
+            from . import opening
 
-    def reopen(self, path: Path, failed: Callable[[RepairError], object]) -> None:
-        self.later(
-            lambda: launch().reopen(path, self.first_editor, self.settings), self.sit, failed
-        )
+            return opening.reopen(request.path, self.first_editor, self.settings)
 
-    def sit(self, controller: "Controller") -> None:
+        self.later(reopen, self._show_workbench, request.failed)
+
+    def _show_workbench(self, controller: "Controller") -> None:
+        from .screens.workbench import Workbench
+
+        self._close_session()
         self.controller = controller
-        self.push_screen(launch().Workbench(controller))
+        self.push_screen(Workbench(controller))
 
-    def leave_session(self) -> None:
+    def on_replay_session(self, request: ReplaySession) -> None:
+        def read() -> Callable[[], Screen[None]]:
+            from . import opening
+
+            return opening.replay_screen(request.find())
+
+        self.later(read, partial(self._show_over, self.screen))
+
+    def on_compare_sessions(self, request: CompareSessions) -> None:
+        def read() -> Callable[[], Screen[None]]:
+            from . import opening
+
+            return opening.compare_screen(request.paths)
+
+        self.later(read, partial(self._show_over, self.screen), request.failed)
+
+    def _show_over(self, asker: Screen[object], make: Callable[[], Screen[None]]) -> None:
+        if self.screen is asker:  # or else the operator has moved on
+            self.push_screen(make())
+
+    async def on_leave_session(self, _: LeaveSession) -> None:
+        await self._start.show_form()
+        self._close_session()
+
+    def _close_session(self) -> None:
         if controller := self.controller:
             controller.stop.set()
             self.controller = None
-            self.later(controller.session.close, lambda _: None)
+            self.later(controller.close)
         while len(self.screen_stack) > 1:
             self.pop_screen()
-
-    def replay(self, path: Path) -> None:
-        def show(recording: object) -> None:
-            if not isinstance(self.screen, launch().ReplayScreen):
-                self.push_screen(launch().ReplayScreen(recording))
-
-        self.later(lambda: launch().read_recording(path), show)
 
     def wind_down(self, patience: float = 0.3) -> bool:
         """Save what is unsaved. False if some thread is still at work that can be dropped."""
         if self.controller:
             self.controller.stop.set()
-            self.later(self.controller.session.close, lambda _: None)
+            self.later(self.controller.close)
         self.worker.finish(patience)
         return not self.worker.busy and not (self._warming and self._warming.is_alive())
 
@@ -165,6 +173,12 @@ class RepairConsole(App[None]):
         if event.key == "ctrl+c":
             event.prevent_default()
             await self.action_quit()
+
+    def ask_to_quit(self, status: int) -> None:
+        """From a signal handler."""
+        if self._loop is None:
+            raise SystemExit(status)
+        self._loop.call_soon_threadsafe(partial(self.exit, return_code=status))
 
     async def action_quit(self) -> None:
         if self.controller:
@@ -179,14 +193,16 @@ class RepairConsole(App[None]):
 
     def action_help(self) -> None:
         if isinstance(self.screen, Page) and self.screen.id != "help":
-            self.push_screen(help_screen(self.screen.PLACE, self.settings.keys))
+            self.push_screen(
+                help_screen(self.screen.PLACE, self.settings.keys, self.screen.help_text())
+            )
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         place = screen.PLACE if isinstance(screen, Page) else ""
         for owner, where in ((screen, place), (self, EVERYWHERE)):
             for command in commands_in(where):
                 if command.id != "palette" and owner.check_action(command.id, ()):
-                    action = getattr(owner, f"action_{command.id}")
+                    action = partial(owner.run_action, command.id)
                     yield SystemCommand(command.label, command.help, action)
 
     def _fatal_error(self) -> None:

@@ -1,69 +1,98 @@
-"""What the workbench does to a session. Its methods run on the worker's thread."""
+"""What the workbench does to a session. Only the worker's thread calls its methods."""
 
 import threading
+import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import replace
+from pathlib import Path
 
-from ...editors.llm.settings import LlmSettings
+from ...audit.conclusion import Conclusion
+from ...editors.base import EditorSpec
 from ...editors.registry import find_editor
+from ...sessions.export.write import export
+from ...sessions.run.interruptible import Interruptible, Sidecar
 from ...sessions.run.loop import Run
+from ...sessions.run.resume import EditorChoice, editor_to_offer
 from ...sessions.run.turns import Outcome
-from ...sessions.session import Session
+from ...sessions.session import Progress, Session
 from ...sessions.store.archive import Entry
-from ...sessions.store.events import Origin
+from ...sessions.store.events import Action, Origin
+from ..settings import Settings
+from .snapshot import Snapshot
+
+SNAPSHOT_SECONDS = 0.1
+"""The least time between two snapshots of a search at full speed."""
 
 
-@dataclass
 class Controller:
-    session: Session
-    editor: str
-    llm: LlmSettings
-    operator: str
-    pace: float
-    shuffled: bool = False
-    fast: bool = False
-    latest: Entry | None = None
-    """The last proposal, once it is whole. The screen reads this while an editor runs."""
-    audited_share: float = 0.0
-    stop: threading.Event = field(default_factory=threading.Event)
-    _run: Run | None = None
+    """Any thread may set its two events, `stop` and `fast`."""
 
-    def __post_init__(self) -> None:
-        entries = self.session.state.archive.entries
-        self.latest = entries[-1] if entries else None
+    def __init__(self, session: Session, settings: Settings, editor: str | None) -> None:
+        self._session, self._settings = session, settings
+        self.first_editor = editor_to_offer(session, editor)
+        self.first_snapshot = Snapshot.of(session)
+        self.stop, self.fast = threading.Event(), threading.Event()
+        self._job_stop = self.stop
+        self._sidecar = Sidecar(lambda: self._job_stop.is_set() or self.stop.is_set())
+        self._run: Run | None = None
 
-    def _turn(self, editor: str, shuffled: bool, stepping: bool) -> Run:
+    @property
+    def path(self) -> Path:
+        return self._session.path
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot.of(self._session)
+
+    def find(self, editor: str, stop: threading.Event) -> EditorSpec:
+        """A user's code, its import included, runs where it can be left if it hangs."""
+        self._job_stop = stop
+        if ":" not in editor:
+            return find_editor(editor, self._settings.llm)
+        spec = self._sidecar.call(lambda: find_editor(editor))
+        return replace(spec, make=lambda: Interruptible(spec.make, self._sidecar))
+
+    def _turn(self, choice: EditorChoice, stop: threading.Event, *, stepping: bool) -> Run:
         """The run in hand if it still fits, since a new one reads the whole archive."""
-        run, state = self._run, self.session.state
-        if not (
+        run, state = self._run, self._session.state
+        self._run, self._job_stop = None, stop  # until it has gone well: one that raised is remade
+        if (
             run
             and run.turn is state.turn
             and not state.ended
-            and (run.turn.editor, run.turn.shuffled) == (editor, shuffled)
+            and (run.turn.editor, run.turn.shuffled) == choice
             and stepping == (run.turn.budget is None)
         ):
-            spec = find_editor(editor, self.llm)
-            run = Run(self.session, spec, shuffled=shuffled, stepping=stepping)
-        self._run = None  # until it has gone well: an editor that raised is made anew
-        return run
+            return run
+        spec = self.find(choice.editor, stop)
+        return Run(self._session, spec, shuffled=choice.shuffled, stepping=stepping)
 
-    def step(self, editor: str, shuffled: bool, stop: threading.Event) -> Entry | None:
-        run = self._turn(editor, shuffled, stepping=True)
+    def step(self, choice: EditorChoice, stop: threading.Event) -> Entry | None:
+        run = self._turn(choice, stop, stepping=True)
         entry = run.step(stop)
-        self._run, self.latest = run, entry or self.latest
+        self._run = run
         return entry
 
     def watch(
-        self, editor: str, shuffled: bool, stop: threading.Event, warn: Callable[[int], object]
+        self,
+        choice: EditorChoice,
+        stop: threading.Event,
+        *,
+        show: Callable[[Snapshot], object],
+        warn: Callable[[int], object],
     ) -> Outcome:
         """`warn` is told the most calls that a model can make, before the first."""
+        due = 0.0
 
         def seen(entry: Entry) -> None:
-            self.latest = entry
-            if not self.fast and not entry.exchange:
-                stop.wait(1 / self.pace)
+            nonlocal due
+            paced = not self.fast.is_set() and not entry.exchange
+            if paced or entry.exchange or time.monotonic() >= due:
+                show(self.snapshot())
+                due = time.monotonic() + SNAPSHOT_SECONDS
+            if paced:
+                stop.wait(1 / self._settings.pace)
 
-        run = self._turn(editor, shuffled, stepping=False)
+        run = self._turn(choice, stop, stepping=False)
         if run.turn.endpoint:
             warn(run.most_calls)
         outcome = run.watch(stop, seen)
@@ -71,11 +100,31 @@ class Controller:
         return outcome
 
     def apply(self, text: str, origin: Origin) -> None:
-        self.session.apply(text, who=self.operator, origin=origin)
-        self.latest = self.session.state.archive.entries[-1]
+        self._session.apply(text, who=self._settings.name, origin=origin)
 
-    def audit(self) -> None:
-        def note(done: int, total: int) -> None:
-            self.audited_share = done / total
+    def decide(self, action: Action, candidate: int | None) -> None:
+        self._session.decide(action, candidate, who=self._settings.name)
 
-        self.session.audit(progress=note)
+    def select(self) -> int:
+        return self._session.select()
+
+    def lock(self, candidate: int) -> None:
+        self._session.lock(candidate)
+
+    def audit(self, progress: Progress) -> Conclusion:
+        self._session.audit(progress=progress)
+        conclusion = self._session.conclusion()
+        assert conclusion
+        _ = conclusion.changes  # worked out here, off the screen's thread
+        return conclusion
+
+    def export(self, target: Path) -> list[str]:
+        return export(self._session, target)
+
+    def saved_path(self) -> Path:
+        self._session.secure()
+        return self._session.path
+
+    def close(self) -> None:
+        self._sidecar.close()
+        self._session.close()

@@ -1,68 +1,27 @@
 """Open sessions for the console. Importing this loads NumPy and the screens, so the worker does."""
 
-from contextlib import suppress
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from ...editors.names import SUMMARIES
+from textual.screen import Screen
+
 from ...editors.registry import find_editor
-from ...engine.errors import BadInput, RepairError
-from ...engine.text import one_line, quoted
-from ...sessions.session import Session, open_or_read
+from ...engine.errors import BadInput
+from ...engine.text import quoted
+from ...sessions.session import open_or_read
 from ...sessions.setup import Setup, new_session
-from ...sessions.store.paths import data_folder, is_session, typed_path
-from ...sessions.summary import editors
+from ...sessions.store.paths import typed_path
+from ..render.comparison import ComparisonView
 from ..settings import Settings
 from .controller import Controller
-from .screens.compare import CompareScreen, read_comparison
+from .host import Form
+from .screens import workbench  # noqa: F401 (loaded here, so that the screen's thread need not)
+from .screens.compare import CompareScreen
 from .screens.replay import ReplayScreen, read_recording
-from .screens.workbench import Workbench
 
-__all__ = ["CompareScreen", "ReplayScreen", "Workbench", "read_comparison", "read_recording"]
-
-MOST_RECENT = 40
-
-
-@dataclass(frozen=True)
-class Recent:
-    path: Path
-    when: str
-    about: str
-
-
-def recent_paths() -> list[Path]:
-    """Sessions in the data folder and the working folder, newest first."""
-    changed = {}
-    for folder in (data_folder(), Path()):
-        with suppress(OSError):
-            for path in filter(is_session, folder.glob("*.jsonl")):
-                changed[path.resolve()] = path.stat().st_mtime
-    return sorted(changed, key=changed.__getitem__, reverse=True)[:MOST_RECENT]
-
-
-def describe(path: Path) -> Recent:
-    try:
-        session = Session(path, write=False)
-    except RepairError:
-        return Recent(path, "", "cannot be read; open it to see why")
-    state = session.state
-    parts = (
-        session.header.scenario.name,
-        f"audit: {state.result.verdict}" if state.result else f"mismatch {state.curve[-1][1]:.3f}",
-        one_line(" + ".join(editors(state)), 60) or "no patches",
-    )
-    return Recent(path, f"{datetime.fromtimestamp(state.last_time):%d %b %H:%M}", " · ".join(parts))
-
-
-def _desk(session: Session, editor: str | None, settings: Settings) -> Controller:
-    turn = session.state.turn
-    # A file may choose a built-in editor, and never a module to import.
-    last = turn.editor if turn and turn.editor in SUMMARIES else "tree"
-    name = editor or last
-    name = name if ":" in name else name.lower()
-    shuffled = bool(turn and turn.shuffled and turn.editor == name)
-    return Controller(session, name, settings.llm, settings.name, settings.pace, shuffled)
+MakeScreen = Callable[[], Screen[None]]
+"""Screens are made on the screen's thread, from what the worker has read."""
 
 
 def _check_editor(editor: str | None) -> None:
@@ -72,23 +31,29 @@ def _check_editor(editor: str | None) -> None:
 
 def reopen(path: Path, editor: str | None, settings: Settings) -> Controller:
     _check_editor(editor)
-    session = open_or_read(path)
-    session.state.archive.table(session.state.current)  # rebuilt here, off the screen's thread
-    return _desk(session, editor, settings)
+    return Controller(open_or_read(path), settings, editor)
 
 
-def create(
-    scenario: str, start: str, budget: str, cell_traffic: bool, editor: str, settings: Settings
-) -> Controller:
-    """From the start screen's fields, as typed."""
-    _check_editor(editor)
-    digits = budget.replace(",", "").strip()
+def create(form: Form, settings: Settings) -> Controller:
+    _check_editor(form.editor)
+    digits = form.budget.replace(",", "")
     if digits and not (digits.isdecimal() and len(digits) < 20):
-        raise BadInput(f"the budget {quoted(budget)} is not a whole number.")
+        raise BadInput(f"the budget {quoted(form.budget)} is not a whole number.")
+    built_in = form.scenario.lower() or "paper"
     setup = Setup(
-        scenario if scenario in ("paper", "blind") else typed_path(scenario),
+        built_in if built_in in ("paper", "blind") else typed_path(form.scenario),
         budget=int(digits) if digits else None,
-        start=typed_path(start) if start.strip() else None,
-        cell_traffic=cell_traffic,
+        start=typed_path(form.start) if form.start else None,
+        cell_traffic=form.cell_traffic,
     )
-    return _desk(new_session(None, setup), editor, settings)
+    return Controller(new_session(None, setup), settings, form.editor)
+
+
+def replay_screen(path: Path) -> MakeScreen:
+    return partial(ReplayScreen, read_recording(path))
+
+
+def compare_screen(paths: list[Path]) -> MakeScreen:
+    from ...sessions.study.compare import compare
+
+    return partial(CompareScreen, ComparisonView(compare(paths)), paths)

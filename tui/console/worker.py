@@ -3,12 +3,15 @@
 import queue
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import partial
+from typing import TypeVar
 
 Value = TypeVar("Value")
 
-Post = Callable[..., object]
-"""Has a function called, with its arguments, on the screen's thread."""
+Post = Callable[[Callable[[], object]], object]
+"""Has a function called on the screen's thread."""
+
+SAVING_SECONDS = 30
 
 
 class Worker:
@@ -19,9 +22,11 @@ class Worker:
 
     def __init__(self, post: Post) -> None:
         self._post = post
-        self._jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._changed = threading.Condition()
-        self._unfinished = self._unsaved = 0
+        self._unfinished = self._saving = 0
+        self.unsaved: list[str] = []
+        """What is waiting to be saved, or has failed with nobody told yet."""
         threading.Thread(target=self._work, daemon=True).start()
 
     @property
@@ -32,33 +37,44 @@ class Worker:
         self,
         job: Callable[[], Value],
         done: Callable[[Value], object],
-        failed: Callable[[Exception], object],
+        failed: Callable[[BaseException], object],
         *,
-        precious: bool = False,
+        saves: str | None = None,
     ) -> None:
-        """Quitting waits for a `precious` job: one that records what the operator decided."""
-        with self._changed:
-            self._unfinished += 1
-            self._unsaved += precious
-        self._jobs.put((job, done, failed, precious))
+        """Quitting waits for a job that `saves` something, such as "the patch +1"."""
 
-    def _work(self) -> None:
-        while task := self._jobs.get():
-            job, done, failed, precious = task
+        def report(error: BaseException) -> None:
+            if saves:
+                self.unsaved.remove(saves)
+            failed(error)
+
+        def run() -> None:
             try:
                 value = job()
-            except Exception as error:
-                self._post(failed, error)
+            except BaseException as error:  # nothing may end this thread
+                self._post(partial(report, error))
             else:
-                self._post(done, value)
+                if saves:
+                    self.unsaved.remove(saves)
+                self._post(partial(done, value))
             with self._changed:
                 self._unfinished -= 1
-                self._unsaved -= precious
+                self._saving -= bool(saves)
                 self._changed.notify_all()
 
+        with self._changed:
+            self._unfinished += 1
+            self._saving += bool(saves)
+            self.unsaved += [saves] if saves else []
+        self._jobs.put(run)
+
+    def _work(self) -> None:
+        while run := self._jobs.get():
+            run()
+
     def finish(self, patience: float) -> None:
-        """Wait for the precious jobs, and `patience` seconds at most for the rest."""
+        """Wait for the jobs that save, and `patience` seconds at most for the rest."""
         self._jobs.put(None)
         with self._changed:
-            self._changed.wait_for(lambda: not self._unsaved, timeout=30)
+            self._changed.wait_for(lambda: not self._saving, timeout=SAVING_SECONDS)
             self._changed.wait_for(lambda: not self._unfinished, timeout=patience)

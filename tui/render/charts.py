@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from ...audit.result import Interval
-from ...engine.model.axes import split
-from ...sessions.store.state import Curve
+from ...engine.model.bands import split
+from ...sessions.store.ranking import Curve
 from .colours import bar_style
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
@@ -42,7 +42,7 @@ def histogram(mix: Sequence[float], width: int, height: int = 1) -> list[Text]:
 
 
 def _at(curve: Curve, evaluations: float) -> float:
-    return curve[bisect_right(curve, (evaluations, 3.0)) - 1][1]
+    return curve[bisect_right(curve, evaluations, key=lambda point: point[0]) - 1][1]
 
 
 def area(curve: Curve, evaluations: int, width: int, height: int = 1) -> list[str]:

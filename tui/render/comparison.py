@@ -12,7 +12,7 @@ from ...engine.text import one_line
 from ...sessions.export.tables import comparison_tables, intervals_of, ranking_lines, shown_sessions
 from ...sessions.study.comparison import Comparison
 from .charts import MARKERS, SERIES, curves, interval_bar
-from .heat import MOST_CELLS, TOO_LARGE, heat_maps, legend
+from .heat import MOST_CELLS, TOO_LARGE, heat_maps
 from .tables import draw_table
 
 
@@ -46,7 +46,6 @@ class ComparisonView:
         for market, name in enumerate(axes.markets):
             yield Text(f"\nAudited tables: {name}", "bold")
             yield heat_maps([(e.name, e.table, market) for e in shown], axes, width)
-        yield legend(axes)
 
     def _bars(self, width: int) -> Table:
         comparison = self.comparison

@@ -7,24 +7,19 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from ...audit.result import DISTANCES, METRICS, Interval, Result, known
-from ...audit.words import (
-    benchmark_revpar,
-    misleading_text,
-    number,
-    range_text,
-    unvisited_text,
-    value_text,
-    verdict_text,
-)
+from ...audit.conclusion import Conclusion, Tone
+from ...audit.result import DISTANCES, METRICS, Interval, known
+from ...audit.words import benchmark_revpar, number, range_text, value_text
 from ...engine.model.axes import Axes
-from ...engine.model.axes import Table as Levels
+from ...engine.text import plural
 from ...sessions.export.tables import metrics_table
+from ...sessions.summary import change_lines
 from .charts import histogram, interval_bar
 from .heat import MOST_CELLS, TOO_LARGE, table_maps
 from .tables import draw_table
 
-_VERDICT_STYLES = {"matches": "green", "above": "green", "below": "red", "inconclusive": "yellow"}
+_COLOURS = {Tone.GOOD: "green", Tone.MIXED: "yellow", Tone.BAD: "red"}
+MOST_CHANGES = 8
 
 
 def gap_scale(gaps: list[Interval], margin: float) -> tuple[float, float]:
@@ -46,7 +41,7 @@ def price_mixes(mixes: dict[str, tuple[float, ...]], axes: Axes, width: int, hei
             Text(title.ljust(span), "bold"),
             *histogram([share / top for share in mix], span, height),
             Text("".join(label.ljust(each)[:each] for label in labels)),
-            Text("".join(f"{share:.0%}".ljust(each)[:each] for share in mix) * (each > 3), "dim"),
+            Text("".join(f"{share:.0%}".ljust(each)[:each] for share in mix if each > 3), "dim"),
         ]
         for title, mix in mixes.items()
     ]
@@ -57,44 +52,50 @@ def price_mixes(mixes: dict[str, tuple[float, ...]], axes: Axes, width: int, hei
 
 @dataclass(frozen=True)
 class ResultView:
-    result: Result
-    table: Levels
-    axes: Axes
+    conclusion: Conclusion
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        result, width = self.result, min(options.max_width, 160)
-        badge = (f" {result.verdict.upper()} ", f"bold reverse {_VERDICT_STYLES[result.verdict]}")
-        yield Text.assemble(badge, " ", verdict_text(result))
-        if warning := misleading_text(result):
-            yield Text(f"! {warning}", "bold yellow")
+        conclusion, width = self.conclusion, min(options.max_width, 160)
+        result, axes = conclusion.result, conclusion.axes
+        for badge, tone, text in conclusion.findings:
+            yield Text.assemble((f" {badge.upper()} ", f"bold reverse {_COLOURS[tone]}"), " ", text)
         yield Text()
+        if conclusion.from_grid and (changes := conclusion.changes):
+            yield Text(f"{plural(len(changes), 'change')} from your grid", "bold")
+            lines = Table.grid(padding=(0, 1))
+            lines.add_column(justify="right", style="dim")
+            for line in change_lines(changes, MOST_CHANGES):
+                lines.add_row(*map(Text, line.split(" ", 1)))
+            yield lines
+            yield Text()
         yield self._bars(width)
         yield Text()
         mixes = {"Your price mix": result.mixes.table, "The benchmark's": result.mixes.benchmark}
-        yield price_mixes(mixes, self.axes, width, 3 if width < 120 else 5)
+        yield price_mixes(mixes, axes, width, 3 if width < 120 else 5)
         yield Text()
         figures = metrics_table(result)
-        figures = figures._replace(
-            title=f"{figures.title}, on {result.episodes:,} held-out episodes"
-        )
-        maps = TOO_LARGE
-        if self.axes.cells <= MOST_CELLS:
-            maps = table_maps(self.table, self.axes, width // 2 if width > 150 else width)
+        title = f"{figures.title}, on {result.episodes:,} held-out episodes"
+        maps, start = TOO_LARGE, conclusion.start if conclusion.from_grid else None
+        if axes.cells <= MOST_CELLS:
+            maps = table_maps(conclusion.table, axes, width, start)
         table = Text("\n").join([Text("The audited table", "bold"), maps])
-        yield Columns([*draw_table(figures, width), table], padding=(1, 3))
-        yield Text(unvisited_text(result, self.axes.cells), "dim")
+        yield Columns([*draw_table(figures._replace(title=title), width), table], padding=(1, 3))
+        yield Text(conclusion.untested, "dim")
 
     def _bars(self, width: int) -> Table:
-        result, revpar = self.result, benchmark_revpar(self.result)
+        result = self.conclusion.result
+        revpar = benchmark_revpar(result)
         grid = Table.grid(padding=(0, 1))
         for justify in ("left", "right", "left", "left"):
             grid.add_column(justify=justify, no_wrap=True)
         bar_width = max(10, min(width - 46, 70))
-        sides = {"Your table": result.metrics, "Projection": result.projection}
-        scale = gap_scale([known(side, "gap") for side in sides.values()], result.margin)
+        sides = {"This table": result.metrics, "Projection": result.projection}
+        start = {"Your grid" if self.conclusion.from_grid else "Start table": result.start}
+        scaled = sides | start if self.conclusion.from_grid else sides
+        scale = gap_scale([known(side, "gap") for side in scaled.values()], result.margin)
         margin = f"░ is the margin, ±{number('revpar', result.margin, revpar)}"
         grid.add_row(Text("RevPAR gap", "bold"), Text(), Text(margin, "dim"))
-        for name, side in (sides | {"Start table": result.start}).items():
+        for name, side in (sides | start).items():
             gap = known(side, "gap")
             grid.add_row(
                 Text(f"  {name}"),

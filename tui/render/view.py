@@ -9,12 +9,13 @@ from rich.text import Text
 
 from ...editors.view import Step, View
 from ...engine.model.axes import Axes
-from ...engine.model.patch_text import patch_words, spans_text
+from ...engine.model.patch_text import patch_words
+from ...engine.model.rectangle_text import spans_text
 from ...engine.model.report import LEGEND, Report, advice
 from ...engine.text import one_line
 from ...sessions.export.tables import TextTable
 from .charts import histogram
-from .heat import table_maps
+from .heat import legend, table_maps
 from .tables import draw_table
 from .words import change, direction, tidy_patch
 
@@ -57,12 +58,18 @@ class PrintedView:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         axes, current = self.view.axes, self.view.current
         yield table_maps(current.table, axes, options.max_width)
-        yield Text(f"Time runs from {axes.days} days before arrival to 1.\n", "dim")
+        yield Text.assemble(("Levels: ", "dim"), legend(axes), "\n")
         if (traffic := current.report.traffic) is not None:
             for market, name in enumerate(axes.markets):
-                columns = [f"Visits, {name}", *map(str, range(axes.time_bands))]
+                columns = [
+                    f"Visits, {name}",
+                    *(axes.days_words((t, t)) for t in range(axes.time_bands)),
+                ]
                 by_band = enumerate(traffic[:, :, market].T.tolist())
-                rows = [[f"occ {band}", *map(str, visits)] for band, visits in by_band]
+                rows = [
+                    [axes.occupancy_words((band, band)), *map(str, visits)]
+                    for band, visits in by_band
+                ]
                 yield from draw_table(TextTable("", columns, rows[::-1]), options.max_width)
             yield Text()
         yield report_table(current.report, axes)

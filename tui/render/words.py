@@ -4,8 +4,8 @@ from rich.text import Text
 
 from ...editors.view import Step
 from ...engine.model.axes import Axes
-from ...engine.model.patch import Patch, edits_between, merge_edits
-from ...engine.model.report import Row
+from ...engine.model.patch import MOST_LISTED, Patch, edits_between, merge_edits
+from ...engine.model.report import CLOSE, Row
 
 BETTER, WORSE = "bold green", "bold red"
 
@@ -15,10 +15,10 @@ def direction(row: Row, wordy: bool = False) -> Text:
     gap = row.gap
     if gap is None:
         return Text("too few visits", "dim italic")
-    if abs(gap) < 0.15:
-        if max(row.excess) >= 0.15:
-            return Text("≠ mix differs" if wordy else "≠mix", "bold")
+    if row.close:
         return Text("✓ close" if wordy else "✓", "green")
+    if abs(gap) < CLOSE:
+        return Text("≠ mix differs" if wordy else "≠mix", "bold")
     word, style = ("▼ lower ", "#2f9fd8") if gap > 0 else ("▲ raise ", "#d98212")
     size = f"{abs(gap):.{int(abs(gap) < 9.95)}f}"
     return Text((word if wordy else word[0]) + size, f"bold {style}")
@@ -36,7 +36,7 @@ def change(before: float, after: float) -> Text:
 def tidy_patch(step: Step, axes: Axes) -> Patch | None:
     """The step's patch, in fewer edits if a search spelled it out column by column."""
     patch = step.patch
-    if patch and step.candidate and len(patch.edits) > 1:
+    if patch and step.candidate and 1 < len(patch.edits) <= MOST_LISTED:
         merged = merge_edits(edits_between(step.parent.table, step.candidate.table), axes)
         return Patch(merged, patch.rationale) if 0 < len(merged) < len(patch.edits) else patch
     return patch

@@ -1,115 +1,163 @@
-"""Read one cell of a rate grid: a band's label or a price. Nothing here guesses."""
+"""The trade's words: what a heading names, and which numbers a band's label covers."""
 
-import datetime
+import math
 import re
-import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
 
-from ...errors import BadInput
-from ...model.axes import Axes, Span
-from ...text import quoted
+from ...model.bands import Unit
+from ...text import fold
 
-_DASHES = str.maketrans("‐‑‒–—−", "------")
-_UNIT = r"(%|days?|d|rooms?)"
-_BAND = re.compile(
-    rf"(\d{{1,6}}) ?{_UNIT}?(?: ?(?:-|to) ?(\d{{1,6}})| ?(\+))? ?{_UNIT}?"
-    r"(?: (?:out|sold|before arrival))?"
+
+def _words(*choices: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![^\W\d_])(?:{'|'.join(choices)})(?![^\W\d_])")
+
+
+_DAYS = "days?|d|dba|dta|dtg|dbc|tagen?|tag|jours?|j|d[ií]as?|giorni|dagen"
+_FREE = "left|free|available|avail|availability|remaining|unsold|vacant|to sell|inventory"
+
+DAYS_HEADING = _words(
+    _DAYS, "lead|lead ?time|window|advance|horizon|arrival|weeks?|months?|time|vorlauf|délai"
 )
+OCCUPANCY_HEADING = _words(
+    "occ|occupancy|occupied|otb|books|booked|sold|full|fill|load|rooms?|capacity",
+    "auslastung|belegung|occupation|ocupaci[oó]n|ocupação|occupazione|bezetting",
+    _FREE,
+)
+ROOMS_HEADING = _words("rooms?|rms|units|keys")
+FREE_HEADING = re.compile(rf"(?<!days )(?<!weeks ){_words(_FREE).pattern}")
+WEEKS_HEADING = _words("weeks?|wks?")
+MARKET_HEADING = _words("markets?|seasons?|saison|temporada|stagione")
+PRICE_HEADING = _words("prices?|rates?|bar|tariff?|amount|preis|prix|precio|preço|prezzo")
+BASE_HEADING = _words("base|basis|rack|bar|standard rate|reference rate")
+LOW_HEADING = _words("from|min|minimum|start|lower|at least")
+HIGH_HEADING = _words("up to|to$|^to(?= )|until|max|maximum|end|upper")
+
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
-_DATE = re.compile(rf"\d+[-/.]\d+[-/.].*|\d+/\d+|\d+[-/. ]*{_MONTH}.*|{_MONTH}[-/. ]*\d.*")
-_CURRENCY_WORD = r"[^\W\d_]{0,3}\.?"
-_PRICE = re.compile(rf"{_CURRENCY_WORD}(\d[\d.,]{{0,30}}?)(?:[.,]-)?{_CURRENCY_WORD}")
+_DATE = re.compile(
+    rf"\d+([-/.])\d+\1(?:\d.*)?|\d+/\d+|\d+[-/. ]*{_MONTH}.*|{_MONTH}[-/. ]*\d.*|\d{{5}}"
+)
+_NUMBER = re.compile(r"\d{1,6}(?:[.,]\d{1,9})?")
+_PHRASES = {
+    _words("(?:on )?(?:same|arrival|check-?in)[ -]day|day of(?: arrival| check-?in| stay)?"): "t-0",
+    re.compile(
+        r"(?:^|(?<=[-(]))(?:(?:on )?arrival|today|tonight|doa|walk-?ins?)(?=$|\)| ?-)"
+    ): "t-0",
+    re.compile(r"^(?:tomorrow|next day|day before)$"): "t-1",
+    re.compile(r"^(?:sold out|full|full house|fully booked)$"): "100%+",
+}
+_COUNTDOWN = re.compile(r"(?<![^\W\d_])[tdj] ?- ?(?=\d)")
+_UNITS: dict[re.Pattern[str], tuple[Unit, int]] = {
+    re.compile(r"%|per ?cent|pct"): ("%", 1),
+    ROOMS_HEADING: ("rooms", 1),
+    _words("months?|mths?|mo"): ("days", 30),
+    _words("weeks?|wks?|w"): ("days", 7),
+    _words(_DAYS): ("days", 1),
+}
+# Each becomes one sign, in this order: + or more, _ or less, [ at least, ] at most, - a range.
+_SIGNS = {
+    _words("(?:or|and) (?:more|above|over|up|higher|greater|beyond|earlier)|plus"): "+",
+    re.compile("& ?(?:above|over|up)"): "+",
+    _words("(?:or|and) (?:less|fewer|below|under|lower)"): "_",
+    re.compile("<=|=<|≤"): "]",
+    re.compile(">=|=>|≥"): "[",
+    _words("up ?to|within|max|at most|last|final"): "]",
+    _words("from|at least|min|ab"): "[",
+    _words("below|under|(?:less|fewer) than"): "<",
+    _words("above|over|beyond|(?:more|greater) than"): ">",
+    _words(
+        f"out|sold|to (?:arrival|go)|before|prior|arrival|check-?in|ahead|in advance|{_FREE}"
+    ): "",
+    _words("occ|occupancy|occupied|otb|booked|full|between|x"): "",
+    _words("to|through|thru|till|until|and|bis|à|a|al"): "-",
+    re.compile(r"\.\.+|~"): "-",
+}
+_SHAPES = [
+    re.compile(shape)
+    for shape in (
+        r"(?P<low>[>\[]?)n(?:-|(?=[<\]]))(?P<high>[<\]]?)n",
+        r"n(?P<low>[<\]])(?P<high>[<\]])n",
+        r"(?P<low>[>\[+])n\+?",
+        r"n(?P<low>[+-])",
+        r"(?P<high>[<\]])n",
+        r"n(?P<high>[_\]])",
+    )
+]
 
 
-def fold(cell: object) -> str:
-    """A cell's text, with case, spacing and kinds of dash evened out."""
-    if isinstance(cell, float) and cell.is_integer():
-        cell = int(cell)
-    text = unicodedata.normalize("NFKC", "" if cell is None else str(cell))
-    return " ".join(text.translate(_DASHES).casefold().split()).removeprefix("'")
+class Label(NamedTuple):
+    """Inclusive ends, with None for one that the neighbouring band must supply."""
+
+    low: float | None
+    high: float | None
+    unit: Unit | None = None
+    step: int = 1
+    """Days in the unit that it was written in. `low` and `high` are in days already."""
+    lone: bool = False
+    """One number, which is either a band of its own or a threshold."""
+    countdown: bool = False
+    """Written like T-14, which holds from that day on."""
+    free: bool = False
+    """It counts the rooms that are not sold."""
+
+    def scaled(self, by: int) -> "Label":
+        low, high = (end and round(end * by, 9) for end in (self.low, self.high))
+        return self._replace(low=low, high=high)
+
+
+def is_date(text: str) -> bool:
+    """Whether folded text is what a spreadsheet makes of a label such as 9-7."""
+    return bool(_DATE.fullmatch(text))
 
 
 def survives_spreadsheets(text: str) -> bool:
     """Whether a spreadsheet leaves this CSV field as it is: not a number, a date or a formula."""
-    return text[:1].isalpha() and not _DATE.fullmatch(fold(text))
+    return text[:1].isalpha() and not is_date(fold(text))
 
 
-def _band(cell: object, example: str, top: int) -> tuple[Span, str]:
-    """The lowest and highest number of a label, and its unit. "60+" runs to `top`."""
-    text = fold(cell)
-    if not text:
-        raise BadInput(f'it is empty, and needs a label such as "{example}".')
-    serial = text.isdecimal() and len(text) == 5
-    if isinstance(cell, datetime.date) or serial or _DATE.fullmatch(text):
-        raise BadInput(
-            f"{quoted(cell)} is a date, which a spreadsheet makes of a label such as 9-7. "
-            f'Type the label with "to", as in "{example}".'
-        )
-    match = _BAND.fullmatch(text)
-    if not match:
-        raise BadInput(f'{quoted(cell)} is not a band. Write it like "{example}".')
-    first = int(match[1])
-    last = max(first, top) if match[4] else int(match[3] or first)
-    return (min(first, last), max(first, last)), match[5] or match[2] or ""
+@lru_cache(maxsize=4096)
+def read_label(text: str) -> Label | None:
+    """The band that folded text names, if any. In "Low (0-49%)", it is the part in brackets."""
+    if text in ("any", "all", "all days", "any day"):
+        return Label(None, None)
+    if len(text) > 80 or is_date(text):
+        return None
+    parts = [text, *re.findall(r"\((.*)\)", text), *text.split(":")[1:], text.partition("(")[0]]
+    return next(filter(None, map(_read, parts)), None)
 
 
-def read_days(cell: object, axes: Axes) -> Span:
-    """Days before arrival, lowest first."""
-    span, unit = _band(cell, axes.time_labels[0], axes.days)
-    if not unit.startswith("d") and unit:
-        raise BadInput(f"{quoted(cell)} is not a band of days before arrival.")
-    if span[1] > axes.days or span[1] < 1:
-        raise BadInput(f"{quoted(cell)} is outside the hotel's selling days, {axes.days} to 1.")
-    return max(span[0], 1), span[1]  # "3 to 0" ends with the last selling day
-
-
-def read_occupancy(cell: object, axes: Axes, heading: str) -> tuple[Span, bool]:
-    """The band, and whether it is in per cent. A full hotel sells nothing, so the top is cut."""
-    example = axes.occupancy_labels[0]
-    if isinstance(cell, float) and not cell.is_integer():
-        raise BadInput(f'{quoted(cell)} is not a band. Type it as text, like "{example}".')
-    span, unit = _band(cell, example, max(100, axes.rooms))
-    if unit.startswith("d"):
-        raise BadInput(f"{quoted(cell)} is not a band of occupancy.")
-    unit = unit or ("%" if "%" in heading or axes.rooms == 100 else "room" * ("room" in heading))
-    if not unit:
-        raise BadInput(f"{quoted(cell)} could be per cent or rooms. Add % or the word rooms.")
-    full = 100 if unit == "%" else axes.rooms
-    if span[0] >= full or (span[1] > full and "+" not in fold(cell)):
-        raise BadInput(f"{quoted(cell)} is beyond the last room of the hotel's {axes.rooms}.")
-    return (span[0], min(span[1], full - 1)), unit == "%"
-
-
-def read_level(cell: object, axes: Axes) -> int:
-    """The level of a price. Where 1.250 reads two ways, the ladder must allow only one."""
-    if isinstance(cell, int | float) and not isinstance(cell, bool):
-        values = {float(cell)} if abs(cell) < 1e18 else set()
-    elif text := fold(cell):
-        values = _numbers(text.replace(fold(axes.currency), "", 1))
-    else:
-        raise BadInput("it is empty, and needs a price.")
-    levels = [
-        level
-        for level, price in enumerate(axes.prices)
-        if any(abs(price - value) <= 1e-12 * price for value in values)
-    ]
-    if len(levels) == 1:
-        return levels[0]
-    if levels:
-        prices = " or ".join(axes.price_labels[level] for level in levels)
-        raise BadInput(f"{quoted(cell)} could be {prices}. Write it with two decimals.")
-    problem = "is not on the ladder" if values else "is not a price. The ladder is"
-    raise BadInput(f"{quoted(cell)} {problem}: {', '.join(axes.price_labels)}.")
-
-
-def _numbers(text: str) -> set[float]:
-    """What the text means with a decimal point, and with a decimal comma."""
-    if re.fullmatch(r"\d(?:[.,]\d{1,15})?e[+-]?\d{1,2}", text):
-        return {float(text.replace(",", "."))}
-    bare = "".join(c for c in text if c not in " '’" and unicodedata.category(c) != "Sc")
-    match = _PRICE.fullmatch(bare)
-    values = set()
-    for point, group in (".,", ",.") if match else ():
-        grouped = rf"[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}}"
-        if match and re.fullmatch(rf"(?:\d+|{grouped})(?:[{point}]\d+)?", match[1]):
-            values.add(float(match[1].replace(group, "").replace(point, ".")))
-    return values
+def _read(text: str) -> Label | None:
+    for pattern, meaning in _PHRASES.items():
+        text = pattern.sub(meaning, text)
+    free = bool(FREE_HEADING.search(text))
+    text, countdown = _COUNTDOWN.subn(" days ", text)
+    # Each number takes the next unit after it, as in "4 days to 2 weeks", or else the last before.
+    units = sorted((m.start(), unit) for p, unit in _UNITS.items() for m in p.finditer(text))
+    numbers, steps = [], []
+    for number in _NUMBER.finditer(text):
+        near = [unit for at, unit in units if at > number.start()] or [u for _, u in units[-1:]]
+        steps.append(near[0][1] if near else 1)
+        numbers.append(float(number[0].replace(",", ".")) * steps[-1])
+    for pattern in _UNITS:
+        text = pattern.sub(" ", text)
+    text = text.replace("[", "").replace("]", "")
+    for pattern, sign in _SIGNS.items():
+        text = pattern.sub(sign, text)
+    kinds = {unit for _, (unit, _) in units}
+    shape = re.sub(r"[ .()]", "", _NUMBER.sub("n", text.replace("n", "?")))
+    unit = "%" if "%" in kinds else min(kinds, default=None)
+    if not numbers or (len(kinds) > 1 and "days" in kinds):
+        return None
+    label = Label(numbers[0], numbers[0], unit, max(steps), True, bool(countdown), free)
+    if shape == "n" or (shape == "-n" and unit == "days"):
+        return label._replace(countdown=label.countdown or shape == "-n")
+    match = next(filter(None, (pattern.fullmatch(shape) for pattern in _SHAPES)), None)
+    if not match or (shape == "+n" and unit in (None, "%")):  # +10% is a change of price
+        return None
+    signs, low, high = match.groupdict(), min(numbers), max(numbers)
+    if signs.get("low") in (">", "<"):
+        low = math.floor(low) + 1
+    if signs.get("high") == "<":
+        high = math.ceil(high) - 1
+    ends = (low if "low" in signs else None, high if "high" in signs else None)
+    return label._replace(low=ends[0], high=ends[1], lone=False)

@@ -1,185 +1,268 @@
-"""Read a rate grid as spreadsheets save it. Any doubt is a message that names the cell."""
+"""Read a rate grid. Any doubt is a message that names the cell, and nothing goes unsaid."""
 
-import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from msgspec.structs import replace
 
-from ...errors import BadInput, suggest
-from ...model.axes import Axes, Span, Table, span_text
+from ...errors import BadInput
+from ...model.axes import Axes
+from ...model.bands import Bands, Span
 from ...model.grid import Grid
-from ...text import one_line, quoted
-from .labels import fold, read_days, read_level, read_occupancy
-from .sheets import Rows, cell_name, readings
+from ...model.layout import Cell, Layout, PriceCell, SheetLayout
+from ...model.scenario import Hotel
+from ...text import listed, quoted
+from .blocks import Block, Finder
+from .coverage import Coverage, Gap, bands_of
+from .labels import Label
+from .leftovers import left_over, stored_cells
+from .legends import PriceReader
+from .markets import Markets
+from .meanings import not_a_band, read_lines
+from .sheets import Place, Sheet, csv_readings
 
-Value = TypeVar("Value")
-
-_MARKET = ("market", "markets")
-_OCCUPANCY = ("occupancy", "occ", "rooms sold")
+_SUMMARIES = ("total", "average", "avg", "mean", "min", "max", "floor", "ceiling", "base", "rack")
+_ANY_DAY, _ANY_OCCUPANCY = Label(0, None, "days"), Label(0, None, "%")
 
 
-class _Band(NamedTuple):
-    span: Span
-    cell: str
-    line: int
-    """Its row or column in the file."""
+@dataclass(frozen=True)
+class ReadGrid:
+    hotel: Hotel
+    """With the last day and the rate names that the grid implies."""
+    time: Bands
+    occupancy: Bands
+    grid: Grid
+    layout: Layout
 
 
-def read_grid(path: Path, axes: Axes) -> Grid:
-    found = [
-        (sheet, rows, header)
-        for sheet, rows in readings(path)
-        if (header := _find_header(rows, axes)) is not None
-    ]
-    if not found:
+@dataclass(frozen=True, eq=False)
+class _Price:
+    sheet: Sheet
+    place: Place
+    market: int | None
+    labels: tuple[Label, Label]
+    """Of days, and of occupancy."""
+    written: tuple[Place, Place]
+    """Where those labels are."""
+
+    @property
+    def cell(self) -> Cell:
+        return self.sheet.cell(*self.place)
+
+
+def read_grid(
+    path: Path, hotel: Hotel, markets: Sequence[str], *, may_add_day_0: bool = True
+) -> ReadGrid:
+    kind = path.suffix.lower()
+    if kind in (".xls", ".ods", ".numbers"):
+        raise BadInput(f"{path}: save it as .xlsx or CSV.")
+    if kind in (".xlsx", ".xlsm"):
+        from .xlsx import workbook_sheets
+
+        readings = [workbook_sheets(path)]
+    else:
+        readings = [[sheet] for sheet in csv_readings(path)]
+    names = Markets(markets)
+    try:
+        for sheets in readings:
+            if blocks := [b for sheet in sheets for b in Finder(sheet, hotel, names).blocks()]:
+                return _Reader(sheets, blocks, hotel, names).read(may_add_day_0)
+        hidden = [what for sheets in readings for sheet in sheets for what in sheet.hidden]
         raise BadInput(
-            f'{path} has no header row. It should read "market,occupancy,{axes.time_labels[0]},…".'
+            'no rate grid was found. It needs a header row such as "Occupancy, 0 to 3 days, '
+            '4+ days", over rows such as "0 to 49%, 80, 90".' + _left_out(hidden)
         )
-    sheet, rows, header = found[0]
-    if sheet and len(found) > 1:
-        names = " and ".join(quoted(name) for name, _, _ in found[:2])
-        raise BadInput(f"{path} has a grid on both {names}. Keep one of those sheets.")
-    try:
-        return _Reader(rows, header, axes).grid()
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
 
 
-def read_table(path: Path, axes: Axes) -> Table:
-    """A rate grid on the table's own bands."""
-    grid = read_grid(path, axes)
-    try:
-        return grid.table(axes)
-    except BadInput as error:
-        raise BadInput(f"{path}: {error}") from None
-
-
-def _column(row: list[Any], names: tuple[str, ...]) -> int | None:
-    for column, cell in enumerate(row):
-        heading = fold(cell).partition("(")[0].rstrip(" %")
-        if heading in names:
-            return column
-    return None
-
-
-def _find_header(rows: Rows, axes: Axes) -> int | None:
-    for number, row in enumerate(rows):
-        if (
-            len(row) > 1
-            and _column(row, _OCCUPANCY) is not None
-            and (len(axes.markets) == 1 or _column(row, _MARKET) is not None)
-        ):
-            return number
-    return None
+def _left_out(things: Sequence[str]) -> str:
+    return f" Left out: {'; '.join(things)}." if things else ""
 
 
 class _Reader:
-    def __init__(self, rows: Rows, header: int, axes: Axes) -> None:
-        self.rows, self.header, self.axes = rows, header, axes
-        self.market_column = _column(rows[header], _MARKET)
-        self.occupancy_column = _column(rows[header], _OCCUPANCY) or 0
-        headings = [fold(cell) for cell in rows[header]]
-        self.body: list[int] = []
-        used = {column for column, heading in enumerate(headings) if heading}
-        for number in range(header + 1, len(rows)):
-            texts = [fold(cell) for cell in rows[number]]
-            if any(texts) and texts != headings:  # a header may be repeated above each market
-                self.body.append(number)
-                used.update(column for column, text in enumerate(texts) if text)
-        # A heading with no number is the user's own column, such as remarks. If it did hold
-        # prices for some days, those days are reported as a gap.
-        words = {
-            n for n, heading in enumerate(headings) if heading and not re.search(r"\d", heading)
+    def __init__(
+        self, sheets: list[Sheet], blocks: list[Block], hotel: Hotel, markets: Markets
+    ) -> None:
+        self._sheets, self._blocks, self._hotel, self._markets = sheets, blocks, hotel, markets
+        self._notes: list[str] = []
+        self._dropped = [what for sheet in sheets for what in sheet.hidden]
+        self._prices = [price for block in blocks for price in self._prices_of(block)]
+        self._by_market: dict[int | None, list[_Price]] = defaultdict(list)
+        for price in self._prices:
+            self._by_market[price.market].append(price)
+
+    def _prices_of(self, block: Block) -> list[_Price]:
+        lines, prices = read_lines(block, self._hotel), []
+        one_market = len(self._markets.names) == 1
+        for entry in block.entries:
+            labels, written = [_ANY_DAY, _ANY_OCCUPANCY], [entry.price, entry.price]
+            for line, place in entry.bands:
+                axis = int(lines[line][place].unit != "days")
+                labels[axis], written[axis] = lines[line][place], place
+            top = block.entries[0].price[0]
+            if not block.keys and not block.market_columns and entry.price[0] > top:
+                place = (top, max(block.values[0] - 1, 0))  # nothing tells the rows apart
+                raise not_a_band(block.sheet, place, labels[0] is _ANY_DAY)
+            market = 0 if one_market else entry.market
+            pair, places = (labels[0], labels[1]), (written[0], written[1])
+            prices.append(_Price(block.sheet, entry.price, market, pair, places))
+        return prices
+
+    def read(self, may_add_day_0: bool) -> ReadGrid:
+        self._check_markets()
+        coverages = self._cover()
+        if may_add_day_0 and any((0, 0) in days.ends.values() for days, _ in coverages.values()):
+            self._hotel = replace(self._hotel, last_day=0)
+            coverages = self._cover()
+            self._notes.append("The day of arrival has its own prices, so it is a selling day.")
+        self._notes += [note for pair in coverages.values() for axis in pair for note in axis.notes]
+        time, occupancy = (
+            bands_of(axis, self._hotel) for axis in zip(*coverages.values(), strict=True)
+        )
+        spans = {}
+        for price in self._prices:
+            days, sold = (
+                c.spans[label]
+                for c, label in zip(coverages[price.market], price.labels, strict=True)
+            )
+            if days and sold:
+                spans[price] = days, sold
+            else:
+                place = price.written[bool(days)]
+                why = (
+                    "the hotel is never in it with a room to sell"
+                    if days
+                    else "it has no selling day"
+                )
+                label = quoted(price.sheet.cell(*place))
+                self._dropped.append(f"the band {label}, as {why}")
+        cells = self._read_prices(spans)
+        hotel = self._hotel
+        names = tuple(self._markets.names)
+        axes = Axes(
+            hotel.rooms, hotel.days, hotel.prices, names, time, occupancy, (1, 1, 1),
+            last_day=hotel.last_day,
+        )  # fmt: skip
+        grid = self._grid(cells, axes)
+        return ReadGrid(hotel, time, occupancy, grid, self._layout(cells, axes))
+
+    def _check_markets(self) -> None:
+        names, found = self._markets.names, self._by_market
+        for prices in found.values():
+            sheets = list(dict.fromkeys(price.sheet for price in prices))
+            first = {price.labels for price in prices if price.sheet is sheets[0]}
+            if again := [p.sheet for p in prices if p.sheet is not sheets[0] and p.labels in first]:
+                advice = f", or name each after a market: {', '.join(names)}" if names[1:] else ""
+                raise BadInput(
+                    f"it has a grid on both {quoted(sheets[0].name)} and {quoted(again[0].name)}. "
+                    f"Hide or delete one of those sheets{advice}."
+                )
+        if None in found and len(found) > 1:
+            price = found[None][0]
+            raise price.sheet.fault(
+                price.place,
+                "other prices have a market, and this one has none. Name one above its grid or "
+                f"on its sheet's tab ({', '.join(names)}), or hide or delete it.",
+            )
+        if None in found:
+            self._notes.append("It names no market, so every market has the same prices.")
+        elif missing := [name for number, name in enumerate(names) if number not in found]:
+            raise BadInput(
+                f"there are no prices for the market {quoted(missing[0])}. Add them, or take it "
+                "out of the scenario's markets." + _left_out(self._dropped)
+            )
+
+    def _cover(self) -> dict[int | None, tuple[Coverage, Coverage]]:
+        unit = self._prices[0].labels[1].unit
+        for price in self._prices:
+            if price.labels[1].unit != unit:
+                raise price.sheet.fault(price.written[1], "use per cent or rooms, not both.")
+        return {
+            market: (self._cover_axis(prices, 0), self._cover_axis(prices, 1))
+            for market, prices in self._by_market.items()
         }
-        self.columns = sorted(used - words)
 
-    def cell(self, row: int, column: int) -> object:
-        return self.rows[row][column] if column < len(self.rows[row]) else None
-
-    def read(self, row: int, column: int, reader: Callable[[object, Axes], Value]) -> Value:
-        try:
-            return reader(self.cell(row, column), self.axes)
-        except BadInput as error:
-            raise BadInput(f"cell {cell_name(row, column)}: {error}") from None
-
-    def grid(self) -> Grid:
-        axes = self.axes
-        days = [
-            _Band(self.read(self.header, column, read_days), cell_name(self.header, column), column)
-            for column in self.columns
+    def _cover_axis(self, prices: list[_Price], axis: int) -> Coverage:
+        firsts = {price.labels[axis]: price for price in reversed(prices)}
+        labels = {label: p.sheet.address(p.written[axis]) for label, p in reversed(firsts.items())}
+        across = prices[0].written[axis][0] != prices[0].place[0]
+        strays = [
+            (block.sheet, place)
+            for block in self._blocks
+            for place, runs_across in block.strays
+            if runs_across == across and not block.sheet.text(*place).startswith(_SUMMARIES)
         ]
-        if not days:
-            raise BadInput(f"row {self.header + 1} has no columns of days.")
-        days = _cover(days, 1, axes.days, " days")[::-1]
-        by_market = self.occupancy_bands()
-        starts = sorted({band.span[0] for bands in by_market for band in bands} - {axes.rooms})
-        levels = np.empty((len(days), len(starts), len(axes.markets)), np.uint8)
-        known: dict[tuple[type, object], int] = {}
-        for market, bands in enumerate(by_market):
-            for band in bands:
-                first, last = np.searchsorted(starts, (band.span[0], band.span[1] + 1))
-                for time, column in enumerate(days):
-                    cell = self.cell(band.line, column.line)
-                    if (type(cell), cell) not in known:
-                        known[type(cell), cell] = self.read(band.line, column.line, read_level)
-                    levels[time, first:last, market] = known[type(cell), cell]
+        try:
+            coverage = Coverage(labels, prices[0].labels[axis].unit or "%", self._hotel)
+        except Gap as gap:
+            if not strays:
+                raise BadInput(f"{gap}{_left_out(self._dropped)}") from None
+        else:
+            # Prices under an unknown label may be a band that nothing else would miss.
+            starts_late = min(low for low, _ in coverage.ends.values()) > 0
+            if not strays or not (coverage.thresholds or starts_late):
+                return coverage
+        raise not_a_band(*strays[0], in_days=not axis)
+
+    def _read_prices(
+        self, spans: dict[_Price, tuple[Span, Span]]
+    ) -> dict[_Price, tuple[PriceCell, int]]:
+        prices = PriceReader(self._sheets, self._hotel, self._markets, {p.cell for p in spans})
+        cells = {}
+        for price, (days, sold) in spans.items():
+            level, notation, base = prices.read(price.sheet, price.place, price.market)
+            cells[price] = PriceCell(*price.place, days, sold, price.market, notation, base), level
+        self._hotel = prices.hotel
+        self._notes += prices.finish()
+        return cells
+
+    def _grid(self, cells: dict[_Price, tuple[PriceCell, int]], axes: Axes) -> Grid:
+        prices = list(cells)
+        source = np.full(axes.shape, -1, np.int32)
+        for number, (cell, _) in enumerate(cells.values()):
+            block = source[cell.cells(axes)]
+            if (earlier := block.max()) >= 0:
+                price, other = prices[number], prices[earlier]
+                raise price.sheet.fault(
+                    price.place,
+                    f"it prices the same days and occupancy as {other.sheet.address(other.place)}. "
+                    f"Delete one, or give each its market: {', '.join(axes.markets)}.",
+                )
+            block[...] = number
+        if (source < 0).any():
+            time, band, market = np.argwhere(source < 0)[0]
+            raise BadInput(
+                f"there is no price for {axes.markets[market]}, {axes.occupancy_labels[band]}, "
+                f"{axes.time_labels[time]}. Add one.{_left_out(self._dropped)}"
+            )
+        levels = np.array([level for _, level in cells.values()])[source]
         return Grid(
-            tuple(axes.days - band.span[1] for band in days),
-            tuple(starts),
+            axes.time_edges[:-1],
+            axes.occupancy_edges[:-1],
             tuple(tuple(map(tuple, time)) for time in levels.tolist()),
         )
 
-    def occupancy_bands(self) -> list[list[_Band]]:
-        """Each market's rows, with spans in rooms sold."""
-        axes, column = self.axes, self.occupancy_column
-        heading = fold(self.cell(self.header, column))
-        by_market: list[list[_Band]] = [[] for _ in axes.markets]
-        market = 0 if len(axes.markets) == 1 else None
-        units = set()
-        for row in self.body:
-            if self.market_column is not None and (
-                market is None or fold(self.cell(row, self.market_column))
-            ):
-                market = self.read(row, self.market_column, _read_market)
-                if sum(bool(fold(cell)) for cell in self.rows[row]) == 1:
-                    continue  # the name stands alone, above its rows
-            span, percent = self.read(row, column, lambda c, a: read_occupancy(c, a, heading))
-            units.add(percent)
-            if len(units) > 1:
-                raise BadInput(f"cell {cell_name(row, column)}: use per cent or rooms, not both.")
-            by_market[market or 0].append(_Band(span, cell_name(row, column), row))
-        full, unit = (100, "%") if True in units else (axes.rooms, " rooms")
-        for name, bands in zip(axes.markets, by_market, strict=True):
-            if not bands:
-                raise BadInput(f"there are no rows for the market {quoted(name)}.")
-            for index, band in enumerate(_cover(bands, 0, full - 1, unit)):
-                first, end = (-(-n * axes.rooms // full) for n in (band.span[0], band.span[1] + 1))
-                bands[index] = band._replace(span=(first, end - 1))
-        return by_market
-
-
-def _read_market(cell: object, axes: Axes) -> int:
-    names = [fold(name) for name in axes.markets]
-    if fold(cell) in names:
-        return names.index(fold(cell))
-    if not fold(cell):
-        raise BadInput("it is empty, and needs the name of a market.")
-    raise BadInput(f"unknown market {quoted(cell)}. {suggest(one_line(fold(cell)), axes.markets)}")
-
-
-def _cover(bands: list[_Band], low: int, high: int, unit: str) -> list[_Band]:
-    """The bands in rising order, once they are known to cover `low … high` exactly."""
-    ordered = sorted(bands, key=lambda band: (band.span, band.line))
-    reached, previous = low - 1, ordered[0]
-    for band in [*ordered, ordered[-1]._replace(span=(high + 1, high + 1))]:
-        first, last = band.span
-        if first <= reached:
-            shared = span_text((first, min(last, reached)), " to ")
-            raise BadInput(f"cell {band.cell} overlaps cell {previous.cell} at {shared}{unit}.")
-        if first > reached + 1:
-            missing = span_text((reached + 1, first - 1), " to ")
-            raise BadInput(f"cell {band.cell}: there is a gap beside it, at {missing}{unit}.")
-        reached, previous = last, band
-    return ordered
+    def _layout(self, cells: dict[_Price, tuple[PriceCell, int]], axes: Axes) -> Layout:
+        sheets = []
+        for sheet in self._sheets:
+            self._dropped += left_over(sheet)
+            own = tuple(cell for price, (cell, _) in cells.items() if price.sheet is sheet)
+            if sheet.used:
+                sheets.append(SheetLayout(sheet.name, stored_cells(sheet), own))
+        days = [axes.time.words(band, band) for band in range(axes.time_bands)]
+        sold = [axes.occupancy.words(band, band) for band in range(axes.occupancy_bands)]
+        tabs = [quoted(sheet.name) for sheet in sheets if sheet.name and sheet.prices]
+        source = f" from {listed(tabs)}" if tabs else ""
+        summary = (
+            f"Read a {'×'.join(map(str, axes.shape))} grid{source}: "
+            f"days {listed(days)}; occupancy {listed(sold)}; {listed(axes.markets)}."
+        )
+        left_out = _left_out(list(dict.fromkeys(self._dropped))).strip()
+        notes = tuple(dict.fromkeys(filter(None, (summary, *self._notes, left_out))))
+        first = self._prices[0]
+        days_across = first.written[0][0] != first.place[0] or first.written[1][0] == first.place[0]
+        return Layout(tuple(sheets), self._sheets[0].separator, days_across, notes)

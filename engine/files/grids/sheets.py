@@ -2,71 +2,90 @@
 
 import csv
 import io
-import warnings
-import zipfile
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypeAlias
 
-from ... import limits
 from ...errors import BadInput
-from ...text import one_line, read_bytes, read_text
+from ...model.layout import Cell
+from ...text import fold, quoted, read_bytes
 
-Rows = list[list[Any]]
+Place: TypeAlias = tuple[int, int]
+"""Row and column, from 0."""
+Separator: TypeAlias = Literal[",", ";", "\t", "|"]
 
-_MOST_COLUMNS = 2 * limits.DAYS
-_MOST_CELLS = 40 * limits.CELLS
-_MOST_UNZIPPED = 20 * limits.INPUT_BYTES
-
-
-def cell_name(row: int, column: int) -> str:
-    letters = ""
-    column += 1
-    while column:
-        column, letter = divmod(column - 1, 26)
-        letters = chr(ord("A") + letter) + letters
-    return f"{letters}{row + 1}"
+_SEPARATORS: tuple[Separator, ...] = (",", ";", "\t", "|")
 
 
-def readings(path: Path) -> Iterator[tuple[str, Rows]]:
-    """The ways to see the file as rows: each named sheet of a workbook, or each CSV separator."""
-    if path.suffix.lower() == ".xlsx":
-        yield from _sheets(path)
-        return
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise BadInput(f"{path}: save it as .xlsx or CSV.")
-    text = read_text(path)
-    for separator in ",;\t|":
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
-        )
+def column_name(column: int) -> str:
+    before, letter = divmod(column, 26)
+    return (column_name(before - 1) if before else "") + chr(ord("A") + letter)
+
+
+def cell_text(cell: Cell) -> str:
+    """Folded, and without the apostrophe that keeps a spreadsheet from reinterpreting it."""
+    return fold(cell).removeprefix("'")
+
+
+@dataclass(eq=False)
+class Sheet:
+    name: str
+    """Empty for a CSV."""
+    rows: list[list[Cell]]
+    """Every cell of a merged range has its value, and hidden cells have none."""
+    separator: Separator = ","
+    copies: set[Place] = field(default_factory=set)
+    """The cells of merged ranges, but for the first of each."""
+    currencies: dict[Place, str] = field(default_factory=dict)
+    """The sign that a number's format shows."""
+    hidden: list[str] = field(default_factory=list)
+    """What was left out for being hidden."""
+    used: set[Place] = field(default_factory=set)
+    """The cells that the reader has made sense of so far."""
+
+    def cell(self, row: int, column: int) -> Cell:
+        inside = 0 <= row < len(self.rows) and 0 <= column < len(self.rows[row])
+        return self.rows[row][column] if inside else None
+
+    def text(self, row: int, column: int) -> str:
+        cell = self.cell(row, column)
+        return "" if cell is None else cell_text(cell)
+
+    def filled(self, row: int) -> list[int]:
+        return [column for column in range(len(self.rows[row])) if self.text(row, column)]
+
+    def unused(self) -> list[Place]:
+        places = ((row, column) for row in range(len(self.rows)) for column in self.filled(row))
+        return [place for place in places if place not in self.used and place not in self.copies]
+
+    def on(self, what: str) -> str:
+        return f"{what} on {quoted(self.name)}" if self.name else what
+
+    def address(self, place: Place) -> str:
+        return self.on(f"cell {column_name(place[1])}{place[0] + 1}")
+
+    def fault(self, place: Place, problem: object) -> BadInput:
+        return BadInput(f"{self.address(place)}: {problem}")
+
+
+def csv_readings(path: Path) -> Iterator[Sheet]:
+    """The file as each separator that it holds would split it."""
+    from ftfy import guess_bytes  # UTF-8, Excel's "Unicode Text", or its western "CSV"
+
+    try:
+        text = guess_bytes(read_bytes(path))[0].removeprefix("\ufeff")
+    except UnicodeDecodeError:
+        raise BadInput(f'{path} is not text. Save it as .xlsx or as "CSV UTF-8".') from None
+    for separator in _SEPARATORS:
+        if separator not in text:
+            continue
+        lines = io.StringIO(text, newline="")
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         try:
-            yield "", list(reader)
+            rows: list[list[Cell]] = [list(row) for row in reader]
         except csv.Error as error:
             raise BadInput(f"{path}, line {reader.line_num}: {error}.") from None
-
-
-def _sheets(path: Path) -> list[tuple[str, Rows]]:
-    import openpyxl
-
-    data = io.BytesIO(read_bytes(path))
-    sheets: list[tuple[str, Rows]] = []
-    cells = 0
-    try:
-        if sum(entry.file_size for entry in zipfile.ZipFile(data).infolist()) > _MOST_UNZIPPED:
-            raise BadInput(f"{path} unpacks to over 20 MB. Save the grid in a workbook of its own.")
-        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-            book: Any = openpyxl.load_workbook(data, read_only=True, data_only=True)
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()
-                sheets.append((sheet.title, []))
-                for row in sheet.iter_rows(values_only=True):
-                    sheets[-1][1].append(list(row[:_MOST_COLUMNS]))
-                    cells += len(row) + 1
-                    if cells > _MOST_CELLS:
-                        raise BadInput(f"{path} has too many cells to be a rate grid.")
-    except BadInput:
-        raise
-    except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
-        raise BadInput(f"{path} is not a readable .xlsx file ({one_line(str(error))}).") from None
-    return sheets
+        if text.startswith("sep="):  # Excel's hint, which it does not show
+            rows[0] = []
+        yield Sheet("", rows, separator)

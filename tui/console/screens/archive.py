@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from ....sessions.store.state import State
+from ..snapshot import Snapshot
 from ..widgets.archive_list import ArchiveList
 from .base import Dialog, bindings_for
 
@@ -18,20 +18,20 @@ class ArchiveDialog(Dialog[int]):
     LARGE = True
     heading = "Archive"
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, snapshot: Snapshot) -> None:
         super().__init__()
-        self._state = state
+        self._snapshot = snapshot
 
     def content(self) -> ComposeResult:
-        yield ArchiveList(self._state)
+        yield ArchiveList(self._snapshot.past, self._snapshot.current)
 
     def on_mount(self) -> None:
-        jump = [] if self._state.lock else [("enter", "Jump here")]
+        jump = [] if self._snapshot.locked else [("enter", "Jump here")]
         self.show_keys(("↑↓", "Move"), *jump, ("order", "Best or newest first"), "close")
 
     def action_order(self) -> None:
         self.query_one(ArchiveList).reorder()
 
     def on_archive_list_chosen(self, event: ArchiveList.Chosen) -> None:
-        if not self._state.lock:
+        if not self._snapshot.locked:
             self.leave(event.candidate)

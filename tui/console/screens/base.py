@@ -1,26 +1,46 @@
 """What every screen has: keys from the table of commands, and a bar that shows them."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
+from collections.abc import Sequence
+from typing import ClassVar, Generic, TypeVar, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.keys import _character_to_key
 from textual.screen import ModalScreen, Screen
 
-from ...keys import COMMANDS, commands_in, key_label, keys_of
+from ...keys import COMMANDS, commands_in, key_label, keys_of, split_key
+from ..host import Host
 from ..widgets.key_bar import KeyBar
 
-if TYPE_CHECKING:
-    from ..app import RepairConsole
-
 Answer = TypeVar("Answer")
+
+
+_KEYPAD = {"+": "add", "-": "subtract"}
+
+
+def textual_keys(keys: str) -> str:
+    """Keys arrive with sorted modifiers and named punctuation, and the keypad has its own names."""
+    names = []
+    for key in keys.split(","):
+        held, last = split_key(key)
+        for name in filter(
+            None, (_character_to_key(last) if len(last) == 1 else last, _KEYPAD.get(last))
+        ):
+            names.append("+".join([*sorted(held), name]))
+    return ",".join(names)
 
 
 def bindings_for(place: str, priority: bool = False) -> list[BindingType]:
     return [
         Binding(
-            command.keys, command.id, command.label, show=False, priority=priority, id=command.id
+            textual_keys(command.keys),
+            command.id,
+            command.label,
+            show=False,
+            priority=priority,
+            id=command.id,
         )
         for command in commands_in(place)
     ]
@@ -31,8 +51,8 @@ class Page(Screen[Answer], Generic[Answer]):
     """Its name in the table of commands."""
 
     @property
-    def console(self) -> "RepairConsole":
-        return cast("RepairConsole", self.app)
+    def console(self) -> Host:
+        return cast(Host, self.app)
 
     @property
     def roomy(self) -> bool:
@@ -49,10 +69,14 @@ class Page(Screen[Answer], Generic[Answer]):
             [(name, self.key(name) if name in COMMANDS else name, label) for name, label in pairs]
         )
 
+    def help_text(self) -> Sequence[str]:
+        """Paragraphs on what this screen shows, for the help."""
+        return ()
+
     def redraw(self) -> None:
         """Bring the screen up to date."""
 
-    def leave(self, answer: Any = None) -> None:
+    def leave(self, answer: Answer | None = None) -> None:
         if self.is_active:  # a double press must not close the screen below as well
             self.dismiss(answer)
 
@@ -64,7 +88,7 @@ class Dialog(Page[Answer | None], ModalScreen[Answer | None]):
     PLACE = "dialog"
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings_for(PLACE),
-        Binding(COMMANDS["help"].keys, "app.help", show=False, id="help"),
+        Binding(textual_keys(COMMANDS["help"].keys), "app.help", show=False, id="help"),
     ]
     LARGE: ClassVar[bool] = False
     heading = ""

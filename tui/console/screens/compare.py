@@ -1,5 +1,6 @@
 """Audited sessions side by side."""
 
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -10,16 +11,10 @@ from textual.binding import BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from ....sessions.export.write import export
 from ..widgets.key_bar import KeyBar
 from .base import Page, bindings_for
 from .export import ExportDialog
-
-
-def read_comparison(paths: list[Path]) -> RenderableType:
-    from ....sessions.study.compare import compare
-    from ...render.comparison import ComparisonView
-
-    return ComparisonView(compare(paths))
 
 
 class CompareScreen(Page[None]):
@@ -39,4 +34,6 @@ class CompareScreen(Page[None]):
         self.show_keys(("↑↓", "Scroll"), "export", "close", "help", "quit")
 
     def action_export(self) -> None:
-        self.app.push_screen(ExportDialog(self._paths, "comparison.html"))
+        self.app.push_screen(
+            ExportDialog(partial(export, self._paths), "comparison.html", "a row per session")
+        )

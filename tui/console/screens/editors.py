@@ -4,19 +4,18 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Input, OptionList
 
+from ....sessions.run.resume import EditorChoice
 from ..widgets.toggle import Toggle
 from .base import Dialog
 from .start import editor_options
 
 
-class EditorDialog(Dialog[tuple[str, bool]]):
-    """Answers with the editor's name, and whether to shuffle its reports."""
-
+class EditorDialog(Dialog[EditorChoice]):
     heading = "Switch editor"
 
-    def __init__(self, editor: str, shuffled: bool) -> None:
+    def __init__(self, choice: EditorChoice) -> None:
         super().__init__()
-        self._editor, self._shuffled = editor, shuffled
+        self._editor, self._shuffled = choice
 
     def content(self) -> ComposeResult:
         yield OptionList(*editor_options(self._editor), compact=True)
@@ -33,4 +32,4 @@ class EditorDialog(Dialog[tuple[str, bool]]):
     def _choose(self, event: OptionList.OptionSelected | Input.Submitted) -> None:
         name = event.value.strip() if isinstance(event, Input.Submitted) else event.option.id
         if name:
-            self.leave((name, self.query_one(Toggle).value))
+            self.leave(EditorChoice(name, self.query_one(Toggle).value))

@@ -1,5 +1,6 @@
 """The export dialog."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from rich.text import Text
@@ -8,7 +9,6 @@ from textual.widgets import Input, Static
 
 from ....engine.errors import RepairError
 from ....engine.text import plain
-from ....sessions.export.write import export
 from ....sessions.store.paths import typed_path
 from .base import Dialog
 
@@ -16,18 +16,14 @@ from .base import Dialog
 class ExportDialog(Dialog[None]):
     heading = "Export"
 
-    def __init__(self, sessions: list[Path], suggestion: str) -> None:
+    def __init__(self, write: Callable[[Path], list[str]], suggestion: str, flat: str) -> None:
+        """`write` runs on the worker's thread. `flat` says what a spreadsheet would hold."""
         super().__init__()
-        self._sessions, self._suggestion = sessions, plain(suggestion)
+        self._write, self._suggestion, self._flat = write, plain(suggestion), flat
         self._writing = False
 
-    @classmethod
-    def of(cls, session: Path) -> "ExportDialog":
-        return cls([session], f"{session.stem}.xlsx")
-
     def content(self) -> ComposeResult:
-        flat = "the rate grid" if len(self._sessions) == 1 else "a row per session"
-        yield Static(f"\n.xlsx and .csv give {flat}, .html a report, and .json the data.\n")
+        yield Static(f"\n.xlsx and .csv give {self._flat}, .html a report, and .json the data.\n")
         yield Input(self._suggestion, compact=True)
         yield Static(classes="problem")
 
@@ -37,8 +33,11 @@ class ExportDialog(Dialog[None]):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         target, app = typed_path(event.value), self.console
 
-        def done(_: None) -> None:
-            app.notify(plain(f"Wrote {target.absolute()}"), markup=False)
+        def done(notes: list[str]) -> None:
+            app.notify(
+                plain("\n".join([f"Wrote {target.absolute()}", *notes[:1]]).removesuffix(":")),
+                markup=False,
+            )
             self.leave()
 
         def failed(error: RepairError) -> None:
@@ -50,4 +49,4 @@ class ExportDialog(Dialog[None]):
 
         if not self._writing:
             self._writing = True
-            app.later(lambda: export(self._sessions, target), done, failed, precious=True)
+            app.later(lambda: self._write(target), done, failed, saves=f"the export to {target}")

@@ -1,5 +1,6 @@
 """One region, closely."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 from rich.text import Text
@@ -8,12 +9,12 @@ from textual.binding import BindingType
 from textual.widgets import Static
 
 from ....engine.model.axes import inversions, rectangle
-from ....engine.model.patch_text import spans_text
-from ....engine.model.report import advice
+from ....engine.model.rectangle_text import spans_text
+from ....engine.model.report import LEGEND, advice
 from ....engine.text import plural
 from ...render.result import price_mixes
 from ...render.words import direction
-from ..widgets.picture import Picture
+from ..snapshot import Picture
 from .base import Dialog, bindings_for
 
 
@@ -27,6 +28,9 @@ class Inspector(Dialog[int]):
     def __init__(self, picture: Picture, region: int) -> None:
         super().__init__()
         self._picture, self.number = picture, region
+
+    def help_text(self) -> Sequence[str]:
+        return [LEGEND]
 
     def content(self) -> ComposeResult:
         yield Static(id="region")
@@ -45,8 +49,8 @@ class Inspector(Dialog[int]):
         if picture.before:
             part += f" ({picture.before.rows[self.number].part:.3f} before the patch)"
         lines = [
-            Text.assemble((region.name, "bold"), (f"   {where}   ", "dim"), direction(row, True)),
-            Text(),
+            Text.assemble((region.name, "bold"), "   ", direction(row, True)),
+            Text(where, "dim"),
             Text(advice(row, axes)),
             Text(),
             price_mixes(mixes, axes, 74, 5 if axes.levels < 12 else 2),

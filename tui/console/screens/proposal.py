@@ -10,6 +10,7 @@ from ....sessions.store.archive import Entry
 from ....sessions.summary import author
 from .text import TextScreen
 
+MOST_EDITS = 500
 MOST_SHOWN = 40_000
 """Characters of one section. Laying out a megabyte would stall the screen."""
 
@@ -18,14 +19,14 @@ def proposal_screen(entry: Entry, axes: Axes) -> TextScreen:
     sections = {"Refused": entry.refusal}
     if entry.patch:
         sections["Rationale"] = entry.patch.rationale
-        sections["Patch"] = patch_words(entry.patch, axes, None).replace("; ", "\n")
+        sections["Patch"] = patch_words(entry.patch, axes, MOST_EDITS).replace("; ", "\n")
     if exchange := entry.exchange:
         sections[f"Reply from {exchange.model}, {exchange.reply_tokens:,} tokens"] = exchange.reply
         sections[f"Prompt, {exchange.prompt_tokens:,} tokens"] = exchange.prompt
     parts = []
     for title, text in sections.items():
         if text:
-            rest = "\n… the rest is in the session file." * (len(text) > MOST_SHOWN)
+            rest = "\n… the rest is in the session file." if len(text) > MOST_SHOWN else ""
             parts += [Text(plain(title), "bold"), Text(plain(text[:MOST_SHOWN]) + rest + "\n")]
     number = "" if entry.id is None else f" #{entry.id}"
     return TextScreen(f"Proposal{number} by {author(entry)}", Group(*parts))

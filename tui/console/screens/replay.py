@@ -1,6 +1,7 @@
 """The replay viewer: a saved session, event by event."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
@@ -9,15 +10,15 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Static
 
-from ....audit.words import verdict_text
+from ....audit.conclusion import Conclusion
 from ....engine.text import one_line
 from ....sessions.session import Session
 from ....sessions.store.archive import Entry
 from ....sessions.store.events import Audited, Decided, Event, Locked, Proposed, Refused
 from ....sessions.store.state import State
-from ..widgets.board import Board
+from ..snapshot import Past, Picture
+from ..widgets.board import BOARD_HELP, Board
 from ..widgets.key_bar import KeyBar
-from ..widgets.picture import picture_of
 from ..widgets.seek_bar import SeekBar
 from .base import Page, bindings_for
 from .proposal import proposal_screen
@@ -40,6 +41,8 @@ class Frame(NamedTuple):
 
 @dataclass(frozen=True)
 class Recording:
+    """Its session is a private copy that nothing writes to, so the screen may read it."""
+
     session: Session
     frames: list[Frame]
 
@@ -47,7 +50,7 @@ class Recording:
 def read_recording(path: Path) -> Recording:
     frames = [Frame(0, 0, None, "The start table.")]
 
-    def shoot(event: Event, state: State) -> None:
+    def note(event: Event, state: State) -> None:
         entry, caption = None, ""
         if isinstance(event, Proposed | Refused):
             entry = state.archive.entries[-1]
@@ -56,11 +59,12 @@ def read_recording(path: Path) -> Recording:
         elif isinstance(event, Locked):
             caption = f"#{event.candidate} was locked for the audit."
         elif isinstance(event, Audited):
-            caption = verdict_text(event.result)
+            start, from_grid = state.archive.table(0), state.conditions.from_grid
+            caption = Conclusion(event.result, state.axes, start, state.table, from_grid).headline
         if entry or caption:
             frames.append(Frame(state.current, state.evaluations, entry, caption))
 
-    return Recording(Session(path, write=False, observe=shoot), frames)
+    return Recording(Session(path, write=False, observe=note), frames)
 
 
 class ReplayScreen(Page[None]):
@@ -80,6 +84,9 @@ class ReplayScreen(Page[None]):
         yield SeekBar()
         yield KeyBar()
 
+    def help_text(self) -> Sequence[str]:
+        return BOARD_HELP
+
     def on_mount(self) -> None:
         self.set_interval(1 / self.console.settings.pace, self._tick)
         self.redraw()
@@ -88,7 +95,8 @@ class ReplayScreen(Page[None]):
         frame, last = self._frames[self.position], len(self._frames) - 1
         session, entry = self._session, frame.entry
         shown = frame.current if not entry or entry.id is None else entry.id
-        picture = picture_of(session, shown, frame.evaluations, entry, comparing=bool(entry))
+        picture = Picture.of(session, Past.of(session, frame.evaluations), shown, entry)
+        picture = replace(picture, comparing=picture.before is not None)
         self.query_one(Board).show(picture, Text(frame.caption) if frame.caption else None)
         mismatch = session.state.archive.candidates[frame.current].mismatch
         about = f" · {one_line(session.path.name, 30)} · event {self.position:,}/{last:,}"

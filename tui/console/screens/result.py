@@ -1,5 +1,6 @@
 """The audit: the dialog that confirms it, and its result."""
 
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from rich.text import Text
@@ -8,12 +9,21 @@ from textual.binding import BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import OptionList, Static
 
-from ....sessions.session import Session
-from ....sessions.summary import assumed_text, author, spent
+from ....audit.conclusion import Conclusion
+from ....audit.result import METRICS
+from ....sessions.summary import assumed_text, author
 from ...render.result import ResultView
+from ..host import LeaveSession
+from ..snapshot import Snapshot
 from ..widgets.key_bar import KeyBar
 from .base import Dialog, Page, bindings_for
-from .export import ExportDialog
+
+_READING = (
+    "Every table met the same guests, whom no editor had seen. Ranges are 95% intervals. The "
+    "projection gives each region the benchmark's mean price. The reference gives each cell its "
+    "median price, so it is about as close as a table on these bands can come. Distances run "
+    "from 0, for the same prices, to 2, for no price in common."
+)
 
 
 class AuditDialog(Dialog[int]):
@@ -21,20 +31,20 @@ class AuditDialog(Dialog[int]):
 
     heading = "Audit"
 
-    def __init__(self, session: Session, selected: int) -> None:
+    def __init__(self, snapshot: Snapshot, selected: int) -> None:
         super().__init__()
-        self._session = session
-        self._choices = list(dict.fromkeys((selected, session.state.current)))
+        self._snapshot = snapshot
+        self._choices = list(dict.fromkeys((selected, snapshot.current)))
 
     def _choice(self, title: str, candidate: int) -> Text:
-        entry = self._session.state.archive.candidates[candidate]
+        entry = self._snapshot.past[candidate]
         by = f"by {author(entry)}" if candidate else "the start table"
         return Text.assemble(
             (title, "bold"), f"\n  #{candidate}, {by}, training mismatch {entry.mismatch:.3f}"
         )
 
     def content(self) -> ComposeResult:
-        episodes = self._session.header.scenario.episodes.held_out
+        episodes = self._snapshot.conditions.held_out_episodes
         yield Static(
             Text.assemble(
                 ("\nThis is final. ", "bold"),
@@ -49,7 +59,7 @@ class AuditDialog(Dialog[int]):
 
     def on_mount(self) -> None:
         self.query_one(OptionList).highlighted = 0
-        choose = [("↑↓", "Choose")] * (len(self._choices) - 1)
+        choose = [("↑↓", "Choose")] if self._choices[1:] else []
         self.show_keys(*choose, ("enter", "Lock and audit"), ("close", "Not yet"))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
@@ -61,29 +71,42 @@ class ResultScreen(Page[None]):
     PLACE = "result"
     BINDINGS: ClassVar[list[BindingType]] = bindings_for(PLACE)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        conclusion: Conclusion,
+        *,
+        export: Callable[[], object],
+        replay: Callable[[], object],
+    ) -> None:
         super().__init__()
-        self._session = session
+        self._snapshot, self._conclusion = snapshot, conclusion
+        self._export, self._replay = export, replay
 
     def compose(self) -> ComposeResult:
-        session, state = self._session, self._session.state
-        assert state.result
-        about = f" · {session.header.scenario.name} · candidate {state.current} · {spent(state)}"
+        snapshot = self._snapshot
+        about = (
+            f" · {snapshot.conditions.scenario} · candidate {snapshot.current} · {snapshot.spent}"
+        )
         yield Static(Text.assemble(("Audit result", "bold"), about), classes="title")
         with VerticalScroll(classes="page"):
-            yield Static(ResultView(state.result, state.table, session.axes))
-            yield Static(Text(assumed_text(session), "dim"))
+            yield Static(ResultView(self._conclusion))
+            yield Static(Text(assumed_text(snapshot.conditions), "dim"))
         yield KeyBar()
 
     def on_mount(self) -> None:
         back = ("close", "Table")
         self.show_keys(("↑↓", "Scroll"), "export", "replay", back, "sessions", "help", "quit")
 
+    def help_text(self) -> Sequence[str]:
+        metrics = "\n".join(f"{metric.title}: {metric.meaning}." for metric in METRICS.values())
+        return [_READING, metrics]
+
     def action_export(self) -> None:
-        self.app.push_screen(ExportDialog.of(self._session.path))
+        self._export()
 
     def action_replay(self) -> None:
-        self.console.replay(self._session.path)
+        self._replay()
 
     def action_sessions(self) -> None:
-        self.console.leave_session()
+        self.post_message(LeaveSession())

@@ -1,5 +1,6 @@
 """The first screen: start a session, or reopen one. It imports nothing slow."""
 
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -10,18 +11,20 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
 from textual.widgets import Input, Label, OptionList, Static
 from textual.widgets.option_list import Option
 
 from ....editors.names import SUMMARIES
 from ....engine.errors import RepairError
 from ....engine.text import one_line, plain
+from ..host import CompareSessions, Form, OpenSession, ReplaySession, StartSession
 from ..widgets.key_bar import KeyBar
 from ..widgets.toggle import Toggle
 from .base import Page, bindings_for
 
 if TYPE_CHECKING:
-    from ..opening import Recent
+    from ....sessions.store.glance import Glance
 
 _INTRO = (
     "Repair a hotel's price table until it prices like a hidden benchmark, "
@@ -45,6 +48,22 @@ def editor_options(extra: str | None = None) -> list[Option]:
     ]
 
 
+def _recent_paths() -> list[Path]:
+    from ....sessions.store.glance import recent_paths
+
+    return recent_paths()
+
+
+def _glance_at(path: Path) -> "Glance":
+    from ....sessions.store.glance import glance_at
+
+    return glance_at(path)
+
+
+def _when(time: float | None) -> str:
+    return f"{datetime.fromtimestamp(time):%d %b %H:%M}" if time else ""
+
+
 class StartScreen(Page[None]):
     PLACE = "start"
     BINDINGS: ClassVar[list[BindingType]] = bindings_for(PLACE)
@@ -55,7 +74,7 @@ class StartScreen(Page[None]):
         self._doing = f"Opening {one_line(opening.name)}…" if opening else ""
         self._problem = ""
         self._form = not opening
-        self._recent: list[Recent] = []
+        self._recent: list[Glance] = []
         self._marked: list[Path] = []
         self._listing = 0
 
@@ -63,51 +82,49 @@ class StartScreen(Page[None]):
         yield Static(Text("Repair Console", "bold"), classes="title")
         yield Static(_INTRO, id="intro")
         if self._form:  # not built for a session that is only passing through
-            with Vertical(id="panes"):
-                yield from self._panes()
+            yield self._panes()
         yield Static(self._status(), id="status")
         yield KeyBar()
 
-    def _panes(self) -> ComposeResult:
-        with Horizontal(id="new", classes="pane") as new:
-            new.border_title = "New session"
-            with Vertical(id="choice"):
-                yield Static("Pick an editor, and press enter", classes="heading")
-                options = editor_options(self.console.first_editor)
-                yield OptionList(*options, id="editors", compact=True)
-            with Vertical(id="fields"):
-                for name, label, hint in (
-                    ("scenario", "Scenario", "paper, blind or a .toml"),
-                    ("start", "Start from a rate grid", "none, a .csv or .xlsx"),
-                    ("budget", "Budget of evaluations", "no limit"),
-                ):
-                    yield Label(label)
-                    yield Input(placeholder=hint, id=name, compact=True)
-                yield Toggle("Show cell traffic")
-        yield Static(_GUIDE, id="guide")
-        with Vertical(id="old", classes="pane") as old:
-            old.border_title = "Recent sessions"
-            yield OptionList(Option("Looking…", disabled=True), id="recent", compact=True)
+    def _panes(self) -> Vertical:
+        fields: list[Widget] = []
+        for name, label, hint in (
+            ("scenario", "Scenario", "paper, blind or a .toml"),
+            ("start", "Start from a rate grid", "none, a .csv or .xlsx"),
+            ("budget", "Budget of evaluations", "no limit"),
+        ):
+            fields += [Label(label), Input(placeholder=hint, id=name, compact=True)]
+        first = self.console.first_editor
+        editors = OptionList(*editor_options(first), id="editors", compact=True)
+        editors.highlighted = editors.get_option_index(first) if first else 0
+        choice = Static("Pick an editor, and press enter", classes="heading")
+        new = Horizontal(
+            Vertical(choice, editors, id="choice"),
+            Vertical(*fields, Toggle("Show cell traffic"), id="fields"),
+            id="new",
+            classes="pane",
+        )
+        recent = OptionList(Option("Looking…", disabled=True), id="recent", compact=True)
+        recent.can_focus = False
+        old = Vertical(recent, id="old", classes="pane")
+        new.border_title, old.border_title = "New session", "Recent sessions"
+        return Vertical(new, Static(_GUIDE, id="guide"), old, id="panes")
 
     def on_mount(self) -> None:
         self.redraw()
+
+    async def show_form(self) -> None:
+        """Before coming back to a screen that a session only passed through."""
+        if not self._form:
+            self._form = True
+            await self.mount(self._panes(), after="#intro")
+
+    def on_screen_resume(self) -> None:
         if self._form:
-            editors, first = self.query_one("#editors", OptionList), self.console.first_editor
-            editors.highlighted = editors.get_option_index(first) if first else 0
             self.call_after_refresh(self._list_recent)
 
-    async def on_screen_resume(self) -> None:
-        if self._form or self._doing:
-            if self._listing:
-                self._list_recent()
-            return
-        self._form = True
-        await self.recompose()
-        self.on_mount()
-        self.query_one("#editors").focus()
-
     def on_screen_suspend(self) -> None:
-        self._listing += bool(self._listing)  # stops the listing under way
+        self._listing += 1  # stops the listing under way
         self._set(doing="")
 
     def _status(self) -> Text:
@@ -135,22 +152,20 @@ class StartScreen(Page[None]):
         self.redraw()
 
     def _list_recent(self) -> None:
-        from ..app import launch
-
         self._listing = listing = self._listing + 1
 
         # One file per job, so that starting a session never waits for the whole list.
-        def read(paths: list[Path], found: "list[Recent]") -> None:
+        def read(paths: list[Path], found: "list[Glance]") -> None:
             if listing != self._listing:
                 return
             if found or not paths:
                 self._recent = found
                 self._show_recent()
             if paths:
-                job = partial(launch().describe, paths[0])
+                job = partial(_glance_at, paths[0])
                 self.console.later(job, lambda recent: read(paths[1:], [*found, recent]))
 
-        self.console.later(lambda: launch().recent_paths(), lambda paths: read(paths, []))
+        self.console.later(_recent_paths, lambda paths: read(paths, []))
 
     def _show_recent(self) -> None:
         options = self.query_one("#recent", OptionList)
@@ -159,7 +174,7 @@ class StartScreen(Page[None]):
             Text.assemble(
                 "● " if recent.path in self._marked else "  ",
                 (set_cell_size(one_line(recent.path.stem, 21), 22), "bold"),
-                f"{recent.when:<14}{recent.about}",
+                f"{_when(recent.time):<14}{recent.about}",
             )
             for recent in self._recent
         ]
@@ -174,24 +189,25 @@ class StartScreen(Page[None]):
     @on(Input.Submitted)
     @on(OptionList.OptionSelected, "#editors")
     def _start(self) -> None:
-        from ..app import launch
-
         if self._doing or not self.is_active:
             return
-        editors, app = self.query_one("#editors", OptionList), self.console
-        editor = editors.get_option_at_index(editors.highlighted or 0).id
+        editors = self.query_one("#editors", OptionList)
         scenario, start, budget = (field.value.strip() for field in self.query(Input))
-        scenario = scenario.lower() if scenario.lower() in ("paper", "blind") else scenario
-        traffic = self.query_one(Toggle).value
+        form = Form(
+            scenario=scenario,
+            start=start,
+            budget=budget,
+            cell_traffic=self.query_one(Toggle).value,
+            editor=editors.get_option_at_index(editors.highlighted or 0).id,
+        )
         self._set("Starting…")
-        fields = (scenario or "paper", start, budget, traffic, editor, app.settings)
-        app.later(lambda: launch().create(*fields), app.sit, self._failed)
+        self.post_message(StartSession(form, self._failed))
 
     @on(OptionList.OptionSelected, "#recent")
     def _reopen(self) -> None:
         if (path := self._chosen()) and not self._doing and self.is_active:
             self._set(f"Opening {one_line(path.name)}…")
-            self.console.reopen(path, self._failed)
+            self.post_message(OpenSession(path, self._failed))
 
     def action_mark(self) -> None:
         if path := self._chosen():
@@ -201,18 +217,11 @@ class StartScreen(Page[None]):
 
     def action_replay(self) -> None:
         if path := self._chosen():
-            self.console.replay(path)
+            self.post_message(ReplaySession(lambda: path))
 
     def action_compare(self) -> None:
-        from ..app import launch
-
         if len(self._marked) < 2:
             self._set(problem=f"Mark two or more recent sessions with {self.key('mark')} first.")
         elif not self._doing:
             self._set("Comparing…")
-            paths = list(self._marked)
-            self.console.later(
-                lambda: launch().read_comparison(paths),
-                lambda found: self.app.push_screen(launch().CompareScreen(found, paths)),
-                self._failed,
-            )
+            self.post_message(CompareSessions(list(self._marked), self._failed))

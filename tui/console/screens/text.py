@@ -1,6 +1,6 @@
 """Dialogs that only show text: the help, and a proposal in full."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -12,14 +12,6 @@ from textual.widgets import Static
 from ...keys import EVERYWHERE, commands_in, key_label, keys_of
 from ...settings import settings_path
 from .base import Dialog
-
-_READING = (
-    "The table holds a price for each time (left to right, toward arrival), occupancy (upward) "
-    "and market. Under it, each region has your price mix beside the benchmark's, cheapest on the "
-    "left, and which way to move: ▲ raise or ▼ lower, by that many steps on average. In the "
-    "table, ▴ and ▾ mark a patch's cells, [ ] the selection, and ! a price that falls as "
-    "occupancy rises."
-)
 
 
 class TextScreen(Dialog[None]):
@@ -36,15 +28,11 @@ class TextScreen(Dialog[None]):
         self.show_keys(("↑↓", "Scroll"), "close")
 
 
-def help_screen(place: str, remapped: Mapping[str, str]) -> TextScreen:
+def help_screen(place: str, remapped: Mapping[str, str], about: Sequence[str]) -> TextScreen:
     keys = Table.grid(padding=(0, 2))
     for command in commands_in(place) + commands_in(EVERYWHERE):
         shown = " ".join(map(key_label, keys_of(command, remapped)))
         keys.add_row(Text(shown, "bold"), Text(command.help), Text(command.id, "dim"))
-    parts: list[RenderableType] = [keys]
-    if place in ("workbench", "replay", "inspector"):
-        from ....engine.model.report import LEGEND
-
-        parts[:0] = [Text(_READING), Text(), Text(LEGEND), Text()]
+    parts: list[RenderableType] = [*(Text(f"{paragraph}\n") for paragraph in about), keys]
     where = f"\nRemap a key by its id, on the right, under [keys] in {settings_path()}"
     return TextScreen("Help", Group(*parts, Text(where, "dim")), id="help")

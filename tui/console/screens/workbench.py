@@ -2,23 +2,29 @@
 
 import threading
 from collections.abc import Callable
+from enum import StrEnum
+from functools import partial
 from typing import ClassVar, TypeVar
 
 from rich.text import Text
 from textual.binding import BindingType
 
-from ....editors.registry import find_editor
+from ....audit.conclusion import Conclusion
 from ....engine.errors import RepairError
 from ....engine.model.patch_text import patch_text
 from ....engine.text import one_line, plain
+from ....sessions.run.interruptible import Abandoned
+from ....sessions.run.resume import EditorChoice
 from ....sessions.run.turns import REASONS, Outcome
 from ....sessions.store.archive import Entry
 from ....sessions.store.events import Action
-from ....sessions.summary import assumed_text, usage
+from ....sessions.summary import assumed_text, grid_notes
 from ...keys import COMMANDS
 from ...render.charts import area
 from ...render.words import tidy_patch
 from ..controller import Controller
+from ..host import LeaveSession, ReplaySession
+from ..snapshot import Snapshot
 from .archive import ArchiveDialog
 from .base import bindings_for
 from .drafting import Drafting
@@ -29,89 +35,122 @@ from .result import AuditDialog, ResultScreen
 Value = TypeVar("Value")
 
 REDRAW_SECONDS = 0.15
+MOST_EDITED = 500
+"""The most edits that the patch line takes from a proposal."""
 _CHANGES = frozenset(
     "step accept reject edit run fast editor patch raise lower evaluate undo redo".split()  # noqa: SIM905
 )
 
 
+class Job(StrEnum):
+    """Work that must end before more of its kind starts."""
+
+    ASKING = "asking"
+    RUNNING = "running"
+    EVALUATING = "evaluating"
+    SELECTING = "selecting"
+    AUDITING = "auditing"
+
+
 class Workbench(Drafting):
     PLACE = "workbench"
-    # Priority keys act before the next key is routed, so text typed in a burst after ":" reaches
-    # the draft, and is not taken for commands.
     BINDINGS: ClassVar[list[BindingType]] = bindings_for(PLACE, priority=True)
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__(controller)
-        self.doing = ""
-        """The job that must end before another of its kind starts: running, asking, auditing."""
+        super().__init__(controller.first_snapshot)
+        self._controller, self._editor = controller, controller.first_editor
+        self._job: Job | None = None
         self._unsaved = 0
+        self._audited_share = 0.0
         self._proposal: int | None = None
         """The waiting proposal as last drawn. Nobody can decide on one that they have not seen."""
 
     def on_mount(self) -> None:
-        session = self.controller.session
+        self._host = self.console  # also for the worker's thread, and after this screen has gone
         self._timer = self.set_interval(REDRAW_SECONDS, self.redraw, pause=True)
-        if assumed := assumed_text(session):
+        conditions = self.snapshot.conditions
+        if assumed := assumed_text(conditions):
             self.message = Text(assumed, "italic")
+        if (notes := grid_notes(conditions)[1:]) and not self.snapshot.latest:
+            about = f"Your grid ({self.key('help')} shows this again)"
+            self.notify(one_line(" ".join(notes), 400), title=about, markup=False, timeout=12)
         self.redraw()
-        if session.state.lock:
+        if self.snapshot.locked:
             self.action_audit()
 
     def on_resize(self) -> None:
         self.redraw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("accept", "audit") and not self.roomy:
-            return False
         if self.focused and self.is_active and action in COMMANDS:  # the draft takes the keys
             return action == "discard"
-        locking = self.controller.session.state.lock or self.doing == "auditing"
-        return not (locking and action in _CHANGES)
+        if action == "audit":
+            return self.roomy or self.snapshot.locked
+        pausing = action == "run" and self._job in (Job.RUNNING, Job.ASKING)
+        return action not in _CHANGES or pausing or self._can_change
+
+    @property
+    def _can_change(self) -> bool:
+        return self.roomy and not self.snapshot.locked and self._job is not Job.AUDITING
+
+    @property
+    def _shown(self) -> bool:
+        return self.board.is_mounted and self in self.app.screen_stack
 
     def redraw(self) -> None:
-        if (
-            not self.board.is_mounted
-            or not self.is_attached
-            or self.console.controller is not self.controller
-        ):
+        if not self._shown:
             return
-        state = self.controller.session.state
-        self.draft.disabled = bool(state.lock)
+        self.draft.disabled = self.snapshot.locked
         picture, caption = self.draft_picture() if self.draft.value else (self.picture(), None)
-        self._proposal = None if self.draft.value else state.pending
-        self.board.show(picture, self.message or caption or self._hint())
+        self._proposal = None if self.draft.value else self.snapshot.pending
+        self.board.show(picture, self.message or caption or self._hint(), self._remark())
         self.status.update(self._status(), layout=False)
         self.show_keys(*self._keys())
 
+    @property
+    def _editor_name(self) -> str:
+        name = one_line(self._editor.editor, 24)
+        return f"{name} (shuffled)" if self._editor.shuffled else name
+
     def _hint(self) -> Text | None:
-        if self.controller.latest:
+        if self.snapshot.latest:
             return None
         return Text(
-            f"Press {self.key('step')} for a proposal from {self.editor_name()}, and accept or "
+            f"Press {self.key('step')} for a proposal from {self._editor_name}, and accept or "
             f"reject it.\nOr do it yourself: {self.key('worst')} selects the worst region, and "
             f"{self.key('raise')} or {self.key('lower')} shifts it."
         )
 
+    def _remark(self) -> Text | None:
+        shown = self.snapshot.shown
+        by_hand = shown.entry and not shown.entry.turn and not self.snapshot.locked
+        if by_hand and shown.before and shown.report.mismatch > shown.before.mismatch:
+            return Text(f"That made it worse. Press {self.key('undo')} to undo it.", "bold")
+        return None
+
     def _status(self) -> Text:
-        controller, state = self.controller, self.controller.session.state
+        snapshot, past = self.snapshot, self.snapshot.past
         if not self.roomy:
-            return Text("Too small: accept and audit are off", "bold")
-        stage = self.doing or ("audited" if state.result else "locked" if state.lock else "paused")
-        if stage == "auditing":
-            stage += f" {controller.audited_share:.0%}"
+            return Text("Too small to change anything", "bold")
+        stage = self._job or (
+            "audited" if snapshot.audited else "locked" if snapshot.locked else "paused"
+        )
+        if self._job is Job.AUDITING:
+            stage += f" {self._audited_share:.0%}"
+        elif self._job is Job.RUNNING and self._controller.fast.is_set():
+            stage += " fast"
+        budget = snapshot.conditions.budget
         parts = [
-            Text(one_line(controller.session.header.scenario.name, 16), "bold"),
-            Text(
-                f"{self.editor_name()}, {stage}"
-                + " fast" * (stage == "running" and controller.fast)
-            ),
-            Text(f"{state.evaluations:,}/" + (f"{state.budget:,}" if state.budget else "∞")),
-            Text.assemble("mismatch ", (f"{state.mismatch:.3f}", "bold")),
+            Text(one_line(snapshot.conditions.scenario, 16), "bold"),
+            Text(f"{self._editor_name}, {stage}"),
+            Text(f"{past.evaluations:,}/" + (f"{budget:,}" if budget else "∞")),
+            Text.assemble("mismatch ", (f"{snapshot.mismatch:.3f}", "bold")),
         ]
-        if state.calls:
-            parts.append(Text(usage(state) if self.size.width >= 110 else f"{state.tokens:,} tok"))
-        elif len(state.curve) > 2:
-            parts[-1].append(f" {area(state.curve, state.evaluations, 6)[0]}", "cyan")
+        if snapshot.usage:
+            wide = self.size.width >= 110
+            parts.append(Text(snapshot.usage if wide else f"{snapshot.tokens:,} tok"))
+        elif len(past.curve) > 2:
+            parts[-1].append(f" {area(past.curve, past.evaluations, 6)[0]}", "cyan")
         if not self.console.warm:
             parts.append(Text("⟳ compiling", "italic"))
         else:
@@ -119,100 +158,112 @@ class Workbench(Drafting):
         return Text(" · ").join(parts)
 
     def _keys(self) -> list[str | tuple[str, str]]:
-        state = self.controller.session.state
         if self.focused:
             return [("enter", "Evaluate"), ("discard", "Back to the table"), ("f1", "Help")]
-        if state.lock:
+        if self.snapshot.locked:
             return [("audit", "Result"), "archive", "replay", "export", "sessions", "quit", "help"]
         if self.draft.value:
             return ["evaluate", "raise", "lower", ("patch", "Type"), "discard", "help"]
-        if self.doing in ("running", "asking"):
-            return [
-                ("run", "Pause"),
-                ("fast", "Slow" if self.controller.fast else "Fast"),
-                "quit",
-                "help",
-            ]
-        if state.pending is not None:
+        if self._job in (Job.RUNNING, Job.ASKING):
+            speed = "Slow" if self._controller.fast.is_set() else "Fast"
+            return [("run", "Pause"), ("fast", speed), "quit", "help"]
+        if self.snapshot.pending is not None:
             return ["accept", "reject", "edit", ("step", "Skip"), "before", "exchange", "help"]
         rest = ("editor", "inspect", "worst", "archive", "replay", "export", "palette", "quit")
         return ["step", "run", "patch", "undo", "audit", *rest, "help"]
 
+    def _post(self, snapshot: Snapshot) -> None:
+        """From the worker's thread."""
+        self._host.call_later(self._receive, snapshot)
+
+    def _receive(self, snapshot: Snapshot) -> None:
+        if snapshot.path != self.snapshot.path:
+            moved = f"Something replaced, changed or deleted {self.snapshot.path.name}."
+            text = plain(f"{moved} All the work is saved in {snapshot.path}")
+            self._host.notify(text, severity="warning", markup=False, timeout=60)
+        self.snapshot = snapshot
+
     def _work(
         self,
-        job: Callable[[], Value],
+        work: Callable[[], Value],
         then: Callable[[Value], object] = lambda _: None,
         *,
-        doing: str = "",
-        precious: bool = False,
+        job: Job | None = None,
+        saves: str | None = None,
     ) -> None:
-        """Pause the editor, and queue `job` behind it."""
+        """Queue `work` behind the editor, which is paused unless this is its own work."""
+
+        def on_the_worker() -> Value:
+            try:
+                return work()
+            finally:
+                self._post(self._controller.snapshot())
 
         def finish() -> None:
-            self._unsaved -= precious
-            if doing and self.doing == doing:
-                self.doing = ""
-            if not self.doing and not self._unsaved:
+            self._unsaved -= bool(saves)
+            if job and self._job is job:
+                self._job = None
+            if not self._job and not self._unsaved:
                 self._timer.pause()
 
         def done(value: Value) -> None:
             finish()
-            if self.console.controller is self.controller:
+            if self._shown:
                 then(value)
                 self.redraw()
 
         def failed(error: RepairError) -> None:
             finish()
-            self._say(str(error), "bold red")
-            if len(str(error)) > 2 * self.size.width - 10:
-                self.console.complain(error)
+            self._say(str(error), "" if isinstance(error, Abandoned) else "bold red")
+            if len(str(error)) > 2 * self.size.width - 10 or not self._shown:
+                self._host.complain(error)
 
-        self._unsaved += precious
+        self._unsaved += bool(saves)
         self.message, self.comparing = None, False
-        if doing not in ("running", "asking"):
-            self.controller.stop.set()
-        if doing:
-            self.doing = doing
+        if job not in (Job.RUNNING, Job.ASKING):
+            self._controller.stop.set()
+        self._job = job or self._job
         # Most jobs end within a frame. Painting "busy" first would only delay their result.
         self._timer.reset()
-        self.console.later(job, done, failed, precious=precious)
-        if doing == "running":
+        self._host.later(on_the_worker, done, failed, saves=saves)
+        if job is Job.RUNNING:
             self.redraw()
 
     def _say(self, text: str, style: str = "") -> None:
         self.message = Text(plain(text), style)
         self.redraw()
 
-    def _editor_args(self) -> tuple[str, bool, threading.Event]:
-        self.controller.stop = threading.Event()
-        return self.controller.editor, self.controller.shuffled, self.controller.stop
+    def _new_stop(self) -> threading.Event:
+        self._controller.stop.set()
+        self._controller.stop = threading.Event()
+        return self._controller.stop
 
     def action_step(self) -> None:
         def stepped(entry: Entry | None) -> None:
-            if not entry and not args[2].is_set():
-                self._say(f"{self.editor_name()} has nothing new to propose.")
+            if not entry and not stop.is_set():
+                self._say(f"{self._editor_name} has nothing new to propose.")
 
-        if self.doing == "running":
-            self.controller.stop.set()
-        elif not self.doing and not self._draft_in_the_way():
-            args = self._editor_args()
-            self._work(lambda: self.controller.step(*args), stepped, doing="asking")
+        if self._job is Job.RUNNING:
+            self._controller.stop.set()
+        elif not self._job and not self._draft_in_the_way():
+            stop = self._new_stop()
+            self._work(partial(self._controller.step, self._editor, stop), stepped, job=Job.ASKING)
 
     def action_run(self) -> None:
         def ended(outcome: Outcome) -> None:
             if outcome.reason != "paused":
-                stopped = f"{self.editor_name()} stopped: {REASONS[outcome.reason]}."
+                stopped = f"{self._editor_name} stopped: {REASONS[outcome.reason]}."
                 next_move = f"Patch on, or press {self.key('audit')} to audit."
-                self._say(f"{stopped} {next_move}\n{usage(self.controller.session.state)}")
+                self._say(f"{stopped} {next_move}\n{self.snapshot.usage}")
 
-        if self.doing:
-            self.controller.stop.set()
+        def warn(calls: int) -> None:
+            self._host.notify(f"This run makes at most {calls:,} calls to the model.")
+
+        if self._job:
+            self._controller.stop.set()
         elif not self._draft_in_the_way():
-            args = self._editor_args()
-            self._work(lambda: self.controller.watch(*args, self._announce), ended, doing="running")
-
-    def _announce(self, calls: int) -> None:
-        self.app.notify(f"This run makes at most {calls:,} calls to the model.", markup=False)
+            watch = partial(self._controller.watch, self._editor, self._new_stop())
+            self._work(partial(watch, show=self._post, warn=warn), ended, job=Job.RUNNING)
 
     def _draft_in_the_way(self) -> bool:
         if self.draft.value:
@@ -220,30 +271,30 @@ class Workbench(Drafting):
         return bool(self.draft.value)
 
     def action_fast(self) -> None:
-        self.controller.fast = not (self.controller.fast and self.doing)
-        if not self.doing:
+        fast = self._controller.fast
+        (fast.clear if fast.is_set() and self._job else fast.set)()
+        if not self._job:
             self.action_run()
 
     def action_editor(self) -> None:
-        def switch(choice: tuple[str, bool] | None) -> None:
+        def switch(choice: EditorChoice | None) -> None:
             def switched(name: str) -> None:
                 assert choice
-                self.controller.editor, self.controller.shuffled = name, choice[1]
+                self._editor = choice._replace(editor=name)
 
             if choice:
-                self._work(lambda: find_editor(choice[0], self.controller.llm).name, switched)
+                find = partial(self._controller.find, choice.editor, self._new_stop())
+                self._work(lambda: find().name, switched, job=Job.ASKING)
 
-        self.app.push_screen(EditorDialog(self.controller.editor, self.controller.shuffled), switch)
+        self.app.push_screen(EditorDialog(self._editor), switch)
 
     def _decide(self, action: Action, candidate: int | None = None) -> None:
-        controller = self.controller
-        self._work(
-            lambda: controller.session.decide(action, candidate, who=controller.operator),
-            precious=True,
-        )
+        self.edited = None
+        decide = partial(self._controller.decide, action, candidate)
+        self._work(decide, saves=f"the decision to {action}")
 
     def _judge(self, action: Action) -> None:
-        if self._proposal is not None and not self._unsaved and not self.doing:
+        if self._proposal is not None and not self._unsaved and not self._job:
             self._decide(action, self._proposal)
 
     def action_accept(self) -> None:
@@ -259,21 +310,22 @@ class Workbench(Drafting):
         self._decide("redo")
 
     def action_edit(self) -> None:
-        session = self.controller.session
-        if self._proposal is not None:
-            step = session.viewer.step(session.state.archive.candidates[self._proposal])
-            patch = tidy_patch(step, session.axes)
-            assert patch
-            self.editing = True
-            self.set_draft(patch_text(patch, session.axes))
-            self.action_patch()
+        step, axes = self.snapshot.shown.step, self.snapshot.axes
+        if self._proposal is None or not step or not (patch := tidy_patch(step, axes)):
+            return
+        if len(patch.edits) > MOST_EDITED:
+            self._say("This proposal is too long to edit. Accept it, and then patch it.")
+            return
+        self.edited = self._proposal
+        self.set_draft(patch_text(patch, axes))
+        self.action_patch()
 
     def on_input_submitted(self) -> None:
         self.action_evaluate()
 
     def action_evaluate(self) -> None:
-        text, editing = self.draft.value, self.editing
-        if not text.strip() or self.doing == "evaluating" or not self.draft_is_valid():
+        text = self.draft.value
+        if not self._can_change or self._job is Job.EVALUATING or not self.draft_is_valid():
             return
 
         def applied(_: None) -> None:
@@ -281,57 +333,55 @@ class Workbench(Drafting):
                 self.set_draft("")
 
         self.set_focus(None)
-        self._work(
-            lambda: self.controller.apply(text, "both" if editing else "person"),
-            applied,
-            doing="evaluating",
-            precious=True,
-        )
+        apply = partial(self._controller.apply, text, "both" if self.editing else "person")
+        self._work(apply, applied, job=Job.EVALUATING, saves=f"the patch {text}")
 
     def action_archive(self) -> None:
         def jump(candidate: int | None) -> None:
-            if candidate not in (None, self.controller.session.state.current):
+            if candidate not in (None, self.snapshot.current) and self._can_change:
                 self._decide("jump", candidate)
 
-        self.controller.stop.set()
-        self.app.push_screen(ArchiveDialog(self.controller.session.state), jump)
+        self._controller.stop.set()
+        self.app.push_screen(ArchiveDialog(self.snapshot), jump)
 
     def action_audit(self) -> None:
-        session = self.controller.session
-        if self.doing in ("selecting", "auditing"):
+        def note(done: int, total: int) -> None:
+            self._audited_share = done / total
+
+        if self._job in (Job.SELECTING, Job.AUDITING):
             return
-        if session.state.result:
-            self._show_result(None)
-        elif session.state.lock:  # a crash came between the lock and the result
-            self._work(self.controller.audit, self._show_result, doing="auditing")
+        if self.snapshot.locked:
+            self._work(partial(self._controller.audit, note), self._show_result, job=Job.AUDITING)
         else:
-            self._work(session.select, self._confirm, doing="selecting")
+            self._work(self._controller.select, self._confirm, job=Job.SELECTING)
 
     def _confirm(self, selected: int) -> None:
         def lock(candidate: int | None) -> None:
             if candidate is not None:
                 self.set_draft("")
                 self._work(
-                    lambda: self.controller.session.lock(candidate),
+                    partial(self._controller.lock, candidate),
                     lambda _: self.action_audit(),
-                    doing="auditing",
-                    precious=True,
+                    job=Job.AUDITING,
+                    saves="the lock",
                 )
 
         if self.is_active:
-            self.app.push_screen(AuditDialog(self.controller.session, selected), lock)
+            self.app.push_screen(AuditDialog(self.snapshot, selected), lock)
 
-    def _show_result(self, _: None) -> None:
+    def _show_result(self, conclusion: Conclusion) -> None:
         if self.is_active:
-            self.app.push_screen(ResultScreen(self.controller.session))
+            actions = {"export": self.action_export, "replay": self.action_replay}
+            self.app.push_screen(ResultScreen(self.snapshot, conclusion, **actions))
 
     def action_replay(self) -> None:
-        self.controller.stop.set()
-        self.console.replay(self.controller.session.path)
+        self._controller.stop.set()
+        self.app.post_message(ReplaySession(self._controller.saved_path))
 
     def action_export(self) -> None:
-        self.controller.stop.set()
-        self.app.push_screen(ExportDialog.of(self.controller.session.path))
+        self._controller.stop.set()
+        name = f"{self.snapshot.path.stem}.xlsx"
+        self.app.push_screen(ExportDialog(self._controller.export, name, "the rate grid"))
 
     def action_sessions(self) -> None:
-        self.console.leave_session()
+        self.post_message(LeaveSession())

@@ -13,31 +13,30 @@ from textual.strip import Strip
 
 from ....engine.model.patch_text import patch_words
 from ....engine.text import one_line
-from ....sessions.store.archive import Archive
-from ....sessions.store.state import State
 from ...render.words import BETTER, WORSE
+from ..snapshot import Past
 from .lines import Lines
 
 HEADER = "     #  from  by             mismatch patch"
 
 
-def candidate_line(archive: Archive, number: int, current: int) -> Text:
-    entry = archive.candidates[number]
+def candidate_line(past: Past, number: int, current: int) -> Text:
+    entry = past[number]
     mark = "▶" if number == current else " "
     if not number:
         return Text(f"{mark}{0:>5}{'':8}{'start table':<15}{entry.mismatch:.3f}")
-    change = entry.mismatch - archive.candidates[entry.parent].mismatch
+    change = entry.mismatch - past[entry.parent].mismatch
     notes = [
         {"both": "with the editor", "agent": "outside agent"}.get(entry.origin),
-        entry.decision,
+        past.decisions.get(number),
     ]
     note = ", ".join(filter(None, notes))
     return Text.assemble(
         f"{mark}{number:>5}{entry.parent:>6}  {set_cell_size(one_line(entry.who, 14), 15)}",
         f"{entry.mismatch:.3f} ",
         ("✓  ", BETTER) if change < 0 else ("✗  ", WORSE) if change else ("=  ", "dim"),
-        (f"{note}: " * bool(note), "italic"),
-        patch_words(entry.patch, archive.axes, 2),
+        (f"{note}: " if note else "", "italic"),
+        patch_words(entry.patch, past.axes, 2),
     )
 
 
@@ -57,12 +56,12 @@ class ArchiveList(Lines, can_focus=True):
             super().__init__()
             self.candidate = candidate
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, past: Past, current: int) -> None:
         super().__init__()
-        self._state = state
-        self._order = list(range(state.evaluations, -1, -1))
+        self._past, self._current = past, current
+        self._order = list(range(past.evaluations, -1, -1))
         self._by_mismatch = False
-        self._cursor = self._order.index(min(state.current, self._order[0]))
+        self._cursor = self._order.index(current)
         self.virtual_size = Size(1, len(self._order) + 1)
 
     def on_resize(self) -> None:
@@ -72,8 +71,8 @@ class ArchiveList(Lines, can_focus=True):
 
     def reorder(self) -> None:
         self._by_mismatch = not self._by_mismatch
-        candidates = self._state.archive.candidates
-        self._order.sort(key=lambda n: (candidates[n].mismatch, n) if self._by_mismatch else (-n,))
+        past = self._past
+        self._order.sort(key=lambda n: (past[n].mismatch, n) if self._by_mismatch else (-n,))
         self.action_move(-self._cursor)
 
     def action_move(self, by: int) -> None:
@@ -92,8 +91,8 @@ class ArchiveList(Lines, can_focus=True):
     def render_line(self, y: int) -> Strip:
         index = y - 1 + self.scroll_offset.y
         if y == 0 or index >= len(self._order):
-            return self.line("", self.strip(Text(HEADER * (y == 0), "dim underline")))
-        text = candidate_line(self._state.archive, self._order[index], self._state.current)
+            return self.line("", self.strip(Text("" if y else HEADER, "dim underline")))
+        text = candidate_line(self._past, self._order[index], self._current)
         if index == self._cursor:
             return self.line("", self.strip(Text(text.plain))).apply_style(Style(reverse=True))
         return self.line("", self.strip(text))

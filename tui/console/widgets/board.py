@@ -5,16 +5,28 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
-from ....engine.model.axes import Axes, inversions, rectangle, span_text
-from ....engine.model.patch_text import patch_words, spans_text
-from ....engine.model.report import advice
+from ....engine.model.axes import Axes, inversions, rectangle
+from ....engine.model.patch_text import patch_words
+from ....engine.model.rectangle_text import spans_text
+from ....engine.model.report import LEGEND, advice
 from ....engine.text import one_line, plural
+from ....sessions.store.archive import Decision
 from ...render.charts import area
 from ...render.words import change, tidy_patch
+from ..snapshot import Picture
 from .archive_list import HEADER, candidate_line
-from .picture import Picture
 from .region_grid import RegionGrid
 from .table_view import FIXED_ROWS, TableView
+
+BOARD_HELP = (
+    "The table holds a price for each band of days before arrival (left to right, toward arrival), "
+    "occupancy (upward) and market. Where prices do not fit, it shows their places on the ladder, "
+    "and the cursor's price in its corner. Under it, each region has your price mix beside the "
+    "benchmark's, cheapest on the left, and which way to move: ▲ raise or ▼ lower, by that many "
+    "steps on average. In the table, ▴ and ▾ mark a patch's cells, [ ] the selection, and ! a "
+    "price that falls as occupancy rises.",
+    LEGEND,
+)
 
 _TEXT_ROWS = 3
 """One of advice and two about the proposal. A line about the selection joins them if it fits."""
@@ -28,6 +40,7 @@ class Board(Vertical):
         self._axes = axes
         self._picture: Picture | None = None
         self._caption: Text | None = None
+        self._remark: Text | None = None
         self._lower_rows = 0
         self._drawn: dict[str, object] = {}
         self.table, self.grid = TableView(axes), RegionGrid(axes)
@@ -43,7 +56,8 @@ class Board(Vertical):
         axes, (width, height) = self._axes, self.size
         labels = (len(", ".join(region.labels[:2])) for region in axes.regions)
         gutter = max(12, min(max(labels) + 1, 26))
-        fits = self.table.arrange_for(width - 1, gutter)
+        scrolls = axes.occupancy_bands + FIXED_ROWS > (height - _TEXT_ROWS) * 3 // 4
+        fits = self.table.arrange_for(width, gutter, scroll_bar=scrolls)
         table = axes.occupancy_bands + FIXED_ROWS + (not fits)
         room = height - _TEXT_ROWS
         spare = room - table - 2
@@ -55,7 +69,9 @@ class Board(Vertical):
         tall = min(max(spare // self.grid.rows, 1), 4)
         if table > room * 2 // 3 and room >= 30:
             tall = max(tall, min(3, room // 3 // self.grid.rows))
-        grid_fits = self.grid.arrange_for(width - 1, gutter, tall, fits)
+        grid_fits = self.grid.arrange_for(
+            width - 1, gutter, tall, fits and self.table.gutter_width == gutter
+        )
         grid = self.grid.rows * tall + self.grid.headers + (not grid_fits)
         grid = min(grid, max(room - table, room * 2 // 5))
         table = min(table, room - grid)
@@ -65,9 +81,11 @@ class Board(Vertical):
         self._drawn.clear()
         self._redraw()
 
-    def show(self, picture: Picture, caption: Text | None = None) -> None:
-        """`caption` takes the place of the proposal."""
-        self._picture, self._caption = picture, caption
+    def show(
+        self, picture: Picture, caption: Text | None = None, remark: Text | None = None
+    ) -> None:
+        """`caption` takes the place of the proposal, and `remark` of its rationale."""
+        self._picture, self._caption, self._remark = picture, caption, remark
         self.table.show(picture)
         self.grid.show(picture)
         self._redraw()
@@ -99,23 +117,20 @@ class Board(Vertical):
             return
         self._put("advice", self._advice(picture))
         self._put("proposal", self._caption or self._proposal(picture))
-        moment = (picture.evaluations, picture.candidate, picture.entry and picture.entry.decision)
+        moment = (picture.past.evaluations, picture.candidate, picture.decision)
         if self._drawn.get("lower") != moment:
             self._drawn["lower"] = moment
             shown = self._lower_rows >= 4
-            plotted = shown and picture.evaluations and self.size.width > 50
+            plotted = shown and picture.past.evaluations and self.size.width > 50
             self._put("history", self._history(picture) if shown else Text())
             self._put("curve", self._curve(picture) if plotted else Text())
 
     def _advice(self, picture: Picture) -> Text:
         axes, cursor = self._axes, self.table.cursor
-        time, occupancy, _ = selection = self.table.selection
-        days = span_text((axes.days_left[time[0]][0], axes.days_left[time[1]][1]))
-        spans = axes.occupancy_spans
-        sold = span_text((spans[occupancy[0]][0], spans[occupancy[1]][1])) + axes.occupancy_unit
+        selection = self.table.selection
         levels = picture.table[rectangle(selection)]
-        prices = dict.fromkeys(axes.price_labels[n] for n in (levels.min(), levels.max()))
-        about = f"{days} days out, {sold} sold, price {'-'.join(prices)}"
+        ends = dict.fromkeys(axes.price_words(int(level)) for level in (levels.min(), levels.max()))
+        about = f"price {' to '.join(ends)}"
         if (traffic := picture.report.traffic) is not None:
             visits = traffic[rectangle(selection)].sum()
             about += f", {visits:,} visits"
@@ -130,29 +145,31 @@ class Board(Vertical):
         entry, step, width = picture.entry, picture.step, max(self.size.width - 2, 10)
         if not entry or not step:
             return Text()
-        who = one_line(entry.who, 20) + " edited" * (entry.origin == "both")
+        who = one_line(entry.who, 20) + (" edited" if entry.origin == "both" else "")
         if not step.candidate:
             return Text.assemble((f"{who} was refused: ", "bold red"), one_line(entry.refusal, 400))
         outcome = change(step.parent.report.mismatch, step.candidate.report.mismatch)
-        if entry.decision == "rejected":
+        if picture.decision is Decision.REJECTED:
             outcome.append(", rejected")
         patch = tidy_patch(step, self._axes)
         line = Text.assemble((f"#{entry.id} {who}  ", "bold"), patch_words(patch, self._axes, 8))
         line.truncate(max(width - outcome.cell_len - 2, 1), overflow="ellipsis", pad=True)
-        rationale = Text(one_line(patch.rationale if patch else "", 400), "italic")
+        rationale = self._remark or Text(one_line(patch.rationale if patch else "", 400), "italic")
         rationale.truncate(width, overflow="ellipsis")
         return Text.assemble(line, "  ", outcome, "\n", rationale)
 
     def _history(self, picture: Picture) -> Text:
-        numbers = range(picture.evaluations, -1, -1)[: self._lower_rows - 2]
-        lines = (candidate_line(picture.archive, n, picture.candidate) for n in numbers)
+        numbers = range(picture.past.evaluations, -1, -1)[: self._lower_rows - 2]
+        lines = (candidate_line(picture.past, n, picture.candidate) for n in numbers)
         return Text("\n").join([Text(), Text.assemble((HEADER, "dim underline")), *lines])
 
     def _curve(self, picture: Picture) -> Text:
         width, height = self.size.width * 2 // 5 - 10, min(self._lower_rows - 2, 10)
-        rows = area(picture.curve, picture.evaluations, width, height)
-        labels = [f"{picture.curve[0][1]:.2f}", *[""] * (height - 2), "0"]
-        title = f"lowest mismatch, over {plural(picture.evaluations, 'evaluation')} (log scale)"
+        rows = area(picture.past.curve, picture.past.evaluations, width, height)
+        labels = [f"{picture.past.curve[0][1]:.2f}", *[""] * (height - 2), "0"]
+        title = (
+            f"lowest mismatch, over {plural(picture.past.evaluations, 'evaluation')} (log scale)"
+        )
         lines = [
             Text.assemble((f"{label:>4} ", "dim"), (row, "cyan"))
             for label, row in zip(labels, rows, strict=True)

@@ -1,5 +1,6 @@
 """A scrolling grid drawn line by line, with a gutter that stays put."""
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
@@ -14,11 +15,14 @@ class Lines(ScrollView, can_focus=False):
     def strip(self, text: Text) -> Strip:
         return Strip(Text.assemble(text).render(self.app.console))  # keeps the text's own style
 
-    def line(self, label: str, body: Strip, scrolls: bool = True) -> Strip:
+    def line(self, label: str, body: Strip, *, scrolls: bool = True, bold: bool = False) -> Strip:
         """A dim label in the gutter, then the part of `body` that is scrolled into view."""
         width, left = self.scrollable_content_region.width, self.scroll_offset.x * scrolls
         gutter = self.gutter_width
-        head = Strip([Segment(f" {label}", Style(dim=True))]).adjust_cell_length(gutter)
+        indent = " " if cell_len(label) < gutter else ""
+        head = Strip([Segment(indent + label, Style(dim=not bold, bold=bold))]).adjust_cell_length(
+            gutter
+        )
         strip = head + body.crop(left, left + max(width - gutter, 0))
         return strip.adjust_cell_length(width).apply_style(self.rich_style)
 

@@ -13,10 +13,10 @@ from ....engine.model.axes import Axes
 from ....engine.model.report import Row
 from ...render.charts import histogram
 from ...render.words import BETTER, WORSE, direction
+from ..snapshot import Picture
 from .lines import Lines
-from .picture import Picture
 
-NARROWEST = 22
+NARROWEST = 21
 _NOTES = 17
 """The width of the words beside tall histograms."""
 
@@ -85,7 +85,7 @@ class RegionGrid(Lines):
     @property
     def _bars(self) -> int:
         """The width of one histogram."""
-        room = (self.pitch - 3 - (_NOTES if self._wordy else 5)) // 2
+        room = (self.pitch - 3 - (_NOTES if self._wordy else 4)) // 2
         levels = self._axes.levels
         return min(room // levels, 3) * levels or room
 

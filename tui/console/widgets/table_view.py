@@ -1,6 +1,5 @@
 """The table: a heat map per market, with a cursor and a rectangular selection."""
 
-import math
 from functools import cache
 
 import numpy as np
@@ -13,16 +12,17 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 
-from ....engine.model.axes import Axes, Span, inversions
+from ....engine.model.axes import Axes, Box, inversions
 from ....sessions.export.palette import blend, hex_code, ink_on, level_colour
-from ...render.heat import legend
+from ...render.heat import day_rows, legend, occupancy_column, ticks
+from ..snapshot import Picture
 from .lines import Lines
-from .picture import Picture
 
 Cell = tuple[int, int, int]
 
 FIXED_ROWS = 3
-"""Market names above; days and the legend below."""
+"""Market names above; days, and band numbers or the legend, below."""
+_PLAIN = Style(bold=True)
 _SHADES = " ·•●"
 
 
@@ -55,24 +55,40 @@ class TableView(Lines):
         self._corner = self.cursor
         self.shading = True
         self.cell_width, self.pitch = 2, 2 * axes.time_bands + 2
-        self._prices = False
+        self._prices = self._tight = False
+        self._labels = occupancy_column(axes)
+        self._days: list[tuple[str, str]] = []
 
-    def arrange_for(self, width: int, gutter: int) -> bool:
-        """Choose the widest cells that fit. False if even the narrowest must scroll."""
+    def arrange_for(self, width: int, gutter: int, *, scroll_bar: bool) -> bool:
+        """Prices if they fit at all, and else levels. False if even those must scroll."""
         axes = self._axes
-        room = (width - gutter) // len(axes.markets)
-        fitting = (room - 2) // axes.time_bands
+        times, _, markets = axes.shape
+        room = (width - 1 - gutter) // markets
+        fitting = (room - 2) // times
         price, level = (1 + max(map(len, axes.price_labels))), 1 + len(str(axes.levels - 1))
-        self._prices = fitting >= price
-        self.cell_width = min(max(fitting, level), price + 1 if self._prices else level + 1)
-        self.pitch = max(room, self.cell_width * axes.time_bands + 2)
-        self.gutter_width = gutter
-        self.virtual_size = Size(
-            gutter + self.pitch * len(axes.markets), axes.occupancy_bands + FIXED_ROWS
-        )
+        words = occupancy_column(axes)
+        numbered = [f"{band:<2} {text:>{gutter - 5}}" for band, text in enumerate(words)]
+        self._labels = numbered if max(map(len, numbered)) < gutter else words
+        self._prices, self._tight = fitting >= price, False
+        widest = max(price + 1, *(1 + len(axes.days_words((t, t))) for t in range(times)))
+        self.cell_width = min(max(fitting, level), widest if self._prices else level + 1)
+        self.pitch, self.gutter_width = max(room, self.cell_width * times + 2), gutter
+        # To make room for prices, the gaps between markets go, and then the bands' upper ends.
+        spare = width - scroll_bar - 1 - markets * times * price
+        for labels in () if self._prices else (words, [text.partition("-")[0] for text in words]):
+            if (needed := max(4, *map(len, labels))) <= spare:
+                self.gutter_width = needed + (needed < spare)
+                self._labels = [text.rjust(needed) for text in labels]
+                self._prices = self._tight = True
+                self.cell_width = price
+                self.pitch = times * price + (spare - self.gutter_width) // markets
+                break
+        total = self.gutter_width + self.pitch * markets + self._tight
+        self.virtual_size = Size(total, axes.occupancy_bands + FIXED_ROWS)
+        self._days = day_rows(axes, self.cell_width, most=2 if self._prices else 1)
         self.call_after_refresh(self._show_cell, self.cursor)
         self.refresh()
-        return self.pitch == room
+        return total <= width
 
     def show(self, picture: Picture) -> None:
         old, self._picture = self._picture, picture
@@ -102,7 +118,7 @@ class TableView(Lines):
         self.refresh()
 
     @property
-    def selection(self) -> tuple[Span, Span, Span]:
+    def selection(self) -> Box:
         time, occupancy, market = (
             (min(ends), max(ends)) for ends in zip(self.cursor, self._corner, strict=True)
         )
@@ -160,24 +176,25 @@ class TableView(Lines):
                 set_cell_size(" " * (1 + indent * (market == passed)) + name, self.pitch)
                 for market, name in enumerate(axes.markets)
             )
-            return self.line("occ  sold", Strip([Segment(names, Style(bold=True))]))
+            strip = Strip([Segment(names, Style(bold=True))])
+            if self._prices or not self._picture:
+                return self.line("sold", strip)
+            price = axes.price_labels[self._picture.table[self.cursor]]
+            return self.line(f"[{price}]", strip, bold=True)
         band = axes.occupancy_bands - y - self.scroll_offset.y
         if self._picture and y <= rows and band >= 0:
-            sold = f"{axes.occupancy_spans[band][0]}{'%' * (axes.occupancy_unit == '%')}"
-            return self.line(f"{band:<3} {sold:>5}", self._row(self._picture, band))
-        if y == rows + 1:
-            return self.line("time", self._ticks([str(t) for t in range(axes.time_bands)]))
+            return self.line(self._labels[band], self._row(self._picture, band))
+        if 0 <= (below := y - rows - 1) < len(self._days):
+            return self.line(self._days[below][0], self._under_each(self._days[below][1]))
         if y == rows + 2 and self._prices:
-            return self.line("days left", self._ticks([str(days) for days, _ in axes.days_left]))
+            numbers = ticks([str(time) for time in range(axes.time_bands)], self.cell_width)
+            return self.line("time", self._under_each(numbers))
         if y == rows + 2:
-            days = Text(f"  time 0 = {axes.days} days out", "dim")
-            return self.line("prices", self.strip(Text.assemble(" ", legend(axes), days)), False)
+            key = self.strip(Text.assemble(" ", legend(axes)))
+            return self.line("prices", key, scrolls=False)
         return self.line("", Strip([]))
 
-    def _ticks(self, labels: list[str]) -> Strip:
-        every = math.ceil((max(map(len, labels)) + 1) / self.cell_width)
-        span = every * self.cell_width
-        text = "".join(label.rjust(self.cell_width).ljust(span) for label in labels[::every])
+    def _under_each(self, text: str) -> Strip:
         line = text.ljust(self.pitch)[: self.pitch] * len(self._axes.markets)
         return Strip([Segment(line, Style(dim=True))])
 
@@ -205,9 +222,15 @@ class TableView(Lines):
                 selected, fade = inside and t0 <= time <= t1, (3 - shade) * shading
                 style = _style(level, axes.levels, bool(move), selected, fade, dark)
                 text = mark + labels[level].rjust(width - 1)
+                if self._tight and not time:  # left unpainted, to part the markets
+                    closes = market and o0 <= band <= o1 and m0 < market <= m1 + 1
+                    closes = closes and t1 == axes.time_bands - 1 and self.pitch == end * width
+                    segments.append(Segment("]" if closes and mark != "[" else mark, _PLAIN))
+                    text = text[1:]
                 if segments[-1].style is style:  # every segment costs again on its way out
                     text = segments.pop().text + text
                 segments.append(Segment(text, style))
             closing = "]" if inside and t1 == end - 1 else ""
-            segments.append(Segment(closing.ljust(self.pitch - end * width), Style(bold=True)))
-        return Strip(segments, self.pitch * len(axes.markets))
+            gap = self.pitch - end * width + (self._tight and market == len(axes.markets) - 1)
+            segments.append(Segment(closing.ljust(gap)[:gap], _PLAIN))
+        return Strip(segments, self.pitch * len(axes.markets) + self._tight)

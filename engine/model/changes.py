@@ -1,0 +1,87 @@
+"""How one table differs from another, in few rectangles and in the hotel's words."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from ..text import listed, plural
+from .axes import Axes, Box, Table, rectangle
+from .patch import Edit, edits_between, merge_edits
+
+MOST_SEARCHED = 300
+"""Of more rectangles than this nobody reads the list, so no time is spent on shortening it."""
+
+Mask = NDArray[np.bool_]
+
+
+class Change(Struct, frozen=True):
+    edit: Edit
+    text: str
+
+
+def changes_between(start: Table, table: Table, axes: Axes) -> tuple[Change, ...]:
+    """Their edits turn `start` into `table`, and no cell's price is moved by two of them."""
+    edits = merge_edits(edits_between(start, table), axes)
+    if len(edits) <= MOST_SEARCHED:
+        edits = min(edits, _grown(start, table, axes), key=len)
+    ordered = sorted(edits, key=lambda edit: (edit.market, edit.time, edit.occupancy))
+    return tuple(Change(edit, _describe(edit, start, axes)) for edit in ordered)
+
+
+def _grown(start: Table, table: Table, axes: Axes) -> tuple[Edit, ...]:
+    """Greedy. A rectangle may take in cells that its shift would push off the ladder's end."""
+    before = start.astype(np.int16)
+    shifts, left = table - before, start != table
+    edits = []
+    for shift in sorted(set(shifts[left].tolist()), key=lambda shift: (-abs(shift), shift)):
+        fits = (before + shift).clip(0, axes.levels - 1) == table
+        while (wanted := left & (shifts == shift)).any():
+            allowed = fits & (left | (shifts == 0))
+            boxes = _boxes_from(np.argwhere(wanted)[0].tolist(), allowed)
+            box = max(boxes, key=lambda box: int(left[rectangle(box)].sum()))
+            left[rectangle(box)] = False
+            edits.append(Edit(time=box[0], occupancy=box[1], market=box[2], shift=shift))
+    return tuple(edits)
+
+
+def _boxes_from(cell: list[int], allowed: Mask) -> Iterator[Box]:
+    """The rectangles that `cell` grows into, along each axis in turn, in every order."""
+    for order in permutations(range(3)):
+        spans = [(index, index) for index in cell]
+        for axis in order:
+            spans[axis] = (0, allowed.shape[axis] - 1)
+            others = tuple(other for other in range(3) if other != axis)
+            block = allowed[rectangle((spans[0], spans[1], spans[2]))]
+            walls = [-1, *np.flatnonzero(~block.all(others)).tolist(), allowed.shape[axis]]
+            spans[axis] = (
+                max(wall for wall in walls if wall < cell[axis]) + 1,
+                min(wall for wall in walls if wall > cell[axis]) - 1,
+            )
+        yield spans[0], spans[1], spans[2]
+
+
+def place_words(box: Box, axes: Axes) -> str:
+    """A rectangle in a phrase. An axis that it covers whole is left out."""
+    time, occupancy, market = box
+    days = axes.days_words(time)
+    parts = (
+        " and ".join(axes.markets[market[0] : market[1] + 1]),
+        {"0": "on the day of arrival", "1": "1 day out"}.get(days, f"{days} days out"),
+        f"{axes.occupancy_words(occupancy)} sold",
+    )
+    spans = zip(parts, (market, time, occupancy), (axes.whole[n] for n in (2, 0, 1)), strict=True)
+    return ", ".join(part for part, span, whole in spans if span != whole) or "everywhere"
+
+
+def _describe(edit: Edit, start: Table, axes: Axes) -> str:
+    box = edit.spans(axes)
+    moves = [
+        f"{axes.price_words(old)} → {axes.price_words(new)}"
+        for old in sorted(set(start[rectangle(box)].tobytes()))
+        if (new := min(max(old + edit.shift, 0), axes.levels - 1)) != old
+    ]
+    way = f"{'up' if edit.shift > 0 else 'down'} {plural(abs(edit.shift), 'step')}"
+    return f"{place_words(box, axes)}: {way}, {listed(moves, 5)}"

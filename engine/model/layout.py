@@ -1,0 +1,62 @@
+"""How a start grid was laid out, so that the repaired one can go out the same way."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta, Struct
+
+from ..errors import BadInput
+from .axes import Axes
+from .bands import Span
+
+Cell: TypeAlias = str | int | float | None
+Index: TypeAlias = Annotated[int, Meta(ge=0)]
+Notation: TypeAlias = Literal["price", "name", "plus %", "times %", "plus"]
+"""A price is written as itself, by its rate name, or as a change to or a share of a base rate."""
+
+
+class PriceCell(Struct, frozen=True, array_like=True, gc=False):
+    row: Index
+    column: Index
+    days: Span
+    """The days `t` that it prices."""
+    sold: Span
+    market: Index | None
+    """None where it prices every market alike."""
+    notation: Notation
+    base: Annotated[float, Meta(ge=1e-12, le=1e12)] | None
+
+    def cells(self, axes: Axes) -> tuple[slice, ...]:
+        """An index of the table's cells that it touches."""
+        time, sold = axes.time_band, axes.occupancy_band
+        return (
+            slice(time[self.days[0]], time[self.days[1]] + 1),
+            slice(sold[self.sold[0]], sold[self.sold[1]] + 1),
+            slice(None) if self.market is None else slice(self.market, self.market + 1),
+        )
+
+
+class SheetLayout(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    cells: tuple[tuple[Cell, ...], ...]
+    prices: tuple[PriceCell, ...]
+
+
+class Layout(Struct, frozen=True, forbid_unknown_fields=True):
+    sheets: Annotated[tuple[SheetLayout, ...], Meta(min_length=1)]
+    separator: Literal[",", ";", "\t", "|"]
+    days_across: bool
+    notes: tuple[str, ...]
+    """What the reader understood, and then each thing that it assumed or left out."""
+
+    def check(self, axes: Axes) -> None:
+        for sheet in self.sheets:
+            for cell in sheet.prices:
+                if not (
+                    cell.row < len(sheet.cells)
+                    and cell.column < len(sheet.cells[cell.row])
+                    and 0 <= cell.days[0] <= cell.days[1] < axes.days
+                    and 0 <= cell.sold[0] <= cell.sold[1] < axes.rooms
+                    and (cell.market or 0) < len(axes.markets)
+                    and (cell.base or cell.notation in ("price", "name"))
+                ):
+                    raise BadInput("layout does not fit the scenario.")

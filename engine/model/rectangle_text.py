@@ -1,0 +1,131 @@
+"""A rectangle of cells as people type it: in the hotel's words, or in band numbers."""
+
+import math
+import re
+
+from ..errors import PatchError, suggest
+from ..text import fold, listed, quoted
+from .axes import Axes, Box
+from .bands import Span, Unit, rooms_at
+from .patch import AXIS_NAMES, check_span
+
+_TIME, _OCCUPANCY, _MARKET = range(3)
+_WORDS: dict[str, tuple[int, Unit | None]] = {
+    **dict.fromkeys(("time", "t"), (_TIME, None)),
+    **dict.fromkeys(("days", "day", "d"), (_TIME, "days")),
+    **dict.fromkeys(("occ", "occupancy", "o"), (_OCCUPANCY, None)),
+    **dict.fromkeys(("rooms", "sold"), (_OCCUPANCY, "rooms")),
+    **dict.fromkeys(("market", "markets", "season", "seasons", "m"), (_MARKET, None)),
+}
+_WORD = re.compile(r" ?([a-z]+)[ :]?")
+_NUMBER = r"(\d{1,9}(?:\.\d{1,9})?)"
+_RANGE = re.compile(
+    rf"{_NUMBER}(%)?(?: ?(?:-|to|\.\.) ?{_NUMBER}|(\+))? ?(%|rooms?(?! ?\d)|days?(?! ?\d))?(\+)?"
+    r"(?:,? |,?$|(?<= ))"
+)
+_BAND = re.compile(r"#?(\d{1,9})(?![^\W_])")
+_JOINT = re.compile(r" ?- ?| to |\.\.")
+
+
+def read_rectangle(text: str, axes: Axes) -> list[Span | None]:
+    """Band numbers for each axis that folded text names."""
+    spans: list[Span | None] = [None, None, None]
+    while text:
+        word = _WORD.match(text)
+        if not word or word[1] not in _WORDS:
+            unknown = word[1] if word else text.split()[0]
+            hint = suggest(unknown, ("days", "occ", "market", "season", "time"))
+            raise PatchError(f"unknown word {quoted(unknown)}. {hint}")
+        (axis, unit), text = _WORDS[word[1]], text[word.end() :]
+        if spans[axis]:
+            raise PatchError(f"{AXIS_NAMES[axis]} is given twice. Put ; between edits.")
+        if axis == _MARKET:
+            span, text = _read_markets(text, axes)
+        else:
+            span, text = _read_bands(text, axis, unit, axes)
+        check_span(AXIS_NAMES[axis], span, axes.shape[axis])
+        spans[axis] = span
+    return spans
+
+
+def _read_bands(text: str, axis: int, unit: Unit | None, axes: Axes) -> tuple[Span, str]:
+    if match := _RANGE.match(text):
+        first, percent, last, plus, suffix, late_plus = match.groups()
+        suffixes: dict[str, Unit] = {"%": "%", "r": "rooms", "d": "days"}
+        unit = suffixes.get((suffix or percent or "")[:1], unit)
+        low, high = float(first), math.inf if plus or late_plus else float(last or first)
+        if unit and (unit == "days") == (axis == _TIME):
+            ends = (min(low, high), max(low, high))
+            return _bands_at(*ends, unit, match[0].strip(", "), axes), text[match.end() :]
+        if not unit and low.is_integer() and high.is_integer():
+            return (int(low), int(high)), text[match.end() :]
+    top = axes.shape[axis] - 1
+    own = f"days {axes.days_words((top, top))}" if axis == _TIME else axes.occupancy_words((0, 0))
+    raise PatchError(
+        f"{AXIS_NAMES[axis]} needs whole band numbers, such as 0-{top}, or words such as {own}."
+    )
+
+
+def _bands_at(low: float, high: float, unit: Unit, typed: str, axes: Axes) -> Span:
+    """The bands that hold exactly these days or this occupancy."""
+    if unit == "days":
+        name, bands, edges = "days", axes.time, axes.time_edges
+        first, end = axes.furthest - min(high, axes.furthest), axes.furthest + 1 - low
+    else:
+        name, bands, edges = "occ", axes.occupancy, axes.occupancy_edges
+        after = min(high, 1e9) // 1 + 1
+        if unit == bands.unit:  # the next band may start on a fraction
+            after = min([after, *(start for start in bands.starts if start > high)])
+        first, end = rooms_at(low, unit, axes.rooms), rooms_at(after, unit, axes.rooms)
+    end = min(end, edges[-1])
+    if first < end and first in edges and end in edges:
+        return edges.index(int(first)), edges.index(int(end)) - 1
+    known = listed([bands.words(band, band) for band in range(len(bands.starts))])
+    raise PatchError(f"{name} {typed} is not a run of whole bands. They are: {known}.")
+
+
+def _read_markets(text: str, axes: Axes) -> tuple[Span, str]:
+    first, by_name, text = _read_market(text, axes)
+    last = first
+    if joint := _JOINT.match(text):
+        last, also_by_name, text = _read_market(text[joint.end() :], axes)
+        if by_name != also_by_name:
+            raise PatchError("name both ends of the markets, or number both, as in #0-#1.")
+    return (first, last), text.lstrip(", ")
+
+
+def _read_market(text: str, axes: Axes) -> tuple[int, bool, str]:
+    """A name wins over a band number, and # always means a number."""
+    names = [fold(name) for name in axes.markets]
+    for name in sorted(names, key=len, reverse=True):
+        follows = text[len(name) : len(name) + 1]
+        if text.startswith(name) and not follows.isalnum() and not re.match(r"#\d", text):
+            return names.index(name), True, text[len(name) :]
+    if band := _BAND.match(text):
+        return int(band[1]), False, text[band.end() :]
+    word = text.partition(" ")[0]
+    raise PatchError(f"unknown market {quoted(word)}. {suggest(word, names)}")
+
+
+def _markets_text(span: Span, axes: Axes) -> str:
+    """By name, unless the names would read back as something else."""
+    text = "-".join(axes.markets[index] for index in dict.fromkeys(span))
+    try:
+        if ";" not in text and _read_markets(fold(text), axes) == (span, ""):
+            return text
+    except PatchError:
+        pass
+    return "-".join(f"#{index}" for index in dict.fromkeys(span))
+
+
+def spans_text(box: Box, axes: Axes) -> str:
+    """A rectangle as it is typed. An axis that it covers whole is left out."""
+    time, occupancy, market = box
+    words = (
+        f"days {axes.days_words(time)}",
+        f"occ {axes.occupancy_words(occupancy)}",
+        f"market {_markets_text(market, axes)}",
+    )
+    return " ".join(
+        w for w, span, whole in zip(words, box, axes.whole, strict=True) if span != whole
+    )

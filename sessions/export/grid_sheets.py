@@ -1,0 +1,167 @@
+"""A table as the sheets of a rate grid: in the start grid's own layout if that can hold it."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import product
+
+import numpy as np
+
+from ...engine.files.grids.labels import survives_spreadsheets
+from ...engine.model.axes import Axes, price_label, rectangle
+from ...engine.model.bands import Span, spans_between
+from ...engine.model.layout import Cell, Layout, PriceCell, SheetLayout
+from .rate_grid import RateGrid, price_number
+
+_DIGITS = re.compile(r"\d(?:[\d.,'’\s]*\d)?(?:[.,]-)?(?:[eE][+-]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What a workbook shows of a price cell."""
+
+    price: int | float | None
+    """None where the cell holds a rate name, or a change from a base rate."""
+    old: str | None
+    untested: bool
+
+
+@dataclass
+class GridSheet:
+    name: str
+    rows: list[list[Cell]]
+    marks: dict[tuple[int, int], Mark] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class GridSheets:
+    sheets: list[GridSheet]
+    separator: str = ","
+    note: str = ""
+    """How the layout differs from the one that came in, if it had to."""
+
+    def stacked(self) -> Iterator[list[Cell]]:
+        """As one sheet, with each name as a title."""
+        for number, sheet in enumerate(self.sheets):
+            if len(self.sheets) > 1:
+                yield from [[]] if number else ()
+                yield [as_text(sheet.name)]
+            yield from sheet.rows
+
+
+def as_text(name: str) -> str:
+    """For a CSV, where a spreadsheet would make a number or a date of some names."""
+    return name if survives_spreadsheets(name) else f"'{name}"
+
+
+def grid_sheets(grid: RateGrid, layout: Layout | None, *, for_csv: bool) -> GridSheets:
+    axes, name = grid.axes, as_text if for_csv else str
+    if not layout:
+        times, bands = ([(n, n) for n in range(size)] for size in axes.shape[:2])
+        return GridSheets([_plain(grid, times, bands, name, days_across=True)])
+    cells = [cell for sheet in layout.sheets for cell in sheet.prices]
+    blocks = [grid.table[cell.cells(axes)] for cell in cells]
+    if any((block != block[:1, :1]).any() for block in blocks):
+        return GridSheets(
+            [_split(grid, layout, cells, name)],
+            layout.separator,
+            "Prices now change inside some of the grid's bands, so those are split.",
+        )
+    if all((block == block.flat[0]).all() for block in blocks):
+        sheets = [_filled(grid, sheet, layout, None) for sheet in layout.sheets]
+        return GridSheets(sheets, layout.separator)
+    sheets = [
+        _filled(grid, sheet, layout, market)
+        for sheet in layout.sheets
+        for market in (range(len(axes.markets)) if sheet.prices else [None])
+    ]
+    return GridSheets(sheets, layout.separator, "The markets now differ, so each has a grid.")
+
+
+def _mark(grid: RateGrid, index: tuple[slice, ...], shows_price: bool) -> Mark:
+    old, new = grid.start[index].flat[0], grid.table[index].flat[0]
+    return Mark(
+        price_number(grid.axes.prices[new]) if shows_price else None,
+        None if old == new else grid.axes.price_words(int(old)),
+        bool(grid.untested[index].all()),
+    )
+
+
+def _filled(grid: RateGrid, source: SheetLayout, layout: Layout, market: int | None) -> GridSheet:
+    """The sheet that came in, with its changed prices written as the others are."""
+    axes = grid.axes
+    name = source.name if market is None else axes.markets[market]
+    sheet = GridSheet(name, [list(row) for row in source.cells])
+    for cell in source.prices:
+        index = cell.cells(axes)
+        index = index if market is None else (*index[:2], slice(market, market + 1))
+        level, row = int(grid.table[index].flat[0]), sheet.rows[cell.row]
+        by_name = cell.notation == "name" and any(axes.rate_names[level : level + 1])
+        mark = _mark(grid, index, shows_price=not by_name and not cell.base)
+        sheet.marks[cell.row, cell.column] = mark
+        if mark.old is not None:
+            old = row[cell.column]
+            comma = bool(re.search(r"\d,(\d\d?|-)\b", str(old))) or (
+                layout.separator == ";" and not re.search(r"\d\.(\d\d?|-)\b", str(old))
+            )
+            written = _spelled(axes.prices[level], old, cell, comma)
+            row[cell.column] = axes.rate_names[level] if by_name else written
+    return sheet
+
+
+def _spelled(price: float, old: Cell, cell: PriceCell, comma: bool) -> Cell:
+    if cell.base:
+        change = price - cell.base if cell.notation != "times %" else price
+        digits = f"{change if cell.notation == 'plus' else 100 * change / cell.base:+.4f}"
+        text = digits.rstrip("0").rstrip(".").replace(".", "," if comma else ".")
+        text = text.removeprefix("+") if cell.notation == "times %" or not change else text
+        return text if cell.notation == "plus" else f"{text}%"
+    if not isinstance(old, str):
+        return price_number(price)
+    cents = re.search(r"[.,]\d\d\b", old) and round(price, 2) == price
+    text = (f"{price:.2f}" if cents else price_label(price)).replace(".", "," if comma else ".")
+    return _DIGITS.sub(text, old, 1) if cell.notation == "price" and _DIGITS.search(old) else text
+
+
+def _split(
+    grid: RateGrid, layout: Layout, cells: list[PriceCell], name: Callable[[str], str]
+) -> GridSheet:
+    """The grid's bands, orientation and order, with a cut wherever a price now changes."""
+    axes, runs = grid.axes, []
+    for axis in (0, 1):
+        firsts = [int(cell.cells(axes)[axis].start) for cell in cells]
+        differs = np.diff(grid.table.astype(np.int16), axis=axis).any(axis=(1 - axis, 2))
+        spans = spans_between(
+            sorted({0, *firsts, *(np.flatnonzero(differs) + 1).tolist(), axes.shape[axis]})
+        )
+        runs.append(list(spans[::-1] if firsts[0] else spans))
+    return _plain(grid, runs[0], runs[1], name, days_across=layout.days_across)
+
+
+def _plain(
+    grid: RateGrid,
+    times: list[Span],
+    bands: list[Span],
+    name: Callable[[str], str],
+    *,
+    days_across: bool,
+) -> GridSheet:
+    axes = grid.axes
+    days, sold = [axes.days_label(span) for span in times], _occupancy_labels(bands, axes)
+    heading, across, down = ("occupancy", days, sold) if days_across else ("days", sold, days)
+    sheet = GridSheet("", [["market", heading, *across]])
+    for market, (row, label) in product(range(len(axes.markets)), enumerate(down)):
+        cells: list[Cell] = [name(axes.markets[market]), label]
+        for column in range(len(across)):
+            time, band = (times[column], bands[row]) if days_across else (times[row], bands[column])
+            mark = _mark(grid, rectangle((time, band, (market, market))), shows_price=True)
+            sheet.marks[len(sheet.rows), len(cells)] = mark
+            cells.append(mark.price)
+        sheet.rows.append(cells)
+    return sheet
+
+
+def _occupancy_labels(bands: list[Span], axes: Axes) -> list[str]:
+    """A spreadsheet would turn a lone 5% into 0.05, so that gets a word."""
+    labels = [axes.occupancy_label(span) for span in bands]
+    return [f"{label} sold" if re.fullmatch(r"[\d.]+%", label) else label for label in labels]

@@ -1,0 +1,52 @@
+"""Sessions in a line each, for a list. Only a file's first line and its last few are read."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...engine.errors import RepairError
+from ...engine.text import one_line, plural
+from .events import Audited, Locked, Proposed
+from .paths import data_folder, is_session
+from .reading import reading
+
+MOST_RECENT = 40
+LAST_LINES = 50
+
+
+@dataclass(frozen=True)
+class Glance:
+    path: Path
+    time: float | None
+    about: str
+
+
+def recent_paths() -> list[Path]:
+    """Sessions in the data folder and the working folder, newest first."""
+    changed = {}
+    for folder in (data_folder(), Path()):
+        with suppress(OSError):
+            for path in filter(is_session, folder.glob("*.jsonl")):
+                changed[path.resolve()] = path.stat().st_mtime
+    return sorted(changed, key=changed.__getitem__, reverse=True)[:MOST_RECENT]
+
+
+def glance_at(path: Path) -> Glance:
+    try:
+        with reading(path) as reader:
+            header = reader.header()
+            stage, work, time = "open", "", None
+            for event in reader.last_events(LAST_LINES):
+                time = time or event.time
+                if isinstance(event, Audited):
+                    found = filter(None, (event.result.verdict, event.result.likeness))
+                    stage = f"audit: {', '.join(found)}"
+                elif isinstance(event, Locked) and stage == "open":
+                    stage = "locked"
+                elif isinstance(event, Proposed):
+                    work = f"{one_line(event.who, 30)}, {plural(event.candidate, 'evaluation')}"
+                    break
+    except (RepairError, OSError, ValueError):
+        return Glance(path, None, "cannot be read; open it to see why")
+    parts = (header.scenario.name, stage, work if time else "no patches")
+    return Glance(path, time or header.time, " · ".join(filter(None, parts)))

@@ -1,0 +1,46 @@
+"""Which candidate is better. Whatever keeps, follows or selects a candidate asks here."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from .archive import Archive, Entry
+
+FINALISTS = 5
+
+Curve: TypeAlias = Sequence[tuple[int, float]]
+"""(evaluations, mismatch) at each new lowest mismatch."""
+
+
+def is_better(entry: Entry, other: Entry) -> bool:
+    return entry.mismatch < other.mismatch
+
+
+def seniority(entry: Entry) -> tuple[int, int, int]:
+    """Earliest first, however concurrent replies happened to arrive."""
+    return entry.anchor.serial, entry.step, entry.restart
+
+
+def rank(entry: Entry) -> tuple[float, int, int, int]:
+    return entry.mismatch, *seniority(entry)
+
+
+def finalists(archive: Archive) -> list[Entry]:
+    """The best few that were not rejected, no two with the same counts."""
+    found: dict[bytes, Entry] = {}
+    for entry in sorted(archive.candidates, key=rank):
+        if entry.digest not in archive.barred:
+            found.setdefault(entry.counts, entry)
+        if len(found) == FINALISTS:
+            break
+    return list(found.values())
+
+
+class BestSoFar:
+    def __init__(self, start: Entry) -> None:
+        self.entry = start
+        self.curve: tuple[tuple[int, float], ...] = ((0, start.mismatch),)
+
+    def offer(self, entry: Entry) -> None:
+        if is_better(entry, self.entry):
+            self.entry = entry
+            self.curve += ((entry.id or 0, entry.mismatch),)

@@ -1,0 +1,71 @@
+"""How editors see the archive."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import overload
+
+import numpy as np
+
+from ..editors.view import Candidate, Step
+from ..engine.model.report import Counts, Report
+from .store.archive import Archive, Decision, Entry
+from .store.ranking import is_better
+
+
+class Viewer:
+    """Shows the archive to an editor: truly, or with the regions' rows in another order."""
+
+    def __init__(self, archive: Archive, order: Sequence[int] | None = None) -> None:
+        self._archive = archive
+        self._order = np.array(order) if order else None
+        self._benchmark = self._arrange(archive.benchmark)
+        self._parent: Candidate | None = None
+
+    def _arrange(self, counts: Counts) -> Counts:
+        if self._order is None:
+            return counts
+        return np.ndarray(counts.shape, np.int64, counts[self._order].tobytes())
+
+    def candidate(self, number: int) -> Candidate:
+        archive = self._archive
+        entry = archive.candidates[number]
+        counts = self._arrange(np.ndarray(self._benchmark.shape, np.int64, entry.counts))
+        traffic = np.ndarray(archive.axes.shape, np.int64, entry.traffic) if entry.traffic else None
+        report = Report(counts, self._benchmark, entry.mismatch, traffic)
+        return Candidate(number, archive.table(number), report, entry.digest in archive.barred)
+
+    def step(self, entry: Entry) -> Step:
+        parent = self._parent  # runs of steps share a parent
+        if parent is None or parent.id != entry.parent:
+            parent = self._parent = self.candidate(entry.parent)
+        candidate = None if entry.id is None else self.candidate(entry.id)
+        archive = self._archive
+        if entry.watched:
+            allowed = candidate is not None and not candidate.rejected
+            kept = allowed and is_better(entry, archive.candidates[entry.parent])
+        else:
+            kept = archive.decisions.get(entry.id) is Decision.ACCEPTED
+        return Step(entry.who, parent, entry.patch, candidate, entry.refusal, kept, entry.memo)
+
+    def history(self, entries: list[Entry]) -> Sequence[Step]:
+        """The steps of `entries` as it is now. Each is built only when it is read."""
+        return _History(entries, len(entries), self.step)
+
+
+class _History(Sequence[Step]):
+    def __init__(self, entries: list[Entry], size: int, step: Callable[[Entry], Step]) -> None:
+        self._entries, self._size, self._step = entries, size, step
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __iter__(self) -> Iterator[Step]:
+        return (self[index] for index in range(self._size))
+
+    @overload
+    def __getitem__(self, index: int) -> Step: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Step]: ...
+    def __getitem__(self, index: int | slice) -> Step | Sequence[Step]:
+        if isinstance(index, slice):
+            return tuple(self[at] for at in range(self._size)[index])
+        return self._step(self._entries[range(self._size)[index]])

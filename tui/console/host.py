@@ -1,0 +1,85 @@
+"""What a screen may ask of the console. The console imports its screens, and never the reverse."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from textual.message import Message
+
+from ...engine.errors import RepairError
+from ...engine.text import plain
+from ..settings import Settings
+from .ordered_input import OrderedInputApp
+from .worker import Worker
+
+Value = TypeVar("Value")
+Failed = Callable[[RepairError], object]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Form:
+    """The start screen's fields, as typed."""
+
+    scenario: str
+    start: str
+    budget: str
+    cell_traffic: bool
+    editor: str | None
+
+
+@dataclass
+class StartSession(Message):
+    form: Form
+    failed: Failed
+
+
+@dataclass
+class OpenSession(Message):
+    path: Path
+    failed: Failed
+
+
+@dataclass
+class ReplaySession(Message):
+    find: Callable[[], Path]
+    """Called on the worker's thread."""
+
+
+@dataclass
+class CompareSessions(Message):
+    paths: list[Path]
+    failed: Failed
+
+
+class LeaveSession(Message):
+    pass
+
+
+class Host(OrderedInputApp):
+    def __init__(self, settings: Settings, first_editor: str | None) -> None:
+        super().__init__()
+        self.settings, self.first_editor = settings, first_editor
+        self.worker = Worker(self.call_later)
+        self.warm = False
+        """Whether the kernels are compiled."""
+
+    def later(
+        self,
+        job: Callable[[], Value],
+        done: Callable[[Value], object] = lambda _: None,
+        failed: Failed | None = None,
+        *,
+        saves: str | None = None,
+    ) -> None:
+        """Do `job` on the worker's thread, then call `done` or `failed` on this one."""
+
+        def sort_out(error: BaseException) -> None:
+            if not isinstance(error, RepairError):
+                raise RuntimeError("the console's worker failed") from error
+            (failed or self.complain)(error)
+
+        self.worker.submit(job, done, sort_out, saves=saves)
+
+    def complain(self, error: RepairError) -> None:
+        self.notify(plain(str(error)), severity="error", markup=False, timeout=8)

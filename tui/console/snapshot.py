@@ -1,0 +1,133 @@
+"""What the worker hands the screen. None of it changes afterwards, and none of it is hidden."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import MappingProxyType
+
+from ...editors.view import Step
+from ...engine.model.axes import Axes, Table
+from ...engine.model.report import Report
+from ...sessions.session import Session
+from ...sessions.store.archive import Decision, Entry
+from ...sessions.store.ranking import Curve
+from ...sessions.store.state import Conditions
+from ...sessions.summary import spent, usage
+
+
+@dataclass(frozen=True, eq=False)
+class Past:
+    """The candidates up to a moment. It shares the archive's list, which only ever grows."""
+
+    axes: Axes
+    evaluations: int
+    decisions: Mapping[int | None, Decision]
+    curve: Curve
+    _candidates: Sequence[Entry]
+
+    @classmethod
+    def of(cls, session: Session, evaluations: int) -> "Past":
+        archive = session.state.archive
+        decisions = MappingProxyType(dict(archive.decisions))
+        return cls(session.axes, evaluations, decisions, session.state.curve, archive.candidates)
+
+    def __getitem__(self, number: int) -> Entry:
+        return self._candidates[range(self.evaluations + 1)[number]]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Picture:
+    """One moment of a session, as the board draws it."""
+
+    past: Past
+    candidate: int
+    table: Table
+    base: Table | None
+    """Cells that differ from this are marked as a patch's."""
+    report: Report
+    before: Report | None
+    """The report before the patch that made this table."""
+    comparing: bool = False
+    """Where there is room for only one, show before and after in place of advice."""
+    entry: Entry | None
+    step: Step | None
+
+    @classmethod
+    def of(cls, session: Session, past: Past, candidate: int, entry: Entry | None) -> "Picture":
+        viewer = session.viewer
+        shown, step = viewer.candidate(candidate), viewer.step(entry) if entry else None
+        parent = step.parent if step and entry and entry.id == candidate else None
+        return cls(
+            past=past,
+            candidate=candidate,
+            table=shown.table,
+            base=parent.table if parent else None,
+            report=shown.report,
+            before=parent.report if parent else None,
+            entry=entry,
+            step=step,
+        )
+
+    @property
+    def axes(self) -> Axes:
+        return self.past.axes
+
+    @property
+    def decision(self) -> Decision | None:
+        return self.past.decisions.get(self.entry.id) if self.entry else None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Snapshot:
+    path: Path
+    conditions: Conditions
+    past: Past
+    current: int
+    pending: int | None
+    latest: Entry | None
+    shown: Picture
+    """The waiting proposal if there is one, and otherwise the current table."""
+    hand_base: Picture
+    """What a hand patch builds on."""
+    edit_base: Picture
+    """What an edit of the waiting proposal builds on."""
+    locked: bool
+    audited: bool
+    tokens: int
+    usage: str
+    spent: str
+
+    @classmethod
+    def of(cls, session: Session) -> "Snapshot":
+        state = session.state
+        past, current, pending = Past.of(session, state.evaluations), state.current, state.pending
+        latest = state.archive.entries[-1] if state.archive.entries else None
+        hand_base = Picture.of(session, past, current, None)
+        shown, edit_base = Picture.of(session, past, current, latest), hand_base
+        if pending is not None:
+            shown = Picture.of(session, past, pending, past[pending])
+            edit_base = Picture.of(session, past, past[pending].parent, None)
+        return cls(
+            path=session.path,
+            conditions=session.conditions,
+            past=past,
+            current=current,
+            pending=pending,
+            latest=latest,
+            shown=shown,
+            hand_base=hand_base,
+            edit_base=edit_base,
+            locked=state.lock is not None,
+            audited=state.result is not None,
+            tokens=state.usage.tokens,
+            usage=usage(state),
+            spent=spent(state),
+        )
+
+    @property
+    def axes(self) -> Axes:
+        return self.past.axes
+
+    @property
+    def mismatch(self) -> float:
+        return self.past[self.current].mismatch

@@ -1,0 +1,45 @@
+"""Plain stand-ins for the signs that a terminal's encoding lacks, as under a Latin-1 locale."""
+
+import codecs
+import io
+import sys
+
+_ERRORS = "repair-console"
+_STAND_INS = {
+    sign: plain
+    for signs, plain in {
+        "─━–—−▔▁": "-",
+        "│┃▐▌▊▎▏▕├┤": "|",
+        "╭╮╰╯┌┐└┘": "+",
+        "▲▴↑": "^",
+        "▼▾↓": "v",
+        "→▶›▸": ">",
+        "←◀": "<",
+        "▂▃": "_",
+        "▄▅": "=",
+        "▆▇█": "#",
+        "●•✓⟳": "*",
+        "○": "o",
+        "·…": ".",
+        "░": ":",
+        "✗×": "x",
+        "≠±": "~",
+        "€": "E",
+        "∞": "-",
+    }.items()
+    for sign in signs
+}
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    """One character for each, so that columns stay in line."""
+    assert isinstance(error, UnicodeEncodeError)
+    signs = error.object[error.start : error.end]
+    return "".join(_STAND_INS.get(sign, "?") for sign in signs), error.end
+
+
+def spell_within_encoding() -> None:
+    codecs.register_error(_ERRORS, _stand_in)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=_ERRORS)
