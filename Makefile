@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 FOLDERS := engine editors audit sessions tui
 
-.PHONY: run test check bench quality screenshot snapshots
+.PHONY: run test check bench bursts quality screenshot snapshots
 
 run: $(VENV)/.run
 	@$(BIN)/repair-console $(ARGS)
@@ -21,6 +21,9 @@ check: $(VENV)/.dev
 
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
+
+bursts: $(VENV)/.dev
+	$(BIN)/python -m benchmarks.bursts $(ARGS)
 
 quality: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.quality $(ARGS)

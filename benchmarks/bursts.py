@@ -11,7 +11,6 @@ from support.bursts import random_bursts, trouble_with
 
 
 def attempt(seed):
-    new_session(f"{seed}.jsonl", Setup(seed=seed)).close()
     if trouble := trouble_with(f"{seed}.jsonl", random_bursts(seed)):
         print(f"seed {seed}: {trouble}", flush=True)
     return bool(trouble)
@@ -21,6 +20,8 @@ if __name__ == "__main__":
     runs = int(sys.argv[1]) if sys.argv[1:] else 200
     with tempfile.TemporaryDirectory() as folder, chdir(folder), ThreadPoolExecutor(2) as pool:
         os.environ.update(XDG_DATA_HOME=folder, XDG_CONFIG_HOME=folder)
+        for seed in range(runs):
+            new_session(f"{seed}.jsonl", Setup(seed=seed)).close()
         failures = sum(pool.map(attempt, range(runs)))
     print(f"{failures} of {runs} runs failed.")
     sys.exit(bool(failures))

@@ -26,24 +26,18 @@ def _cell(key: str, interval: Interval | None, revpar: float, signed: bool = Fal
 
 def metrics_table(result: Result) -> TextTable:
     revpar = benchmark_revpar(result)
-    sides = (
-        result.metrics,
-        result.projection,
-        result.start,
-        result.reference or {},
-        result.benchmark,
-    )
+    sides = (result.metrics, result.projection, result.start, result.reference or {})
+    rows = [
+        [metric.title, *(_cell(key, side[key], revpar) if key in side else "" for side in sides)]
+        for key, metric in METRICS.items()
+        if key != "benchmark_revpar"
+    ]
+    own = (f"{METRICS[k].title} {value_text(k, i, revpar)}" for k, i in result.benchmark.items())
     return TextTable(
-        "Every metric, with its 95% interval",
-        ("", "This table", "Projection", "Start table", "Reference", "Benchmark"),
-        [
-            [
-                metric.title,
-                *(_cell(key, side[key], revpar) if key in side else "" for side in sides),
-            ]
-            for key, metric in METRICS.items()
-            if key != "benchmark_revpar"
-        ],
+        f"Every metric with its 95% interval, on {result.episodes:,} held-out episodes. "
+        f"The benchmark has {', '.join(own)}.",
+        ("", "This table", "Projection", "Start table", "Reference"),
+        rows,
     )
 
 

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import product
 
 from openpyxl import Workbook
@@ -15,12 +16,13 @@ from ...engine.text import plain
 from .grid_sheets import GridSheet, GridSheets
 from .rate_grid import RateGrid
 
-_BOLD = Font(bold=True)
+_font = partial(Font, name="Calibri", size=11)
+_BOLD = _font(bold=True)
 _FILL = PatternFill("solid", fgColor="FFE699")
 _RIGHT = Alignment(horizontal="right")
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
 _FONTS = {
-    (changed, untested): Font(bold=changed, italic=untested, color="8C8C8C" if untested else None)
+    (changed, untested): _font(bold=changed, italic=untested, color="8C8C8C" if untested else None)
     for changed, untested in product((False, True), repeat=2)
 }
 _UNFIT_FOR_A_TAB = re.compile(r"[\\/?*\[\]:]|^'|'$")
@@ -111,6 +113,8 @@ def grid_workbook(
     changes = _list(book, "Changes", grid.change_rows())
     for cell in changes["D1":"F1"][0]:
         cell.alignment = _RIGHT
+    for cell in changes["G"]:
+        cell.alignment = Alignment(indent=1)
     key = (
         "Bold on yellow: changed from the start table. Changes lists each such cell.",
         "Grey italics: no held-out episode tested this cell. Marked once audited.",

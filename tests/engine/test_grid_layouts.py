@@ -120,6 +120,7 @@ FORMS = {
         for row, extra in zip(grid().split("\n"), ("Average", 90, 110, 147), strict=False)
     )
     + "\nAverage,113,113,120",
+    "a row of units": grid().replace("\n", "\n%,EUR,EUR,EUR\n", 1),
     "a sold-out row": grid() + "Sold out,closed,closed,closed",
 }
 HIGH = np.array([[100, 100, 120], [120, 120, 140], [160, 160, 160]])

@@ -14,7 +14,7 @@ from support.models import GRIDS, ROOT, events
 
 AWKWARD = ["=1+1", "+high", "-low", "@home", "Mar 3", "007", 'a,"b";c', "<script>[/b]"]
 HOTELS = {
-    "city": (ROOT / "docs/examples/city.toml").read_text(),
+    "city": (ROOT / "docs/examples/city.toml").read_text() + "[table]\ntime_bands = 13",
     "inn": "[hotel]\nrooms = 12\ndays = 14\nprices = [65, 80, 95.5, 120]",
     "yen": '[hotel]\nrooms = 150\ndays = 60\nprices = [9800, 15000, 25000]\ncurrency = "¥"\n'
     '[table]\ntime_bands = 7\noccupancy_bands = 11\n[[markets]]\nname = "平日"',

@@ -73,13 +73,11 @@ class ResultView:
         mixes = {"Your price mix": result.mixes.table, "The benchmark's": result.mixes.benchmark}
         yield price_mixes(mixes, axes, width, 3 if width < 120 else 5)
         yield Text()
-        figures = metrics_table(result)
-        title = f"{figures.title}, on {result.episodes:,} held-out episodes"
         maps, start = TOO_LARGE, conclusion.start if conclusion.from_grid else None
         if axes.cells <= MOST_CELLS:
             maps = table_maps(conclusion.table, axes, width, start)
         table = Text("\n").join([Text("The audited table", "bold"), maps])
-        yield Columns([*draw_table(figures._replace(title=title), width), table], padding=(1, 3))
+        yield Columns([*draw_table(metrics_table(result), width), table], padding=(1, 3))
         yield Text(conclusion.untested, "dim")
 
     def _bars(self, width: int) -> Table:

@@ -25,7 +25,7 @@ def draw_table(figures: TextTable, width: int) -> list[Table]:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
         if not tables and figures.title:
             table.title, table.title_justify = Text(figures.title, "bold"), "left"
-            table.min_width = min(len(figures.title), width)
+            table.min_width = min(len(figures.title), width, 76)
         for column in piece:
             heading = Text(plain(figures.columns[column]))
             table.add_column(

@@ -133,10 +133,12 @@ class Finder:
         return looks_like_price(self._sheet.cell(row, column), self._hotel)
 
     def _next_block(self, blocks: list[Block], index: int) -> Block | None:
-        mislabelled = blocks and self._is_priced(blocks[-1], self._rows[index])
-        return None if mislabelled else self._block_at(index)
+        if blocks and self._is_priced(blocks[-1], self._rows[index]):
+            return None
+        # Within a grid, a row of words is its units or a remark, and heads no list.
+        return self._block_at(index, lists=not (blocks and blocks[-1].across))
 
-    def _block_at(self, index: int) -> Block | None:
+    def _block_at(self, index: int, *, lists: bool) -> Block | None:
         """The block that this row is the header of, judging by the rows under it."""
         sheet, header = self._sheet, self._rows[index]
         below = (row for row in self._rows[index + 1 : index + 12] if self._filled[row][1:])
@@ -158,7 +160,7 @@ class Finder:
             above = dict.fromkeys(sheet.text(header - 1, n) for n in values)
             corner = [] if keys else [c.heading for n, c in columns.items() if n < values[0]]
             across = Line(" ".join([*above, *corner]), True, tuple(values))
-        elif keys and all(columns[n].starts_list for n in keys):
+        elif lists and keys and all(columns[n].starts_list for n in keys):
             others = [n for n, c in columns.items() if c.heading and n not in (*keys, *markets)]
             across, values = None, self._price_columns(header, others, sample[0])
         if not values:
@@ -191,7 +193,7 @@ class Finder:
         if found:
             return found
         found = [c for c in columns if labels.PRICE_HEADING.search(headings[c])]
-        found = [c for c in found if c in priced] or [c for c in found if sheet.text(first, c)]
+        found = [c for c in found if c in priced] or found
         found = found or priced
         if len(found) > 1:
             names = " and ".join(quoted(sheet.cell(header, column)) for column in found[:2])

@@ -15,7 +15,7 @@ from .sheets import cell_text
 _SIGN = r"[^\d\s.,+\-%]{0,5}\.?"
 _AMOUNT = re.compile(rf"([+-]?)({_SIGN})([+-]?)(\d[\d.,]{{0,30}}?)(?:[.,]-)?(%?)({_SIGN})")
 _CODE = re.compile(r"[^\W\d_]{1,8}[ _.-]?\d{1,2}|(?:bar|rate|level|tier)[ _-]?[a-z]|[a-z]")
-_CLOSED = re.compile(r"closed?|stop[ -]?(?:sell|sale)|sold out|n/?a|x|cta|-+")
+_CLOSED = re.compile(r"closed?|stop[ -]?(?:sell|sale)|sold out|x|cta|-+")
 
 
 class Amount(NamedTuple):
