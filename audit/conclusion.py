@@ -11,8 +11,6 @@ from ..engine.text import plural
 from .result import Interval, Result, is_misleading, known, strays
 from .words import benchmark_revpar, number, range_text, value_text, with_currency
 
-NIGHTS = 365
-
 
 class Tone(StrEnum):
     GOOD = "good"
@@ -47,6 +45,10 @@ class Conclusion:
     table: Table
     from_grid: bool
     """Whether the start table is the user's own grid."""
+    nights: float
+    """A year's, in all markets."""
+    note: str
+    """The scenario's own caveat."""
 
     @cached_property
     def changes(self) -> tuple[Change, ...]:
@@ -60,6 +62,10 @@ class Conclusion:
     @property
     def headline(self) -> str:
         return " ".join(finding.text for finding in self.findings)
+
+    @property
+    def caveats(self) -> list[str]:
+        return [self.note, self.untested] if self.note else [self.untested]
 
     @property
     def untested(self) -> str:
@@ -94,7 +100,7 @@ class Conclusion:
             prices = f", {'and' if less else 'but'} prices less like the benchmark"
         elif distance.high < 0:
             prices = f", {'though it' if less else 'and'} prices more like the benchmark"
-        yearly = float(f"{gain.value * self.axes.rooms * NIGHTS:.2g}")
+        yearly = float(f"{gain.value * self.axes.rooms * self.nights:.2g}")
         year = with_currency(f"{yearly:+z,.0f}", self.axes.currency)
         text = (
             f"The repair earns {earns} your grid{prices}: "

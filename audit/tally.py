@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from ..engine.model.axes import Table
 from ..engine.model.bands import split
 from ..engine.sim.draws import Stream
-from ..engine.sim.jit import kernel
-from ..engine.sim.kernels import Array
+from ..engine.sim.jit import Array, kernel
 from ..engine.sim.simulator import Simulator
 
 BLOCKS = 200
@@ -39,19 +38,20 @@ class Tally(NamedTuple):
 
 @kernel
 def _add(
-    frame: tuple[Array, Array, Array, Array],
+    frame: tuple[Array, Array, Array],
     tables: Array,
     block_of: Array,
     market: Array,
     sold: Array,
     level: Array,
+    revenue: Array,
     mix: Array,
     values: Array,
     visited: Array,
     tally: tuple[Array, Array, Array, Array, Array],
 ) -> None:
     """Add a chunk of traces, episode by episode, so that no sum depends on the chunks."""
-    prices, time_band, occupancy_band, region_of = frame
+    time_band, occupancy_band, region_of = frame
     sums, squares, counts, asked, action_gap = tally
     policies, days, episodes = level.shape
     rooms = occupancy_band.size
@@ -59,16 +59,15 @@ def _add(
         block = block_of[episode]
         benchmark_days = 0
         for policy in range(policies):
-            for index in range(prices.size):
+            for index in range(mix.shape[1]):
                 mix[policy, index] = 0
-            revenue, open_days = 0.0, 0
+            open_days = 0
             for day in range(days):
                 before = sold[policy, day, episode]
                 if before == rooms:
-                    break
+                    continue  # a cancellation may open it again
                 time, band, state = time_band[day], occupancy_band[before], market[day, episode]
                 region, posted = region_of[time, band, state], level[policy, day, episode]
-                revenue += prices[posted] * (sold[policy, day + 1, episode] - before)
                 open_days += 1
                 mix[policy, posted] += 1
                 counts[block, policy, region, posted] += 1
@@ -81,11 +80,11 @@ def _add(
             if policy == 0:
                 benchmark_days = open_days
             distance = 0
-            for index in range(prices.size):
+            for index in range(mix.shape[1]):
                 distance += abs(mix[policy, index] * benchmark_days - mix[0, index] * open_days)
-            values[policy, 0] = revenue / rooms
+            values[policy, 0] = revenue[policy, episode] / rooms
             values[policy, 1] = sold[policy, days, episode] / rooms
-            values[policy, 2] = distance / (open_days * benchmark_days)
+            values[policy, 2] = distance / max(open_days * benchmark_days, 1)
             for metric in range(3):
                 value = values[policy, metric]
                 sums[block, policy, metric] += value
@@ -113,7 +112,7 @@ def play_held_out(
         np.zeros((*size, len(axes.regions), axes.levels), np.int64),
         np.zeros(size, np.int64),
     )
-    frame = (np.array(axes.prices), axes.time_band, axes.occupancy_band, axes.region_of)
+    frame = (axes.time_band, axes.occupancy_band, axes.region_of)
     stacked, abandoned = np.stack(tables), threading.Event()
 
     def play_chunk(chunk: range, visited: NDArray[np.bool_]) -> None:
@@ -121,10 +120,23 @@ def play_held_out(
         guests = simulator.guests(seed, Stream.HELD_OUT, chunk)
         traces = [simulator.play(policy, guests) for policy in policies]
         sold, level = np.stack([t.sold for t in traces]), np.stack([t.level for t in traces])
+        revenue = np.stack([trace.revenue for trace in traces])
         block_of = np.arange(chunk.start, chunk.stop) * len(blocks) // episodes
         mix, values = np.empty((len(policies), axes.levels), np.int64), np.empty((len(policies), 3))
         sums = (tally.sums, tally.squares, tally.counts, tally.asked, tally.action_gap)
-        _add(frame, stacked, block_of, guests.market, sold, level, mix, values, visited, sums)
+        _add(
+            frame,
+            stacked,
+            block_of,
+            guests.market,
+            sold,
+            level,
+            revenue,
+            mix,
+            values,
+            visited,
+            sums,
+        )
 
     def play(part: range) -> NDArray[np.bool_]:
         visited = np.zeros((len(policies), *axes.shape), np.bool_)

@@ -7,7 +7,7 @@ report needs. A test holds them to the simulator's distribution.
 import numpy as np
 from numba import njit
 
-from repair_console.engine.sim.demand import day_weights, shares, shoppers
+from repair_console.engine.sim.demand import day_weights, shares, shoppers, solo_terms
 from repair_console.engine.sim.simulator import Simulator
 
 
@@ -73,3 +73,68 @@ def _loop(table, time_band, occupancy_band, region_of, rival_levels, means, drif
                 demand = rng.poisson(means[day, market, rival, own])
                 rival_sold = min(rival_sold + demand, rooms)
     return counts
+
+
+class SoloBaselines:
+    """A hotel whose rival posts a fixed price, with lumpy demand and cancellations."""
+
+    def __init__(self, simulator: Simulator) -> None:
+        scenario, self.axes = simulator.scenario, simulator.axes
+        terms = solo_terms(scenario)
+        self.means = np.stack([market.means for market in terms], axis=1)
+        self.cancellations = np.stack([market.cancellations for market in terms], axis=1)
+        self.lumpiness = np.array([market.lumpiness for market in terms])
+        self.sizes = np.array([len(market.opening) for market in terms])
+        self.opening = np.array([np.resize(market.opening, self.sizes.max()) for market in terms])
+        self.bounds = np.cumsum(scenario.nights)[:-1] / sum(scenario.nights)
+        self.episodes = scenario.episodes.training
+        self.rng = np.random.default_rng(0)
+
+    def numpy(self, table):
+        axes, rng, count = self.axes, self.rng, self.episodes
+        market = self.bounds.searchsorted(rng.random(count))
+        sold = self.opening[market, rng.integers(self.sizes[market])]
+        extra = np.maximum(self.lumpiness[market] - 1, 1e-9)
+        counts = np.zeros(len(axes.regions) * axes.levels, np.int64)
+        for day, time in enumerate(axes.time_band):
+            band = axes.occupancy_band[np.minimum(sold, axes.rooms - 1)]
+            own = table[time, band, market]
+            bins = axes.region_of[time, band, market] * axes.levels + own
+            counts += np.bincount(bins[sold < axes.rooms], minlength=counts.size)
+            demand = rng.poisson(rng.gamma(self.means[day, market, own] / extra, extra))
+            lost = rng.binomial(sold, self.cancellations[day, market])
+            sold = np.minimum(sold + demand, axes.rooms) - lost
+        return counts.reshape(-1, axes.levels)
+
+    def numba(self, table):
+        axes = self.axes
+        bands = (axes.time_band, axes.occupancy_band, axes.region_of)
+        markets = (self.bounds, self.opening, self.sizes, self.lumpiness, self.cancellations)
+        return _solo_loop(table, *bands, self.means, *markets, self.episodes, self.rng)
+
+
+@njit(cache=True)
+def _solo_loop(
+    table, time_band, occupancy_band, region_of, means,
+    bounds, opening, sizes, lumpiness, cancellations, episodes, rng,
+):  # fmt: skip
+    rooms = occupancy_band.size
+    counts = np.zeros((region_of.max() + 1, means.shape[2]), np.int64)
+    for _ in range(episodes):
+        market = np.searchsorted(bounds, rng.random())
+        sold, extra = opening[market, int(rng.random() * sizes[market])], lumpiness[market] - 1
+        for day in range(time_band.size):
+            lost = rng.binomial(sold, cancellations[day, market])
+            if sold < rooms:
+                time, band = time_band[day], occupancy_band[sold]
+                own = table[time, band, market]
+                counts[region_of[time, band, market], own] += 1
+                mean = means[day, market, own]
+                mean = rng.gamma(mean / extra, extra) if extra else mean
+                sold = min(sold + rng.poisson(mean), rooms)
+            sold -= lost
+    return counts
+
+
+def baselines_for(simulator: Simulator):
+    return (SoloBaselines if simulator.scenario.solo else Baselines)(simulator)

@@ -43,6 +43,17 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
+def decode_sheet(data: bytes) -> tuple[str, str]:
+    """The text and its encoding: UTF-8, Excel's "Unicode Text", or its western "CSV"."""
+    from ftfy import guess_bytes
+
+    try:
+        text, encoding = guess_bytes(data)
+    except UnicodeDecodeError:
+        raise BadInput('it is not text. Save it as .xlsx or as "CSV UTF-8".') from None
+    return text.removeprefix("\ufeff"), encoding
+
+
 def read_text(path: Path) -> str:
     try:
         return read_bytes(path).decode("utf-8-sig")

@@ -6,10 +6,12 @@ from ..editors.base import Editor, Proposal
 from ..editors.llm.settings import LlmSettings
 from ..editors.view import Candidate, Step, View
 from ..engine.errors import BadInput, NotAllowed, PatchError, RepairError
+from ..engine.fit.account import Fit
 from ..engine.model.changes import Change
 from ..engine.model.patch import Edit, Patch, edits_between
 from .checkup import check_up
 from .export.write import export
+from .fitting import fit
 from .replay import Disagreement, replay
 from .run.loop import run, step
 from .run.turns import Outcome
@@ -29,6 +31,7 @@ __all__ = [
     "Disagreement",
     "Edit",
     "Editor",
+    "Fit",
     "Interval",
     "LlmSettings",
     "NotAllowed",
@@ -48,6 +51,7 @@ __all__ = [
     "compare",
     "edits_between",
     "export",
+    "fit",
     "new_session",
     "replay",
     "run",

@@ -2,18 +2,36 @@
 
 from pathlib import Path
 
-import numpy as np
 from msgspec import Struct
 
 from ..engine.errors import NotAllowed
 from ..engine.files.scenarios import load_problem
 from ..engine.sim.draws import Stream
+from ..engine.sim.outcomes import outcomes
+from ..engine.text import one_line
+from ..engine.validation import path_argument
 from .simulation import Simulation
 
 SEED = 0
+EPISODES = 6000
+"""At least, so that each market has enough."""
 
 
-class Checkup(Struct, frozen=True):
+Figures = dict[str, float | None]
+"""`revpar`, `occupancy`, `adr`, and the share of nights `sold_out`."""
+
+
+class MarketCheckup(Struct, frozen=True):
+    """Of the episodes that begin in this market."""
+
+    name: str
+    nights: float
+    dates: str
+    benchmark: Figures
+    start: Figures | None
+
+
+class Checkup(Struct, frozen=True, kw_only=True):
     scenario: str
     episodes: int
     occupancy: float
@@ -21,37 +39,42 @@ class Checkup(Struct, frozen=True):
     sold_out: float
     """The share of episodes that fill the hotel."""
     price_mix: dict[str, float]
+    markets: list[MarketCheckup]
+    overall: MarketCheckup
     assumed: tuple[str, ...]
     warnings: list[str]
-    benchmark_grid: tuple[str, ...]
-    """How an approved grid was read."""
+    grid_notes: tuple[str, ...]
+    """How an approved grid and the start grid were read."""
 
 
-def check_up(source: str | Path) -> Checkup:
+def check_up(source: str | Path, start: str | Path | None = None) -> Checkup:
+    """With a `start` grid, its results stand beside the benchmark's."""
     if source == "blind":
         raise NotAllowed("blind is never checked: its benchmark stays hidden until the audit.")
-    problem = load_problem(source)
+    problem = load_problem(source, None if start is None else path_argument("the grid", start))
     scenario = problem.scenario
     simulation = Simulation(scenario, SEED, cell_traffic=False)
     simulation.check_sales()
-    simulator, episodes = simulation.simulator, scenario.episodes.training
+    simulator, episodes = simulation.simulator, max(scenario.episodes.training, EPISODES)
     axes = simulator.axes
-    days, sales = np.zeros((2, axes.levels + 1))
-    full = 0
-    for chunk in simulator.chunks(range(episodes)):
-        trace = simulator.play(simulator.benchmark, simulator.guests(SEED, Stream.TRAINING, chunk))
-        days += np.bincount(trace.level.ravel(), minlength=days.size)
-        sales += np.bincount(trace.level.ravel(), np.diff(trace.sold, axis=0).ravel(), days.size)
-        full += int((trace.sold[-1] == axes.rooms).sum())
-    mix = days[:-1] / days[:-1].sum()
-    occupancy = float(sales.sum()) / episodes / axes.rooms
+    policies = [simulator.benchmark, *([simulator.policy(problem.start)] if start else [])]
+    sides = [outcomes(simulator, policy, SEED, Stream.TRAINING, episodes) for policy in policies]
+
+    def market(name: str, nights: float, dates: str, number: int | None) -> MarketCheckup:
+        found = [
+            (s.pooled() if number is None else s).figures(number or 0, axes.rooms) for s in sides
+        ]
+        return MarketCheckup(name, nights, dates, found[0], found[1] if start else None)
+
+    overall, days = market("all", sum(scenario.nights), "", None), sides[0].days.sum(axis=0)
+    mix, occupancy = days / days.sum(), overall.benchmark["occupancy"] or 0
     warnings = []
     if occupancy < 0.1:
         warnings.append(
             "The benchmark almost never sells. Raise demand.shoppers_per_day or the markets' "
             "appeal, or lower demand.price_sensitivity."
         )
-    if days[:-1].sum() / episodes <= max(1.05, axes.days / 5):
+    if days.sum() / episodes <= max(1.05, axes.days / 5):
         warnings.append("The hotel sells out at once. Lower demand.shoppers_per_day.")
     if mix.max() > 0.95:
         warnings.append(
@@ -59,13 +82,20 @@ def check_up(source: str | Path) -> Checkup:
             "so there is little to repair."
         )
     return Checkup(
-        scenario.name,
-        episodes,
-        occupancy,
-        float(sales[:-1] @ axes.prices / sales.sum()),
-        full / episodes,
-        dict(zip(axes.price_labels, mix.tolist(), strict=True)),
-        scenario.assumed,
-        warnings,
-        problem.benchmark_notes,
+        scenario=scenario.name,
+        episodes=episodes,
+        occupancy=occupancy,
+        adr=overall.benchmark["adr"] or 0,
+        sold_out=overall.benchmark["sold_out"] or 0,
+        price_mix=dict(zip(axes.price_labels, mix.tolist(), strict=True)),
+        markets=[
+            market(m.name, nights, one_line(m.dates, 300), number)
+            for number, (m, nights) in enumerate(
+                zip(scenario.markets, scenario.nights, strict=True)
+            )
+        ],
+        overall=overall,
+        assumed=scenario.assumed,
+        warnings=warnings,
+        grid_notes=problem.benchmark_notes + (problem.layout.notes if problem.layout else ()),
     )

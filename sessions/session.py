@@ -179,8 +179,16 @@ class Session:
         if not state.result:
             return None
         result = state.result if as_stored else self.audit()
-        start, from_grid = state.archive.table(0), self.conditions.from_grid
-        return Conclusion(result, self.axes, start, state.table, from_grid)
+        scenario = self._header.scenario
+        return Conclusion(
+            result=result,
+            axes=self.axes,
+            start=state.archive.table(0),
+            table=state.table,
+            from_grid=self.conditions.from_grid,
+            nights=sum(scenario.nights),
+            note=one_line(scenario.note, 1000),
+        )
 
     def _resolve(self, choice: Choice) -> int | None:
         """Check that `choice` may be audited, and give its id."""
@@ -268,7 +276,7 @@ class Session:
 
     def _commit(self, event: Event, *, sync: bool) -> None:
         journal = self._writer()
-        line = journal.prepare(event)
+        line = journal.prepare(event, checked=not sync)
         try:
             journal.append(line, sync=sync)
             self.state.add(event)

@@ -34,7 +34,8 @@ class Simulation:
         simulator = self.simulator
         for chunk in simulator.chunks(range(self._episodes.training)):
             guests = simulator.guests(self._seed, Stream.TRAINING, chunk)
-            if simulator.play(simulator.benchmark, guests).sold[-1].any():
+            sold = simulator.play(simulator.benchmark, guests).sold
+            if (sold[1:] > sold[:-1]).any():
                 return
         raise BadInput(
             "the benchmark never sells a room, so every table would look perfect. Check "

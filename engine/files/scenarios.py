@@ -44,6 +44,11 @@ Raw = dict[str, object]
 _Labels = Annotated[tuple[str | float, ...], Meta(min_length=1)]
 
 
+class _TargetKeys(Section, frozen=True):
+    occupancy: Annotated[float, Meta(ge=0.01, le=0.995)]
+    adr: Positive
+
+
 class _GridFile(Section, frozen=True):
     file: str
 
@@ -112,6 +117,7 @@ class _Draft:
         self._assumed: list[str] = []
         self._hotel = hotel = convert(self._section("hotel"), Hotel, "hotel")
         self._middle = (hotel.prices[0] + hotel.prices[-1]) / 2
+        self._listed, self._targets = _split_targets(raw)
         self._demand = self._fill(
             self._section("demand"),
             "demand",
@@ -120,9 +126,12 @@ class _Draft:
             booking_curve=[1.0],
             price_sensitivity=_rounded(4.8 / self._middle),
             nest=0.5,
-            market_drift=0.04,
+            market_drift=0.0 if self._targets else 0.04,
         )
         self._markets = self._read_markets()
+        for name in ("booking_curve", "price_sensitivity"):
+            if all(name in given for given in self._listed) and f"demand.{name}" in self._assumed:
+                self._assumed.remove(f"demand.{name}")
         self._names = [market.name for market in self._markets]
         check_hotel(hotel, self._names)
         start_price = hotel.prices[len(hotel.prices) // 2]
@@ -149,16 +158,12 @@ class _Draft:
         return convert(defaults | given, shape, key)
 
     def _read_markets(self) -> list[Market]:
-        listed = self._raw.get("markets", [{"name": n} for n in ("weak", "normal", "strong")])
-        if not isinstance(listed, list) or not 1 <= len(listed) <= limits.MARKETS:
-            raise BadInput(
-                f"markets must be 1 to {limits.MARKETS} sections, each written [[markets]]."
-            )
+        listed = self._listed
         strengths = np.linspace(-1, 1, len(listed)).tolist() if len(listed) > 1 else [0.0]
         even_odds = self._demand.price_sensitivity * self._middle
         return [
             self._fill(
-                _as_section(given, f"markets[{index}]"),
+                given,
                 f"markets[{index}]",
                 Market,
                 traffic=_rounded(1 + 0.144 * strength),
@@ -169,22 +174,25 @@ class _Draft:
 
     def _read_benchmark(self, folder: Path) -> Pace | BidPrice | Path:
         given, hotel = self._section("benchmark"), self._hotel
-        rule = str(given.get("rule", "grid" if "file" in given else "pace")).strip().lower()
-        if "rule" not in given and rule == "pace":
+        # Pace has too few prices of its own to reach just any ADR.
+        usual = "bid-price" if self._targets and given.keys() <= {"reference_price"} else "pace"
+        rule = str(given.get("rule", "grid" if "file" in given else usual)).strip().lower()
+        if "rule" not in given and rule != "grid":
             self._assumed.append("benchmark.rule")
         given = {key: value for key, value in given.items() if key != "rule"}
-        reference = _rounded(1.125 * self._middle)
+        solo = self._markets[0].rival_price is not None
+        reference = {} if solo else {"reference_price": _rounded(1.125 * self._middle)}
         if rule == "pace":
             return self._fill(
                 given,
                 "benchmark",
                 Pace,
-                reference_price=reference,
+                **reference,
                 target_occupancy=0.8,
                 rooms_per_step=_rounded(0.24 * hotel.rooms / (len(hotel.prices) - 1)),
             )
         if rule == "bid-price":
-            return self._fill(given, "benchmark", BidPrice, reference_price=reference)
+            return self._fill(given, "benchmark", BidPrice, **reference)
         if rule == "grid":
             return folder / one_line(convert(given, _GridFile, "benchmark").file, 4096)
         hint = suggest(rule, ("pace", "bid-price", "grid"))
@@ -260,10 +268,34 @@ class _Draft:
             "regions": regions,
             "episodes": self._episodes,
             "assumed": list(dict.fromkeys(self._assumed)),
+            "note": self._raw.get("note", ""),
         }
         scenario = convert(fields, Scenario)
         check_scenario(scenario)
-        return scenario
+        if not self._targets:
+            return scenario
+        from ..sim.targets import Target, solved
+
+        return solved(scenario, {n: Target(t.occupancy, t.adr) for n, t in self._targets.items()})
+
+
+def _split_targets(raw: Raw) -> tuple[list[Raw], dict[int, _TargetKeys]]:
+    """Each market's keys, and apart from them the occupancy and ADR of those that give these."""
+    listed = raw.get("markets", [{"name": name} for name in ("weak", "normal", "strong")])
+    if not isinstance(listed, list) or not 1 <= len(listed) <= limits.MARKETS:
+        raise BadInput(f"markets must be 1 to {limits.MARKETS} sections, each written [[markets]].")
+    markets, targets = [], {}
+    for index, section in enumerate(listed):
+        key = f"markets[{index}]"
+        markets.append(given := dict(_as_section(section, key)))
+        if wanted := {name: given.pop(name) for name in ("occupancy", "adr") if name in given}:
+            if clash := given.keys() & {"traffic", "appeal"}:
+                raise BadInput(f"{key}: occupancy and adr replace {min(clash)}. Give one pair.")
+            if isinstance(share := wanted.get("occupancy"), int | float) and share > 1:
+                raise BadInput(f"{key}.occupancy is a share: write {share / 100:g} for {share:g}%.")
+            targets[index] = convert(wanted, _TargetKeys, key)
+            given |= {"traffic": 1.0, "appeal": 0.0}  # until they are solved for
+    return markets, targets
 
 
 def _bands(given: int | tuple[str | float, ...], hotel: Hotel, *, in_days: bool) -> Bands:
@@ -296,7 +328,7 @@ def _as_section(given: object, key: str) -> Raw:
 
 
 def _check_top_level(raw: Raw) -> None:
-    known = ("name", "markets", *_SECTIONS)
+    known = ("name", "note", "markets", *_SECTIONS)
     for key in raw:
         if key not in known:
             homes = [name for name, shape in _SECTIONS.items() if key in shape.__struct_fields__]

@@ -15,6 +15,8 @@ from .grid import Grid
 
 _HUGE = 1e12  # bounds also keep out inf and nan
 Positive = Annotated[float, Meta(ge=1e-12, le=_HUGE)]
+Amount = Annotated[float, Meta(ge=0, le=_HUGE)]
+Curve = Annotated[tuple[Positive, ...], Meta(min_length=1)]
 Fraction = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=1)]
 EpisodeCount = Annotated[int, Meta(ge=100, le=limits.EPISODES)]
@@ -37,7 +39,7 @@ class Hotel(Section, frozen=True):
 
 class Demand(Section, frozen=True):
     shoppers_per_day: Positive
-    booking_curve: Annotated[tuple[Positive, ...], Meta(min_length=1)]
+    booking_curve: Curve
     price_sensitivity: Positive
     nest: Annotated[float, Meta(ge=0.01, le=1)]
     market_drift: Fraction
@@ -47,16 +49,46 @@ class Market(Section, frozen=True):
     name: Name
     traffic: Positive
     appeal: Annotated[float, Meta(ge=-_HUGE, le=_HUGE)]
+    nights: Annotated[float, Meta(ge=1e-6, le=366)] | None = None
+    dates: Annotated[str, Meta(max_length=300)] = ""
+    booking_curve: Curve | None = None
+    price_sensitivity: Positive | None = None
+    rival_price: Positive | None = None
+    opening: tuple[Annotated[int, Meta(ge=0)], ...] = ()
+    opening_rate: Amount | None = None
+    cancellations: Fraction | Annotated[tuple[Fraction, ...], Meta(min_length=1)] = 0.0
+    lumpiness: Annotated[float, Meta(ge=1, le=limits.LUMPINESS)] = 1.0
+    fixed_per_day: Amount = 0.0
+    fixed_rate: Amount | None = None
+    paid_share: Positive = 1.0
+
+    @property
+    def solo_keys(self) -> list[str]:
+        """Those in use that need a rival at a fixed price, and a market that stays put."""
+        used = {
+            "opening": self.opening,
+            "cancellations": any(self.cancellation_curve),
+            "lumpiness": self.lumpiness != 1,
+            "fixed_per_day": self.fixed_per_day,
+            "paid_share": self.paid_share != 1,
+        }
+        return [key for key, value in used.items() if value]
+
+    @property
+    def cancellation_curve(self) -> tuple[float, ...]:
+        given = self.cancellations
+        return given if isinstance(given, tuple) else (given,)
 
 
-class Pace(Section, frozen=True, tag_field="rule", tag="pace"):
-    reference_price: Positive
+class Pace(Section, frozen=True, tag_field="rule", tag="pace", kw_only=True):
+    reference_price: Positive | None = None
     target_occupancy: Fraction
     rooms_per_step: Positive
 
 
 class BidPrice(Section, frozen=True, tag_field="rule", tag="bid-price"):
-    reference_price: Positive
+    reference_price: Positive | None = None
+    """None where the markets have a `rival_price`."""
 
 
 class Approved(Section, frozen=True, tag_field="rule", tag="grid"):
@@ -94,6 +126,18 @@ class Scenario(Section, frozen=True):
     episodes: Episodes
     assumed: tuple[str, ...] = ()
     """The demand and benchmark keys that the file left out."""
+    note: Annotated[str, Meta(max_length=1000)] = ""
+    """What a reader of the audit should know of where the scenario came from."""
+
+    @property
+    def solo(self) -> bool:
+        """Whether the rival posts a fixed price, so that only our own hotel is simulated."""
+        return self.markets[0].rival_price is not None
+
+    @property
+    def nights(self) -> tuple[float, ...]:
+        """Nights a year in each market."""
+        return tuple(market.nights or 365 / len(self.markets) for market in self.markets)
 
     def axes(self) -> Axes:
         return Axes(
@@ -137,11 +181,45 @@ def check_count(key: str, value: int, bound: str, most: int) -> None:
         raise BadInput(f"{key} ({value:,}) must not outnumber {bound} ({most:,}).")
 
 
+def _check_markets(scenario: Scenario) -> None:
+    hotel, rule = scenario.hotel, scenario.benchmark
+    for index, market in enumerate(scenario.markets):
+        key = f"markets[{index}]"
+        if (market.rival_price is not None) != scenario.solo:
+            raise BadInput(f"{key}.rival_price: give it for every market, or for none.")
+        if market.solo_keys and (not scenario.solo or scenario.demand.market_drift):
+            raise BadInput(
+                f"{key}.{market.solo_keys[0]} needs rival_price in every market, "
+                "and demand.market_drift = 0."
+            )
+        if any(market.opening) and market.opening_rate is None:
+            raise BadInput(f"{key}.opening needs opening_rate: what each of those rooms pays.")
+        if market.fixed_per_day and market.fixed_rate is None:
+            raise BadInput(f"{key}.fixed_per_day needs fixed_rate: what each of those rooms pays.")
+        check_count(f"{key}.opening", max(market.opening, default=0), "hotel.rooms", hotel.rooms)
+        for name, curve in (
+            ("booking_curve", market.booking_curve or ()),
+            ("cancellations", market.cancellation_curve),
+        ):
+            check_count(f"{key}.{name}", len(curve), "hotel.days", hotel.days)
+    if all(min(market.opening, default=0) == hotel.rooms for market in scenario.markets):
+        raise BadInput("markets.opening: the hotel always starts full, so nothing is priced.")
+    if not isinstance(rule, Approved) and not scenario.solo and rule.reference_price is None:
+        raise BadInput("benchmark.reference_price is missing.")
+    work = hotel.rooms**2 * hotel.days * len(scenario.markets)
+    if scenario.solo and isinstance(rule, BidPrice) and work > limits.RECURSION:
+        raise BadInput(
+            f"bid-price with rival_price takes rooms × rooms × days × markets steps: {work:,}, "
+            f"and the limit is {limits.RECURSION:,}. Reduce hotel.days or the markets."
+        )
+
+
 def check_scenario(scenario: Scenario) -> None:
     """Refuse keys that are fine alone and wrong together."""
     hotel, regions, axes = scenario.hotel, scenario.regions, scenario.axes()
     check_hotel(hotel, axes.markets)
     _check_names("name", [scenario.name])
+    _check_markets(scenario)
     if scenario.table.start_price not in hotel.prices:
         raise BadInput(f"table.start_price must be one of {', '.join(axes.price_labels)}.")
     for key, edges, fits in (

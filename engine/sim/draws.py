@@ -12,6 +12,7 @@ class Stream(IntEnum):
     HELD_OUT = 2
     BOOTSTRAP = 3
     BLIND = 4
+    CALIBRATION = 5
 
 
 def raw_words(seed: int, stream: Stream, count: int, skip: int = 0) -> NDArray[np.uint64]:

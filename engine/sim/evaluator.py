@@ -1,11 +1,13 @@
 """Evaluate many tables on the same episodes, quickly."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ..model.axes import Table
 from ..model.report import Counts, Report, mismatch
-from . import kernels
+from . import moves
 from .draws import Stream
 from .simulator import Guests, Simulator
 
@@ -15,6 +17,9 @@ MOVES_BYTES = 450_000_000
 DIRECT_EVALUATIONS = 8
 """Working out moves costs dozens of direct evaluations, so a short session never does it."""
 
+Count = Callable[[Table, NDArray[np.int64], Counts], None]
+"""Evaluates a table into its visits per cell, and its counts."""
+
 
 class Evaluator:
     """Table in, report out, on the training or the selection episodes. For one thread at a time."""
@@ -23,7 +28,7 @@ class Evaluator:
         self._simulator = simulator
         chunks = simulator.chunks(range(episodes))
         self._direct = [simulator.guests(seed, stream, chunk) for chunk in chunks]
-        self._moves: kernels.Moves | None = None
+        self._moves: Count | None = None
         self._evaluations = 0
         self._prepared = False
         self.benchmark = simulator.by_region(simulator.visits(simulator.benchmark, self._direct))
@@ -36,10 +41,9 @@ class Evaluator:
         self._prepared = True
         simulator = self._simulator
         axes = simulator.axes
-        stride = axes.rooms + simulator.most_demand
-        if stride * len(axes.markets) > 2**16:
+        if _stride(simulator) * len(axes.markets) > 2**16:
             return
-        room = MOVES_BYTES // (axes.days * (axes.levels + 1) ** 2 * 4)
+        room = MOVES_BYTES // _bytes_per_episode(simulator)
         chunks, self._direct = self._direct, []
         fitting = []
         for guests in chunks:
@@ -50,7 +54,7 @@ class Evaluator:
                 self._direct.append(guests.take(episodes[max(room, 0) :]))
             room -= episodes.size
         if fitting:
-            self._moves = _moves(simulator, fitting, stride)
+            self._moves = _worked_out(simulator, fitting)
 
     def count(self, table: Table) -> tuple[Counts, NDArray[np.int64]]:
         """The table's visits per [region, level], and per cell."""
@@ -60,7 +64,7 @@ class Evaluator:
         counts = np.zeros(self.benchmark.shape, np.int64)
         traffic = np.zeros(table.shape, np.int64)
         if self._moves:
-            kernels.count_moves(table, *self._moves, traffic, counts)
+            self._moves(table, traffic, counts)
         if self._direct:
             visits = self._simulator.visits(self._simulator.policy(table), self._direct)
             counts += self._simulator.by_region(visits)
@@ -72,24 +76,62 @@ class Evaluator:
         return Report(counts, self.benchmark, mismatch(counts, self.benchmark), traffic)
 
 
-def _moves(simulator: Simulator, chunks: list[Guests], stride: int) -> kernels.Moves:
-    axes = simulator.axes
-    market, draws = (np.concatenate(arrays, axis=1) for arrays in zip(*chunks, strict=True))
+def _stride(simulator: Simulator) -> int:
+    return simulator.axes.rooms + (1 if simulator.scenario.solo else simulator.most_demand)
+
+
+def _bytes_per_episode(simulator: Simulator) -> int:
+    axes, side = simulator.axes, simulator.axes.levels + 1
+    if not simulator.scenario.solo:
+        return axes.days * side * side * 4
+    expected = axes.rooms * simulator.model.cancellations[..., 0].max(axis=1)
+    return 2 * int((side + 1 + expected + 6 * np.sqrt(expected) + 4 * (expected > 0)).sum())
+
+
+def _worked_out(simulator: Simulator, chunks: list[Guests]) -> Count:
+    axes, stride = simulator.axes, _stride(simulator)
+    market, draws, opening = (
+        np.concatenate(arrays, axis=min(arrays[0].ndim - 1, 1))
+        for arrays in zip(*chunks, strict=True)
+    )
     # Alike episodes post the same prices, so side by side they read the same cache lines.
     luck = draws[: axes.days // 2].sum(axis=(0, 2), dtype=np.uint64)
     order = np.lexsort((luck, market.sum(axis=0, dtype=np.int64) * 4 // axes.days))
-    market, draws = Guests(market, draws).take(order)
-    side, episodes = axes.levels + 1, order.size
-    moves = np.empty((axes.days, side, side, episodes), np.uint32)
-    kernels.fill_moves(simulator.lookup, simulator.first_row, market, draws, stride, moves)
-    rival = simulator.benchmark.levels.take(np.arange(stride), axis=2, mode="clip")
-    return kernels.Moves(
-        region_of=axes.region_of,
-        time_edges=np.array(axes.time_edges, np.int64),
-        occupancy_edges=np.array(axes.occupancy_edges, np.int64),
-        opening=market[0] * np.uint32(stride * 0x10001),
-        rival_offset=rival.reshape(axes.days, -1) * np.uint32(episodes),
-        changes=moves,
-        by_state=np.empty((2, len(axes.markets) * stride), np.uint32),
-        by_episode=np.empty((2, episodes), np.uint32),
+    market, draws, opening = Guests(market, draws, opening).take(order)
+    side, episodes, model = axes.levels + 1, order.size, simulator.model
+    sold_out = axes.levels * episodes * (1 if simulator.scenario.solo else side)
+    frame = tuple(
+        moves.Frame(
+            region_of=axes.region_of,
+            time_edges=np.array(axes.time_edges, np.int64),
+            occupancy_edges=np.array(axes.occupancy_edges, np.int64),
+            offsets=np.full(len(axes.markets) * stride, sold_out, np.uint32),
+            tally=np.empty(len(axes.markets) * stride, np.uint32),
+        )
     )
+    if simulator.scenario.solo:
+        demand = np.empty((axes.days, side, episodes), np.uint16)
+        moves.fill_solo_demand(tuple(model), market, draws, demand)
+        first_step, steps = _cancellation_steps(simulator, market, draws)
+        bases, work = market * np.uint16(stride), np.empty((2, episodes), np.uint16)
+        alone = (frame, opening, bases, demand, first_step, steps, work)
+        return lambda table, visits, counts: moves.count_solo_moves(table, *alone, visits, counts)
+    changes = np.empty((axes.days, side, side, episodes), np.uint32)
+    moves.fill_moves(tuple(model), market, draws, stride, changes)
+    rival = simulator.benchmark.levels.take(np.arange(stride), axis=2, mode="clip")
+    rival_offset = rival.reshape(axes.days, -1) * np.uint32(episodes)
+    first = market[0] * np.uint32(stride * 0x10001)
+    both = (frame, first, rival_offset, changes, np.empty((2, episodes), np.uint32))
+    return lambda table, visits, counts: moves.count_moves(table, *both, visits, counts)
+
+
+def _cancellation_steps(
+    simulator: Simulator, market: NDArray[np.uint8], draws: NDArray[np.uint32]
+) -> tuple[NDArray[np.int64], NDArray[np.uint16]]:
+    chance = (simulator.model.cancellations, simulator.axes.rooms, market, draws)
+    most = np.empty(market.shape, np.int64)
+    moves.fill_most_cancelled(*chance, most)
+    first_step = np.concatenate(([0], most.max(axis=1).cumsum()))
+    steps = np.full((first_step[-1], market.shape[1]), 2**16 - 1, np.uint16)
+    moves.fill_steps(*chance, most, first_step, steps)
+    return first_step, steps

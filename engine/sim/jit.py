@@ -2,10 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 from numba import njit
 from numba.core.caching import FunctionCache
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+"""A kernel's argument. Its docstring or its wrapper gives the shape and type."""
 
 Function = TypeVar("Function", bound=Callable[..., object])
 

@@ -4,15 +4,13 @@ They write into arrays that the caller made, which keeps compilation short. Indi
 in the hot loops, which spares numba's test for negative ones.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint32, uint64
-from numpy.typing import NDArray
 
-from .jit import kernel
-
-Array: TypeAlias = NDArray[Any]
+from .jit import Array, kernel
 
 GUIDE_BITS = 5
 """A row's guide has an entry for each value of a draw's top bits: where its search may begin."""
@@ -29,14 +27,16 @@ def fill_guides(starts: Array, thresholds: Array, guides: Array) -> None:
 
 
 @kernel
-def unpack(words: Array, markets: int, drift: float, market: Array, draws: Array) -> None:
-    """Turn raw words into each day's market and the two hotels' draws."""
+def unpack(
+    words: Array, first: Array, markets: int, drift: float, market: Array, draws: Array
+) -> None:
+    """Turn raw words into each day's market and two draws. `first` is each episode's market."""
     for episode in range(words.shape[0]):
         state = 0
         for day in range(words.shape[1]):
             u = (words[episode, day, 0] >> uint64(32)) / 4294967296.0
             if day == 0:
-                state = int(u * markets)
+                state = first[episode]
             elif u < drift / 2:
                 state += state < markets - 1
             elif u < drift:
@@ -47,7 +47,7 @@ def unpack(words: Array, markets: int, drift: float, market: Array, draws: Array
 
 
 @kernel
-def _demand(lookup: tuple[Array, Array, Array], row: Any, draw: Any) -> Any:
+def demand_at(lookup: tuple[Array, Array, Array], row: Any, draw: Any) -> Any:
     starts, thresholds, guides = lookup
     row = uint64(row)
     start = uint64(starts[row])
@@ -59,37 +59,84 @@ def _demand(lookup: tuple[Array, Array, Array], row: Any, draw: Any) -> Any:
 
 
 @kernel
+def cancelled(rooms: Any, chance: float, log_stay: float, draw: Any) -> int:
+    """How many of `rooms` cancel, by inversion. `log_stay` is the logarithm of 1 - `chance`."""
+    u = draw / 4294967296.0
+    if u <= 1 - rooms * chance:  # the chance that none does is at least this
+        return 0
+    if chance >= 1:
+        return int(rooms)
+    odds, log, count = chance / (1 - chance), rooms * log_stay, 0
+    while log < -600:  # too small for a float, and for any draw
+        log += math.log(odds * (rooms - count) / (count + 1))
+        count += 1
+    term = total = math.exp(log)
+    while total < u and count < rooms:
+        term *= odds * (rooms - count) / (count + 1)
+        total += term
+        count += 1
+    return count
+
+
+class Model(NamedTuple):
+    """What `play` needs of a scenario. It takes them as a plain tuple, in this order."""
+
+    starts: Array
+    thresholds: Array
+    guides: Array
+    first_row: Array
+    """[day]: the first of its rows of demand."""
+    earnings: Array
+    """[day, market, level]: what a sale earns."""
+    cancellations: Array
+    """[day, market, (chance, logarithm of the chance to stay)]"""
+    rival_policy: Array
+    """[day, market, rooms sold], or of no size if the rival posts a fixed price."""
+
+
+@kernel
 def play(
-    lookup: tuple[Array, Array, Array],
-    first_row: Array,
-    rooms: int,
-    closed: int,
+    model: tuple[Array, ...],
+    first_day: int,
     policy_day: Array,
     policy: Array,
-    rival_policy: Array,
     market: Array,
     draws: Array,
     sold: Array,
     rival_sold: Array,
     level: Array,
+    revenue: Array,
 ) -> None:
-    """Sell every episode day by day, and trace our rooms sold and levels."""
-    side = closed + 1
-    for day in range(market.shape[0]):
-        ours, theirs = policy[policy_day[day]], rival_policy[day]
+    """Sell every episode day by day, from the rooms sold in row `first_day`.
+
+    It traces both hotels' rooms sold and our levels, all by [day, episode], and adds to `revenue`.
+    The second draw is the rival's demand, or where it has a fixed price, our cancellations.
+    """
+    starts, thresholds, guides, first_row, earnings, cancellations, rival_policy = model
+    lookup = (starts, thresholds, guides)
+    rooms, side = policy.shape[2] - 1, earnings.shape[2]
+    for day in range(first_day, market.shape[0]):
+        ours, earned = policy[policy_day[day]], earnings[day]
         for episode in range(market.shape[1]):
-            state = market[day, episode]
-            own, rival = ours[state, sold[day, episode]], theirs[state, rival_sold[episode]]
-            row = first_row[day] + state * side * side
-            own_total = sold[day, episode] + _demand(
-                lookup, row + own * side + rival, draws[day, episode, 0]
-            )
-            rival_total = rival_sold[episode] + _demand(
-                lookup, row + rival * side + own, draws[day, episode, 1]
-            )
+            state, before = market[day, episode], np.int64(sold[day, episode])
+            own, lost = ours[state, before], 0
+            if rival_policy.size:
+                theirs = rival_sold[day, episode]
+                rival = rival_policy[day, state, theirs]
+                block = first_row[day] + state * side * side
+                row = block + own * side + rival
+                total = theirs + demand_at(
+                    lookup, block + rival * side + own, draws[day, episode, 1]
+                )
+                rival_sold[day + 1, episode] = total if total < rooms else rooms
+            else:
+                row = first_row[day] + state * side + own
+                chance, log_stay = cancellations[day, state, 0], cancellations[day, state, 1]
+                lost = cancelled(before, chance, log_stay, draws[day, episode, 1])
+            sales = min(np.int64(demand_at(lookup, row, draws[day, episode, 0])), rooms - before)
             level[day, episode] = own
-            sold[day + 1, episode] = own_total if own_total < rooms else rooms
-            rival_sold[episode] = rival_total if rival_total < rooms else rooms
+            sold[day + 1, episode] = before + sales - lost
+            revenue[episode] += earned[state, own] * sales
 
 
 @kernel
@@ -103,101 +150,3 @@ def count_visits(
             if sold[day, episode] < occupancy_band.size:
                 occupancy = occupancy_band[sold[day, episode]]
                 band[occupancy, market[day, episode], level[day, episode]] += 1
-
-
-@kernel
-def fill_moves(
-    lookup: tuple[Array, Array, Array],
-    first_row: Array,
-    market: Array,
-    draws: Array,
-    stride: int,
-    moves: Array,
-) -> None:
-    """Work out each episode's change of state for every [day, own level, rival level]."""
-    days, side = moves.shape[0], moves.shape[1]
-    for day in range(days):
-        tomorrow = market[day + 1] if day + 1 < days else market[day]
-        for own in range(side):
-            for rival in range(side):
-                for episode in range(moves.shape[3]):
-                    state = np.int64(market[day, episode])
-                    row = first_row[day] + state * side * side
-                    ours = _demand(lookup, row + own * side + rival, draws[day, episode, 0])
-                    theirs = _demand(lookup, row + rival * side + own, draws[day, episode, 1])
-                    drift = (tomorrow[episode] - state) * stride
-                    moves[day, own, rival, episode] = ours + drift + ((theirs + drift) << 16)
-
-
-class Moves(NamedTuple):
-    """What `count_moves` needs besides the table, in the order of its arguments."""
-
-    region_of: Array
-    """[time band, occupancy band, market]"""
-    time_edges: Array
-    occupancy_edges: Array
-    opening: Array
-    """[episode]: the packed state on the first day."""
-    rival_offset: Array
-    """[day, rival's state]: where its level's entries begin in that day's changes."""
-    changes: Array
-    """[day, own level, rival level, episode]: what to add to the packed state."""
-    by_state: Array
-    """[2, own state]: scratch space."""
-    by_episode: Array
-    """[2, episode]: scratch space."""
-
-
-@kernel
-def count_moves(
-    table: Array,
-    region_of: Array,
-    time_edges: Array,
-    occupancy_edges: Array,
-    opening: Array,
-    rival_offset: Array,
-    moves: Array,
-    by_state: Array,
-    by_episode: Array,
-    visits: Array,
-    counts: Array,
-) -> None:
-    """Evaluate a table on worked-out moves: four look-ups and no branch per day of an episode.
-
-    A state packs each hotel's `market * stride + sold` into 16 bits. Sales are not stopped at the
-    number of rooms: `stride` leaves space for one day's excess, where the level is "sold out".
-    """
-    own_offset, tally, state, address = by_state[0], by_state[1], by_episode[0], by_episode[1]
-    side, episodes = moves.shape[1], moves.shape[3]
-    markets = table.shape[2]
-    stride = own_offset.size // markets
-    flat = moves.reshape(moves.shape[0], side * side * episodes)
-    for episode in range(episodes):
-        state[episode] = opening[episode]
-    for at in range(own_offset.size):
-        own_offset[at] = (side - 1) * side * episodes
-    for time in range(table.shape[0]):
-        for market in range(markets):
-            for band in range(table.shape[1]):
-                offset = table[time, band, market] * side * episodes
-                for sold in range(occupancy_edges[band], occupancy_edges[band + 1]):
-                    own_offset[uint64(market * stride + sold)] = offset
-        for at in range(tally.size):
-            tally[at] = 0
-        for day in range(time_edges[time], time_edges[time + 1]):
-            today, rival = flat[day], rival_offset[day]
-            for episode in range(episodes):
-                now = state[episode]
-                own = uint64(now & uint32(0xFFFF))
-                tally[own] += uint32(1)
-                row = uint64(own_offset[own]) + uint64(rival[uint64(now >> uint32(16))])
-                address[episode] = row + uint64(episode)
-            for episode in range(episodes):  # on its own, so that its cache misses overlap
-                state[episode] += today[address[episode]]
-        for market in range(markets):
-            for band in range(table.shape[1]):
-                total = 0
-                for sold in range(occupancy_edges[band], occupancy_edges[band + 1]):
-                    total += tally[uint64(market * stride + sold)]
-                visits[time, band, market] = total
-                counts[region_of[time, band, market], table[time, band, market]] += total

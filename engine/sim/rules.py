@@ -2,10 +2,10 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import pdtrc
 
 from ..model.scenario import BidPrice, Pace, Scenario
-from .demand import day_weights, shares, shoppers
+from .demand import day_weights, reference_shares, shoppers, solo_terms
+from .recursions import best_levels
 
 
 def benchmark_levels(scenario: Scenario) -> NDArray[np.uint8]:
@@ -13,36 +13,35 @@ def benchmark_levels(scenario: Scenario) -> NDArray[np.uint8]:
     if isinstance(rule, Pace):
         return _pace(scenario, rule)
     if isinstance(rule, BidPrice):
-        return _bid_price(scenario, rule)
+        return _solo_bid_price(scenario) if scenario.solo else _bid_price(scenario, rule)
     return rule.grid.by_state(scenario.axes()).transpose(0, 2, 1)
 
 
 def _pace(scenario: Scenario, rule: Pace) -> NDArray[np.uint8]:
     """The myopic best price, raised when sales run ahead of a target."""
     hotel = scenario.hotel
-    revenue = np.array(hotel.prices) * shares(scenario, (rule.reference_price,))[:, :, 0]
+    revenue = np.array(hotel.prices) * reference_shares(scenario, rule.reference_price)
     myopic = revenue.argmax(axis=1).astype(np.uint8)
-    elapsed = np.concatenate(([0.0], np.cumsum(day_weights(scenario))[:-1]))
+    elapsed = np.pad(np.cumsum(day_weights(scenario), axis=0)[:-1], ((1, 0), (0, 0)))
     target = rule.target_occupancy * hotel.rooms * elapsed / hotel.days
-    steps = np.ceil((np.arange(hotel.rooms) - target[:, None]) / rule.rooms_per_step - 1e-9)
+    steps = np.ceil((np.arange(hotel.rooms) - target[:, :, None]) / rule.rooms_per_step - 1e-9)
     floor = np.clip(steps, 0, len(hotel.prices) - 1).astype(np.uint8)
-    return np.asarray(np.maximum(floor[:, None, :], myopic[None, :, None]))
+    return np.asarray(np.maximum(floor, myopic[None, :, None]))
 
 
 def _bid_price(scenario: Scenario, rule: BidPrice) -> NDArray[np.uint8]:
     """The highest expected revenue against a rival at a fixed price, by backward induction."""
+    from scipy.special import pdtrc
+
     hotel, markets = scenario.hotel, len(scenario.markets)
-    rooms, half = hotel.rooms, scenario.demand.market_drift / 2
-    share = shares(scenario, (rule.reference_price,))[:, :, 0]
+    rooms = hotel.rooms
+    share = reference_shares(scenario, rule.reference_price)
     means = shoppers(scenario, day_weights(scenario))[:, :, None] * share
-    index = np.arange(markets)
     levels = np.empty((hotel.days, markets, rooms), np.uint8)
     value = np.zeros((markets, rooms))  # with 1 … rooms left; nothing is earned with none
     options = np.empty((len(hotel.prices), rooms))
     for day in reversed(range(hotel.days)):
-        later = (1 - 2 * half) * value + half * (
-            value[np.minimum(index + 1, markets - 1)] + value[np.maximum(index - 1, 0)]
-        )
+        later = _after_drift(value, scenario)
         for market in range(markets):
             mean = means[day, market]
             width = int(min(rooms, mean.max() + 10 * np.sqrt(mean.max()) + 25))
@@ -55,4 +54,31 @@ def _bid_price(scenario: Scenario, rule: BidPrice) -> NDArray[np.uint8]:
                 options[level] += np.convolve(later[market], chance[level])[:rooms]
             value[market] = options.max(axis=0)
             levels[day, market] = (options >= value[market] * (1 - 1e-12)).argmax(axis=0)[::-1]
+    return levels
+
+
+def _after_drift(value: NDArray[np.float64], scenario: Scenario) -> NDArray[np.float64]:
+    """Tomorrow's value by today's market. Both are shaped [market, rooms]."""
+    half, index = scenario.demand.market_drift / 2, np.arange(len(value))
+    up, down = value[np.minimum(index + 1, len(value) - 1)], value[np.maximum(index - 1, 0)]
+    return (1 - 2 * half) * value + half * (up + down)
+
+
+def _solo_bid_price(scenario: Scenario) -> NDArray[np.uint8]:
+    """The optimum of the very model that is played, cancellations and fixed demand included."""
+    hotel, markets = scenario.hotel, solo_terms(scenario)
+    levels = np.empty((hotel.days, len(markets), hotel.rooms), np.uint8)
+    value = np.zeros((len(markets), hotel.rooms + 1))
+    chances = np.empty((hotel.rooms, len(hotel.prices)))
+    scratch = np.empty((4, hotel.rooms + len(hotel.prices)))
+    for day in reversed(range(hotel.days)):
+        value = _after_drift(value, scenario)
+        for number, terms in enumerate(markets):
+            today = (
+                terms.means[day],
+                terms.earnings[day],
+                terms.lumpiness,
+                terms.cancellations[day],
+            )
+            best_levels(*today, value[number], levels[day, number], chances, scratch)
     return levels

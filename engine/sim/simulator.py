@@ -1,4 +1,4 @@
-"""The two-hotel simulator: our hotel plays a policy, and its rival plays the benchmark."""
+"""The simulator: our hotel plays a policy, and its rival the benchmark or a fixed price."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from ..model.axes import Table
 from ..model.report import Counts
 from ..model.scenario import Scenario
 from . import kernels
-from .demand import invert_demand
+from .demand import invert_demand, solo_terms
 from .draws import Stream, episode_words
 from .rules import benchmark_levels
 
@@ -30,10 +30,13 @@ class Guests(NamedTuple):
     market: NDArray[np.uint8]
     """[day, episode]"""
     draws: NDArray[np.uint32]
-    """[day, episode, hotel]"""
+    """[day, episode, 2]: for our demand, and for the rival's or else our cancellations."""
+    opening: NDArray[np.uint16]
+    """[episode]: rooms on the books at the start."""
 
     def take(self, episodes: NDArray[np.int64]) -> "Guests":
-        return Guests(self.market.take(episodes, axis=1), self.draws.take(episodes, axis=1))
+        market, draws = self.market.take(episodes, axis=1), self.draws.take(episodes, axis=1)
+        return Guests(market, draws, self.opening[episodes])
 
 
 class Trace(NamedTuple):
@@ -43,6 +46,9 @@ class Trace(NamedTuple):
     sold: NDArray[np.uint16]
     """At the start of each day, with one more row for the end."""
     level: NDArray[np.uint8]
+    rival_sold: NDArray[np.uint16]
+    revenue: NDArray[np.float64]
+    """Per episode."""
 
 
 class Simulator:
@@ -55,10 +61,26 @@ class Simulator:
         starts = inverse.starts.ravel()
         guides = np.empty(starts.size << kernels.GUIDE_BITS, np.uint16)
         kernels.fill_guides(starts, inverse.thresholds, guides)
-        self.lookup = (starts, inverse.thresholds, guides)
-        self.first_row = inverse.kind_of_day * inverse.starts[0].size
         self.most_demand = inverse.most
         self.benchmark = self._closed_when_full(benchmark_levels(scenario), np.arange(axes.days))
+        earnings = np.zeros((axes.days, len(axes.markets), axes.levels + 1))
+        earnings[:, :, :-1] = axes.prices
+        cancellations = np.zeros((axes.days, len(axes.markets), 2))
+        self._opening_earnings = np.zeros(len(axes.markets))
+        for market, terms in enumerate(solo_terms(scenario) if scenario.solo else ()):
+            earnings[:, market, :-1] = terms.earnings
+            cancellations[:, market, 0] = terms.cancellations
+            self._opening_earnings[market] = terms.opening_earnings
+        cancellations[..., 1] = np.log1p(-cancellations[..., 0].clip(max=1 - 1e-16))
+        self.model = kernels.Model(
+            starts=starts,
+            thresholds=inverse.thresholds,
+            guides=guides,
+            first_row=inverse.kind_of_day * inverse.starts[0].size,
+            earnings=earnings,
+            cancellations=cancellations,
+            rival_policy=self.benchmark.levels[: 0 if scenario.solo else None],
+        )
 
     def _closed_when_full(self, levels: NDArray[np.uint8], row_of_day: NDArray[np.int64]) -> Policy:
         padded = np.full((*levels.shape[:2], self.axes.rooms + 1), self.axes.levels, np.uint8)
@@ -74,40 +96,61 @@ class Simulator:
         return [episodes[first : first + size] for first in range(0, len(episodes), size)]
 
     def guests(self, seed: int, stream: Stream, episodes: range) -> Guests:
-        days = self.axes.days
-        guests = Guests(
-            np.empty((days, len(episodes)), np.uint8), np.empty((days, len(episodes), 2), np.uint32)
-        )
+        scenario, days, count = self.scenario, self.axes.days, len(episodes)
         words = episode_words(seed, stream, days, episodes)
-        kernels.unpack(words, len(self.axes.markets), self.scenario.demand.market_drift, *guests)
+        # Where the market does not drift, its second day's draw is free to choose the opening.
+        first, second = (words[:, :2, 0] >> np.uint64(32)).T / 2.0**32
+        markets = (first * len(scenario.markets)).astype(np.int64)
+        if len(set(scenario.nights)) > 1:
+            bounds = np.cumsum(scenario.nights)[:-1] / sum(scenario.nights)
+            markets = bounds.searchsorted(first, "right")
+        guests = Guests(
+            np.empty((days, count), np.uint8),
+            np.empty((days, count, 2), np.uint32),
+            np.zeros(count, np.uint16),
+        )
+        for number, market in enumerate(scenario.markets):
+            if market.opening:
+                chosen = (second[markets == number] * len(market.opening)).astype(np.int64)
+                guests.opening[markets == number] = np.array(market.opening)[chosen]
+        drift = scenario.demand.market_drift
+        kernels.unpack(words, markets, len(scenario.markets), drift, guests.market, guests.draws)
         return guests
 
     def play(self, policy: Policy, guests: Guests) -> Trace:
         days, episodes = guests.market.shape
-        sold = np.zeros((days + 1, episodes), np.uint16)
-        level = np.empty((days, episodes), np.uint8)
+        trace = Trace(
+            market=guests.market,
+            sold=np.empty((days + 1, episodes), np.uint16),
+            level=np.empty((days, episodes), np.uint8),
+            rival_sold=np.zeros((days + 1, episodes), np.uint16),
+            revenue=self._opening_earnings[guests.market[0]] * guests.opening,
+        )
+        trace.sold[0] = guests.opening
+        self.play_on(policy, guests, trace, first_day=0)
+        return trace
+
+    def play_on(self, policy: Policy, guests: Guests, trace: Trace, first_day: int) -> None:
+        """Fill in `trace` from its rooms sold on that day, and add to its revenue."""
         kernels.play(
-            self.lookup,
-            self.first_row,
-            self.axes.rooms,
-            self.axes.levels,
+            tuple(self.model),
+            first_day,
             policy.row_of_day,
             policy.levels,
-            self.benchmark.levels,
             guests.market,
             guests.draws,
-            sold,
-            np.zeros(episodes, np.uint16),
-            level,
+            trace.sold,
+            trace.rival_sold,
+            trace.level,
+            trace.revenue,
         )
-        return Trace(guests.market, sold, level)
 
     def visits(self, policy: Policy, chunks: Iterable[Guests]) -> NDArray[np.int64]:
         """Open days per [time band, occupancy band, market, level]."""
         axes = self.axes
         visits = np.zeros((*axes.shape, axes.levels), np.int64)
         for guests in chunks:
-            market, sold, level = self.play(policy, guests)
+            market, sold, level, *_ = self.play(policy, guests)
             kernels.count_visits(axes.time_band, axes.occupancy_band, market, sold, level, visits)
         return visits
 

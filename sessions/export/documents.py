@@ -52,7 +52,11 @@ def session_document(session: Session, *, whole: bool = False) -> Document:
     if state.lock and (conclusion := session.conclusion(as_stored=not whole)):
         document |= {"seed": session.seed, "selected": state.lock.selected}
         document |= msgspec.structs.asdict(conclusion.result)
-        document |= {"headline": conclusion.headline, "changes": conclusion.changes}
+        document |= {
+            "headline": conclusion.headline,
+            "changes": conclusion.changes,
+            "note": conclusion.note,
+        }
     return document
 
 

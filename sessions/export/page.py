@@ -1,20 +1,17 @@
-"""The HTML report: one page with no scripts and nothing to fetch."""
+"""The HTML reports of a session and of a comparison."""
 
 import math
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-
-import jinja2
 
 from ...audit.result import METRICS, Interval, is_misleading, known
 from ...audit.words import benchmark_revpar, number, range_text, value_text
 from ...engine.model.axes import Axes
-from ...engine.text import plain, plural
-from ...engine.version import VERSION
+from ...engine.text import plural
 from ..session import Session
 from ..store.ranking import Curve
 from ..study.comparison import Comparison
 from ..summary import NOT_AUDITED, change_lines, session_notes
+from .html import render
 from .palette import hex_code, ink_on, level_colour
 from .rate_grid import RateGrid
 from .tables import (
@@ -80,22 +77,9 @@ def _curves(series: Mapping[str, tuple[Curve, int]]) -> dict[str, object]:
 
 
 def _render(axes: Axes, **context: object) -> bytes:
-    environment = jinja2.Environment(
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=lambda value: plain(value) if type(value) is str else value,
-    )
-    source = Path(__file__).with_name("report.html.jinja").read_text("utf-8")
     colours = [level_colour(level, axes.levels) for level in range(axes.levels)]
-    page = environment.from_string(source).render(
-        axes=axes,
-        colours=[(hex_code(c), hex_code(ink_on(c))) for c in colours],
-        version=VERSION,
-        **context,
-    )
-    return page.encode()
+    codes = [(hex_code(colour), hex_code(ink_on(colour))) for colour in colours]
+    return render("report", axes=axes, colours=codes, **context)
 
 
 def session_page(session: Session) -> bytes:
@@ -129,7 +113,7 @@ def session_page(session: Session) -> bytes:
         title=f"Pricing repair: {session.conditions.scenario}",
         findings=conclusion.findings if conclusion else [("not audited", "", NOT_AUDITED)],
         changes=change_lines(changes, 60),
-        notes=[*([conclusion.untested] if conclusion else []), *session_notes(session)],
+        notes=[*(conclusion.caveats if conclusion else []), *session_notes(session)],
         plots=plots,
         mixes=mixes,
         tables=tables,

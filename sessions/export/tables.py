@@ -1,6 +1,6 @@
 """Audits and comparisons as tables of text, for the terminal and the exports alike."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ...audit.result import DISTANCES, METRICS, Interval, Result, is_misleading, known
@@ -22,6 +22,16 @@ class TextTable(NamedTuple):
 def _cell(key: str, interval: Interval | None, revpar: float, signed: bool = False) -> str:
     texts = (value_text(key, interval, revpar, signed), range_text(key, interval, revpar, signed))
     return "\n".join(texts).strip()
+
+
+def figure_cells(figures: Mapping[str, float | None]) -> list[str]:
+    """A market's RevPAR, occupancy, ADR and share of nights sold out."""
+    kinds = {"revpar": "revpar", "occupancy": "occupancy", "adr": "adr", "sold_out": "occupancy"}
+    scale = figures["revpar"] or 0
+    return [
+        "none" if (value := figures[key]) is None else number(kind, value, scale)
+        for key, kind in kinds.items()
+    ]
 
 
 def metrics_table(result: Result) -> TextTable:

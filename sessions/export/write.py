@@ -8,7 +8,7 @@ from ...engine.errors import BadInput
 from ...engine.text import plural
 from ...engine.validation import path_argument
 from ..session import Session
-from ..store.paths import Paths, is_session, session_files, write_whole
+from ..store.paths import Paths, check_replaceable, session_files, write_whole
 from ..summary import NOT_AUDITED, change_lines, session_notes
 from .documents import dumps, view_document
 from .grid_sheets import grid_sheets
@@ -37,8 +37,6 @@ def export(
     if kind not in allowed:
         endings = ", ".join(allowed)
         raise BadInput(f"cannot export to {target.name or target}: its name must end in {endings}.")
-    if is_session(target):
-        raise BadInput(f"{target} is a session, and is never overwritten.")
     if isinstance(sessions, Session):
         sessions.secure()
         sessions = sessions.path
@@ -56,11 +54,8 @@ def export(
         data, notes = _grid(Session(paths[0], write=False), kind)
     else:
         data = _report(Session(paths[0], write=False), kind)
-    if target.exists() and not overwrite:
-        if target.is_file() and target.stat().st_size == len(data) and target.read_bytes() == data:
-            return notes
-        raise BadInput(f"{target} already exists. Choose another name (or use export --force).")
-    write_whole(target, data, overwrite=overwrite)
+    if check_replaceable(target, data, overwrite):
+        write_whole(target, data, overwrite=overwrite)
     return notes
 
 
@@ -90,7 +85,7 @@ def _grid(session: Session, kind: str) -> tuple[bytes, list[str]]:
 
     found = [NOT_AUDITED]
     if conclusion := session.conclusion():
-        found = [*(finding.text for finding in conclusion.findings), conclusion.untested]
+        found = [*(finding.text for finding in conclusion.findings), *conclusion.caveats]
     sections = [
         ("Conclusion", found),
         *([(title, change_lines(changes, 200))] if changes else []),

@@ -72,7 +72,7 @@ class Journal:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._absolute = path.absolute()
+        self._absolute = str(path.absolute())
         self._file = self._open(path)
         self._copy = tempfile.SpooledTemporaryFile(COPY_IN_MEMORY)  # noqa: SIM115
         self._synced = time.monotonic()
@@ -105,12 +105,15 @@ class Journal:
         self._separator = b"\n" if reader.unterminated else b""
         self._copy.truncate(self._end)
         self._copy.seek(self._end)
-        self._known = _identity(os.fstat(self._file.fileno()))
+        self._known: tuple[int, ...] = _identity(os.fstat(self._file.fileno()))
         return loaded
 
-    def prepare(self, event: Event) -> bytes:
-        """The event's line, once it is known to read back and the file is known to be ours."""
-        line = _line(event)
+    def prepare(self, event: Event, *, checked: bool) -> bytes:
+        """The event's line, once it is known to read back and the file is known to be ours.
+
+        A `checked` event holds nothing but what the loop has validated, so it is not read back.
+        """
+        line = encode(event) + b"\n" if checked else _line(event)
         self.secure()
         return line
 
@@ -128,16 +131,15 @@ class Journal:
             self._copy.write(data)
         except OSError as error:
             raise cannot_write(self.path, error) from None
-        finally:
-            self._known = _identity(os.fstat(descriptor))
         self._end, self._separator, self._tidy = self._end + len(data), b"", True
+        self._known = (*self._known[:2], self._end)  # its time is looked up at the next sync
         if sync or time.monotonic() - self._synced > SYNC_SECONDS:
             self.sync()
 
     def secure(self) -> None:
         """Make sure that `path` holds the work, or else move to a new file that does."""
         try:
-            if _identity(self._absolute.stat()) == self._known:
+            if _identity(os.stat(self._absolute))[: len(self._known)] == self._known:  # noqa: PTH116
                 return
         except OSError:
             pass
@@ -145,7 +147,7 @@ class Journal:
         work = self._copy.read()
         if not self._adopt(work):
             lost, self.path = self.path, self._save_elsewhere(work)
-            self._absolute = self.path.absolute()
+            self._absolute = str(self.path.absolute())
             self._switch(self._open(self.path))
             warnings.warn(
                 SessionMoved(
@@ -157,12 +159,13 @@ class Journal:
 
     def _adopt(self, work: bytes) -> bool:
         """Carry on in the file at `path` if it has the same bytes, as after a backup or a sync."""
+        path = Path(self._absolute)
         try:
-            status = self._absolute.stat()
-            if status.st_size != len(work) or self._absolute.read_bytes() != work:
+            status = path.stat()
+            if status.st_size != len(work) or path.read_bytes() != work:
                 return False
             same = os.path.samestat(status, os.fstat(self._file.fileno()))
-            self._switch(self._file if same else self._open(self._absolute))
+            self._switch(self._file if same else self._open(path))
         except (OSError, RepairError):
             return False
         return True
@@ -181,7 +184,7 @@ class Journal:
             return path
 
         try:
-            return save_in(self._absolute.parent)
+            return save_in(Path(self._absolute).parent)
         except RepairError:
             return save_in(data_folder())
 
@@ -191,6 +194,8 @@ class Journal:
         except OSError as error:
             raise cannot_write(self.path, error) from None
         self._synced = time.monotonic()
+        if len(self._known) == 3 and (status := os.fstat(self._file.fileno())).st_size == self._end:
+            self._known = _identity(status)
 
     def close(self) -> None:
         self._file.close()

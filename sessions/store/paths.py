@@ -76,6 +76,17 @@ def check_absent(path: Path) -> None:
         raise BadInput(f"{path} already exists, and is never overwritten. Choose another name.")
 
 
+def check_replaceable(path: Path, data: bytes, overwrite: bool) -> bool:
+    """Whether `data` still has to be written there. Refuses to lose another file unasked."""
+    if is_session(path):
+        raise BadInput(f"{path} is a session, and is never overwritten.")
+    if not path.exists() or overwrite:
+        return True
+    if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
+        return False
+    raise BadInput(f"{path} already exists. Choose another name, or use --force.")
+
+
 def is_session(path: Path) -> bool:
     try:
         if not path.is_file():

@@ -59,7 +59,7 @@ def test_an_untouched_grid_is_called_that():
 
 def test_the_reference_is_the_benchmarks_median_level_on_training_episodes(session):
     simulator, table = Simulator(PAPER), np.full(AXES.shape, 3)
-    market, sold, level = trace_of(simulator, simulator.benchmark, 5000, Stream.TRAINING, 7)
+    market, sold, level, *_ = trace_of(simulator, simulator.benchmark, 5000, Stream.TRAINING, 7)
     days, sold = np.arange(30)[:, None] + 0 * market, sold[:-1]
     for cell in np.ndindex(AXES.shape):
         seen = np.sort(

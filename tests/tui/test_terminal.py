@@ -184,7 +184,8 @@ sys.exit(main(["open", "a.jsonl"]))"""
 
 
 @pytest.mark.parametrize(
-    "keys", ["R??", "n" + PAGE_DOWN * 3, "n" + CLICK * 3, "\x10\x1b[B\r\r\r\r"]
+    "keys",
+    ["R??", "\x10zz" + PAGE_DOWN, "n" + PAGE_DOWN * 3, "n" + CLICK * 3, "\x10\x1b[B\r\r\r\r"],
 )
 def test_keys_in_one_burst_never_crash_the_console(cli, keys):
     cli("run --editor tree --budget 5 --out a.jsonl")

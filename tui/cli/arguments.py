@@ -3,11 +3,10 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace, RawDescriptionHelpFormatter
 from enum import StrEnum, auto
 from pathlib import Path
-from typing import NoReturn
 
 from ...editors.names import SUMMARIES
-from ...engine.errors import BadInput
 from ...engine.version import VERSION
+from ..fit_flags import Parser, add_fit_flags
 
 _EDITORS = f"{', '.join(SUMMARIES)}, or package.module:Class"
 _ABOUT = """\
@@ -30,11 +29,7 @@ class Command(StrEnum):
     STUDY = auto()
     EXPORT = auto()
     SCENARIO = auto()
-
-
-class _Parser(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise BadInput(f"{message}. See: {self.prog} --help")
+    FIT = auto()
 
 
 def _candidate(text: str) -> int | str:
@@ -82,7 +77,7 @@ def _console_flags(parser: ArgumentParser) -> None:
 
 def console_parser() -> ArgumentParser:
     """For when no command is given."""
-    parser = _Parser(prog="repair-console", add_help=False, allow_abbrev=False)
+    parser = Parser(prog="repair-console", add_help=False, allow_abbrev=False)
     _console_flags(parser)
     _setup_flags(parser)
     parser.set_defaults(command=Command.OPEN, file=None)
@@ -90,7 +85,7 @@ def console_parser() -> ArgumentParser:
 
 
 def command_parser() -> ArgumentParser:
-    parser = _Parser(
+    parser = Parser(
         prog="repair-console",
         description=_ABOUT,
         epilog="With no command, the flags of `open` and `new` apply.\n"
@@ -114,6 +109,11 @@ def command_parser() -> ArgumentParser:
         return sub
 
     _console_flags(command(Command.OPEN, "open a session in the console", "one", prints=False))
+
+    sub = command(Command.FIT, "fit a scenario to your reservations")
+    sub.add_argument("export", type=Path, metavar="EXPORT", help="CSV, zipped CSV, .xlsx or .xls")
+    sub.add_argument("--out", type=Path, metavar="DIR", required=True, help="for its three files")
+    add_fit_flags(sub)
 
     sub = command(Command.RUN, "repair a table without the console")
     sub.add_argument("--editor", metavar="NAME", help=_EDITORS)
@@ -164,5 +164,6 @@ def command_parser() -> ArgumentParser:
 
     sub = command(Command.SCENARIO, "write a commented scenario, or check one")
     sub.add_argument("source", nargs="?", metavar="FILE", help="the scenario to check")
+    sub.add_argument("--start", type=Path, metavar="GRID", help="show this grid's results too")
     sub.add_argument("--out", type=Path, metavar="FILE", help="write here instead of printing")
     return parser

@@ -66,6 +66,10 @@ def _handler(command: Command) -> Callable[[Namespace], int | None]:
         from .study import study_command
 
         return study_command
+    if command is Command.FIT:
+        from .fit import fit_command
+
+        return fit_command
     if command is Command.RUN:
         from .run import run_command
 

@@ -2,16 +2,26 @@
 
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.console import Console
 
 from ...engine.errors import BadInput
 from ...engine.files.scenarios import TEMPLATE
+from ...sessions.export.tables import TextTable, figure_cells
 from ...sessions.store.paths import check_absent, write_whole
+from ..render.tables import draw_table
 from .output import tell
+
+if TYPE_CHECKING:
+    from ...sessions.checkup import Checkup
 
 
 def scenario_command(args: Namespace) -> None:
     if args.source and args.out:
         raise BadInput("give a FILE to check, or --out to write one, not both.")
+    if args.start and not args.source:
+        raise BadInput("--start goes with a scenario FILE to check.")
     if args.source:
         _check(args)
         return
@@ -32,7 +42,7 @@ def _check(args: Namespace) -> None:
 
     from ...sessions.checkup import check_up
 
-    checkup = check_up(source)
+    checkup = check_up(source, args.start)
     assumed = ", ".join(checkup.assumed)
     width = max(map(len, checkup.price_mix))
     tell(
@@ -45,7 +55,21 @@ def _check(args: Namespace) -> None:
             f"  {price:>{width}} {share:6.1%} {'█' * round(40 * share)}"
             for price, share in checkup.price_mix.items()
         ),
-        *checkup.benchmark_grid,
+        "",
+        *draw_table(_markets_table(checkup), Console().width),
+        *(f"{market.name}: {market.dates}" for market in checkup.markets if market.dates),
+        *checkup.grid_notes,
         *([f"Assumed, as the file leaves them out: {assumed}."] if assumed else []),
         *(f"Warning: {warning}" for warning in checkup.warnings),
     )
+
+
+def _markets_table(checkup: "Checkup") -> TextTable:
+    rows = [
+        [market.name, f"{market.nights:.0f}", side, *figure_cells(figures)]
+        for market in (*checkup.markets, checkup.overall)
+        for side, figures in (("benchmark", market.benchmark), ("your grid", market.start))
+        if figures
+    ]
+    columns = ("Market", "Nights", "Policy", "RevPAR", "Occupancy", "ADR", "Sold out")
+    return TextTable("By the market that a night starts in", columns, rows)

@@ -106,12 +106,19 @@ class RepairConsole(Host):
                 screen.redraw()
 
     def on_start_session(self, request: StartSession) -> None:
+        from ...engine.files.reservations.rows import EXPORT_KINDS
+
         def create() -> "Controller":
             from . import opening
 
             return opening.create(request.form, self.settings)
 
-        self.later(create, self._show_workbench, request.failed)
+        if request.form.scenario.strip("'\"").lower().endswith(EXPORT_KINDS):
+            from .screens.fit import FitScreen
+
+            self.push_screen(FitScreen(request.form))
+        else:
+            self.later(create, self._show_workbench, request.failed)
 
     def on_open_session(self, request: OpenSession) -> None:
         def reopen() -> "Controller":
@@ -190,6 +197,12 @@ class RepairConsole(Host):
 
     def action_palette(self) -> None:
         self.action_command_palette()
+
+    def action_command_palette(self) -> None:
+        from .screens.palette import Palette
+
+        if not isinstance(self.screen, Palette):
+            self.push_screen(Palette(id="--command-palette"))
 
     def action_help(self) -> None:
         if isinstance(self.screen, Page) and self.screen.id != "help":

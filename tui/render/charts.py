@@ -75,6 +75,25 @@ def curves(series: Sequence[tuple[Curve, int]], width: int, height: int) -> Text
     return Text("\n").join([*lines, Text(" " * 6 + axis, "dim")])
 
 
+def lines_chart(
+    series: Sequence[tuple[Sequence[float], str, str]], width: int, height: int
+) -> list[Text]:
+    """Shares from 0 to 1 over evenly spaced steps, each series with its sign and style.
+
+    Where several meet, the cell has ◆.
+    """
+    cells = [[Text(" ")] * width for _ in range(height)]
+    for values, sign, style in series:
+        for x in range(width):
+            value = values[round(x / (width - 1) * (len(values) - 1))]
+            row = round((1 - min(max(value, 0), 1)) * (height - 1))
+            cells[row][x] = Text(sign, style) if cells[row][x].plain == " " else Text("◆")
+    marks = {0: "100%", (height - 1) // 2: "50%", height - 1: "0%"}
+    return [
+        Text.assemble((f"{marks.get(row, ''):>4}┤", "dim"), *line) for row, line in enumerate(cells)
+    ]
+
+
 def interval_bar(
     interval: Interval, low: float, high: float, width: int, band: tuple[float, float] | None = None
 ) -> Text:

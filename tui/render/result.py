@@ -7,7 +7,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from ...audit.conclusion import Conclusion, Tone
+from ...audit.conclusion import Conclusion
 from ...audit.result import DISTANCES, METRICS, Interval, known
 from ...audit.words import benchmark_revpar, number, range_text, value_text
 from ...engine.model.axes import Axes
@@ -17,8 +17,8 @@ from ...sessions.summary import change_lines
 from .charts import histogram, interval_bar
 from .heat import MOST_CELLS, TOO_LARGE, table_maps
 from .tables import draw_table
+from .words import finding_line, hanging
 
-_COLOURS = {Tone.GOOD: "green", Tone.MIXED: "yellow", Tone.BAD: "red"}
 MOST_CHANGES = 8
 
 
@@ -57,16 +57,13 @@ class ResultView:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         conclusion, width = self.conclusion, min(options.max_width, 160)
         result, axes = conclusion.result, conclusion.axes
-        for badge, tone, text in conclusion.findings:
-            yield Text.assemble((f" {badge.upper()} ", f"bold reverse {_COLOURS[tone]}"), " ", text)
+        yield from (finding_line(*finding) for finding in conclusion.findings)
+        if conclusion.note:
+            yield Text(conclusion.note, "dim")
         yield Text()
         if conclusion.from_grid and (changes := conclusion.changes):
             yield Text(f"{plural(len(changes), 'change')} from your grid", "bold")
-            lines = Table.grid(padding=(0, 1))
-            lines.add_column(justify="right", style="dim")
-            for line in change_lines(changes, MOST_CHANGES):
-                lines.add_row(*map(Text, line.split(" ", 1)))
-            yield lines
+            yield hanging(line.split(" ", 1) for line in change_lines(changes, MOST_CHANGES))
             yield Text()
         yield self._bars(width)
         yield Text()

@@ -1,13 +1,31 @@
 """Regions and patches in a few words."""
 
+from collections.abc import Iterable, Sequence
+
+from rich.table import Table
 from rich.text import Text
 
+from ...audit.conclusion import Tone
 from ...editors.view import Step
 from ...engine.model.axes import Axes
 from ...engine.model.patch import MOST_LISTED, Patch, edits_between, merge_edits
 from ...engine.model.report import CLOSE, Row
 
 BETTER, WORSE = "bold green", "bold red"
+_TONES = {Tone.GOOD: "green", Tone.MIXED: "yellow", Tone.BAD: "red"}
+
+
+def finding_line(badge: str, tone: Tone, text: str) -> Text:
+    return Text.assemble((f" {badge.upper()} ", f"bold reverse {_TONES[tone]}"), " ", text)
+
+
+def hanging(items: Iterable[Sequence[str]]) -> Table:
+    """A list of (mark, text), with each text wrapped beside its mark."""
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(justify="right", style="dim")
+    for item in items:
+        grid.add_row(*map(Text, item))
+    return grid
 
 
 def direction(row: Row, wordy: bool = False) -> Text:

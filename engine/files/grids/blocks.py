@@ -228,7 +228,7 @@ class Finder:
 
     def _note_other_row(self, block: Block, row: int) -> None:
         for column in block.market_columns:
-            if self._markets.named(self._sheet.text(row, column)) is not None:
+            if self._markets.in_column(self._sheet.text(row, column)) is not None:
                 self._above[column] = (row, column)  # the name stands alone, above its rows
         if block.keys and all(self._priced(row, column) for column in block.values):
             block.strays.append(((row, block.keys[-1].columns[0]), False))
@@ -286,7 +286,7 @@ class Finder:
             place = self._above.get(key, (row, key))
             sheet.used.add(place)
             text = sheet.text(*place)
-            if (market := markets.named(text)) is not None or text in ("all", "any"):
+            if (market := markets.in_column(text)) is not None or text in ("all", "any"):
                 return market
             if text:
                 hint = suggest(one_line(text), markets.names)

@@ -11,7 +11,7 @@ from ...model.axes import ladder_text, price_label
 from ...model.layout import Cell, Notation
 from ...model.scenario import Hotel
 from ...text import listed, one_line, quoted
-from .currencies import differ, named_in
+from ..currencies import differ, named_in
 from .labels import BASE_HEADING
 from .markets import Markets
 from .prices import Amount, levels_of, name_key, read_amount, read_level
@@ -34,6 +34,13 @@ def _pairs(sheet: Sheet, hotel: Hotel, side: Place | None) -> Iterator[Pair]:
             amount = None if beside in sheet.used else read_amount(price, hotel)
             if amount and not amount.percent and not amount.signed:
                 yield name.strip(" :="), amount, place, beside
+
+
+def legend_prices(sheets: Sequence[Sheet], hotel: Hotel) -> dict[str, Amount]:
+    """Every name that has a price after it or under it, by `name_key`."""
+    sides = (*reversed(_SIDES[:2]), None)
+    pairs = (pair for sheet in sheets for side in sides for pair in _pairs(sheet, hotel, side))
+    return {name_key(name): price for name, price, *_ in pairs if not read_amount(name, hotel)}
 
 
 def read_rate_names(sheets: Sequence[Sheet], hotel: Hotel, wanted: set[str]) -> tuple[str, ...]:

@@ -21,6 +21,10 @@ class Markets:
         """The market that folded text is the name of: "Low season 2027" is "low"."""
         return self._exact.get(text, self._cores.get(_FILLER.sub("", text)))
 
+    def in_column(self, text: str) -> int | None:
+        """The same, for a cell in a column that is known to hold markets."""
+        return self.named(text)
+
     def titled(self, text: str) -> int | None:
         """The same, or the one market that a longer title calls a season."""
         if (named := self.named(text)) is not None:

@@ -9,7 +9,7 @@ from ...model.axes import ladder_text, price_label
 from ...model.layout import Cell, Notation
 from ...model.scenario import Hotel
 from ...text import fold, quoted
-from .currencies import codes_of
+from ..currencies import codes_of
 from .sheets import cell_text
 
 _SIGN = r"[^\d\s.,+\-%]{0,5}\.?"

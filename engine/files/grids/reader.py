@@ -56,6 +56,15 @@ class _Price:
 def read_grid(
     path: Path, hotel: Hotel, markets: Sequence[str], *, may_add_day_0: bool = True
 ) -> ReadGrid:
+    names = Markets(markets)
+    sheets, blocks = find_blocks(path, hotel, names)
+    try:
+        return _Reader(sheets, blocks, hotel, names).read(may_add_day_0)
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+
+
+def find_blocks(path: Path, hotel: Hotel, markets: Markets) -> tuple[list[Sheet], list[Block]]:
     kind = path.suffix.lower()
     if kind in (".xls", ".ods", ".numbers"):
         raise BadInput(f"{path}: save it as .xlsx or CSV.")
@@ -65,18 +74,17 @@ def read_grid(
         readings = [workbook_sheets(path)]
     else:
         readings = [[sheet] for sheet in csv_readings(path)]
-    names = Markets(markets)
     try:
         for sheets in readings:
-            if blocks := [b for sheet in sheets for b in Finder(sheet, hotel, names).blocks()]:
-                return _Reader(sheets, blocks, hotel, names).read(may_add_day_0)
-        hidden = [what for sheets in readings for sheet in sheets for what in sheet.hidden]
-        raise BadInput(
-            'no rate grid was found. It needs a header row such as "Occupancy, 0 to 3 days, '
-            '4+ days", over rows such as "0 to 49%, 80, 90".' + _left_out(hidden)
-        )
+            if blocks := [b for sheet in sheets for b in Finder(sheet, hotel, markets).blocks()]:
+                return sheets, blocks
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
+    hidden = [what for sheets in readings for sheet in sheets for what in sheet.hidden]
+    raise BadInput(
+        f'{path}: no rate grid was found. It needs a header row such as "Occupancy, 0 to 3 days, '
+        f'4+ days", over rows such as "0 to 49%, 80, 90".{_left_out(hidden)}'
+    )
 
 
 def _left_out(things: Sequence[str]) -> str:

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 from ...errors import BadInput
 from ...model.layout import Cell
-from ...text import fold, quoted, read_bytes
+from ...text import decode_sheet, fold, quoted, read_bytes
 
 Place: TypeAlias = tuple[int, int]
 """Row and column, from 0."""
@@ -71,12 +71,11 @@ class Sheet:
 
 def csv_readings(path: Path) -> Iterator[Sheet]:
     """The file as each separator that it holds would split it."""
-    from ftfy import guess_bytes  # UTF-8, Excel's "Unicode Text", or its western "CSV"
-
+    data = read_bytes(path)
     try:
-        text = guess_bytes(read_bytes(path))[0].removeprefix("\ufeff")
-    except UnicodeDecodeError:
-        raise BadInput(f'{path} is not text. Save it as .xlsx or as "CSV UTF-8".') from None
+        text = decode_sheet(data)[0]
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
     for separator in _SEPARATORS:
         if separator not in text:
             continue

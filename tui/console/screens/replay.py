@@ -10,11 +10,10 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Static
 
-from ....audit.conclusion import Conclusion
 from ....engine.text import one_line
 from ....sessions.session import Session
 from ....sessions.store.archive import Entry
-from ....sessions.store.events import Audited, Decided, Event, Locked, Proposed, Refused
+from ....sessions.store.events import Decided, Event, Locked, Proposed, Refused
 from ....sessions.store.state import State
 from ..snapshot import Past, Picture
 from ..widgets.board import BOARD_HELP, Board
@@ -58,13 +57,13 @@ def read_recording(path: Path) -> Recording:
             caption = f"{one_line(event.who, 40)} {_DID[event.action]} #{event.candidate}."
         elif isinstance(event, Locked):
             caption = f"#{event.candidate} was locked for the audit."
-        elif isinstance(event, Audited):
-            start, from_grid = state.archive.table(0), state.conditions.from_grid
-            caption = Conclusion(event.result, state.axes, start, state.table, from_grid).headline
         if entry or caption:
             frames.append(Frame(state.current, state.evaluations, entry, caption))
 
-    return Recording(Session(path, write=False, observe=note), frames)
+    session = Session(path, write=False, observe=note)
+    if conclusion := session.conclusion(as_stored=True):
+        frames.append(frames[-1]._replace(caption=conclusion.headline))
+    return Recording(session, frames)
 
 
 class ReplayScreen(Page[None]):

@@ -20,6 +20,7 @@ from ....engine.errors import RepairError
 from ....engine.text import one_line, plain
 from ..host import CompareSessions, Form, OpenSession, ReplaySession, StartSession
 from ..widgets.key_bar import KeyBar
+from ..widgets.paging import ChangingList
 from ..widgets.toggle import Toggle
 from .base import Page, bindings_for
 
@@ -36,8 +37,8 @@ _GUIDE = """\
 3  Audit, to learn what the table earns on guests it has never met.
 
 paper is a hotel of 100 rooms, 30 days and seven prices. blind is the same hotel, \
-with demand and a benchmark that nobody has seen. For your own hotel, run: \
-repair-console scenario"""
+with demand and a benchmark that nobody has seen. For your own hotel, give a reservations export \
+as the scenario, and your rate grid to start from."""
 
 
 def editor_options(extra: str | None = None) -> list[Option]:
@@ -89,7 +90,7 @@ class StartScreen(Page[None]):
     def _panes(self) -> Vertical:
         fields: list[Widget] = []
         for name, label, hint in (
-            ("scenario", "Scenario", "paper, blind or a .toml"),
+            ("scenario", "Scenario or reservations", "paper, .toml or .csv"),
             ("start", "Start from a rate grid", "none, a .csv or .xlsx"),
             ("budget", "Budget of evaluations", "no limit"),
         ):
@@ -104,7 +105,7 @@ class StartScreen(Page[None]):
             id="new",
             classes="pane",
         )
-        recent = OptionList(Option("Looking…", disabled=True), id="recent", compact=True)
+        recent = ChangingList(Option("Looking…", disabled=True), id="recent", compact=True)
         recent.can_focus = False
         old = Vertical(recent, id="old", classes="pane")
         new.border_title, old.border_title = "New session", "Recent sessions"

@@ -1,0 +1,101 @@
+"""What a rate grid says of its hotel, for when there is no scenario yet to read it against."""
+
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...errors import BadInput
+from ...model.scenario import Hotel
+from ...text import fold, one_line
+from .blocks import Block
+from .labels import MARKET_HEADING, OCCUPANCY_HEADING
+from .legends import BaseRates, legend_prices
+from .markets import Markets
+from .meanings import read_lines
+from .prices import name_key, read_amount
+from .reader import find_blocks
+
+
+@dataclass(frozen=True)
+class Survey:
+    prices: tuple[float, ...]
+    markets: tuple[str, ...]
+    """In the file's order. Empty if it names none."""
+    nearest: int
+    furthest: int
+    """The lowest and the highest number of days that a label names."""
+    open_ended: bool
+
+
+class _AnyMarkets(Markets):
+    """Takes whatever stands in a column of markets for one."""
+
+    def __init__(self) -> None:
+        super().__init__([])
+
+    def in_column(self, text: str) -> int | None:
+        return 0 if text else None
+
+
+def survey_grid(path: Path, hotel: Hotel) -> Survey:
+    """`hotel.prices` need only be of the right size, to settle what 1.250 means."""
+    sheets, blocks = find_blocks(path, hotel, _AnyMarkets())
+    try:
+        labels = [
+            label
+            for block in blocks
+            for line in read_lines(block, hotel).values()
+            for label in line.values()
+            if label.unit == "days"
+        ]
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+    markets = _market_names(blocks)
+    legend, prices = legend_prices(sheets, hotel), set()
+    for block in blocks:
+        sheet, bases = block.sheet, BaseRates(block.sheet, hotel, Markets(markets))
+        for entry in block.entries:
+            cell = sheet.cell(*entry.price)
+            amount = legend.get(name_key(cell)) or read_amount(cell, hotel)
+            if not amount:
+                continue
+            value = min(amount.values, key=lambda v: abs(math.log(abs(v) / hotel.prices[0] or 1)))
+            if amount.signed or amount.percent:
+                base = bases.at(entry.price, None) or 0
+                share = value / 100 + (amount.signed or value < 50)
+                value = round(base * share if amount.percent else base + value, 2)
+            prices.add(value)
+    ends = [end for label in labels for end in (label.low, label.high) if end is not None]
+    top = max(ends, default=0)
+    closed = any(label.high == top and (label.countdown or not label.lone) for label in labels)
+    from_zero = not labels or any(label.low is None or label.lone for label in labels)
+    return Survey(
+        tuple(sorted(price for price in prices if price > 0)),
+        markets,
+        0 if from_zero else int(min(ends)),
+        int(top),
+        not closed or any(label.high is None and label.low == top for label in labels),
+    )
+
+
+def _market_names(blocks: list[Block]) -> tuple[str, ...]:
+    """From a column, or else from the title, corner or tab that each of several grids has."""
+    names = [
+        block.sheet.cell(row, column)
+        for block in blocks
+        for row in range(block.header + 1, block.entries[-1].price[0] + 1)
+        for column in block.market_columns
+    ]
+    if not any(names) and len({block.sheet for block in blocks}) == len(blocks) > 1:
+        names = [block.sheet.name for block in blocks]
+    elif not any(names) and len(blocks) > 1:
+        for block in blocks:
+            sheet, column = block.sheet, block.keys[0].columns[0] if block.keys else 0
+            corner = sheet.text(block.header, column)
+            named = MARKET_HEADING.search(corner) and not OCCUPANCY_HEADING.search(corner)
+            rows = (row for row in range(block.header - (not named), -1, -1) if sheet.filled(row))
+            row = next(rows, block.header)
+            names.append(sheet.cell(row, sheet.filled(row)[0]))
+    texts = (one_line(re.sub(r"^'", "", str(name)), 60) for name in names if fold(name))
+    return tuple({fold(text): text for text in texts}.values())

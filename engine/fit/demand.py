@@ -1,0 +1,198 @@
+"""Fit one market's demand, so that its past prices give its past bookings."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from .. import limits
+from ..model.axes import Axes
+from ..model.scenario import Market
+from ..sim.demand import Terms, by_day, share, terms_of
+from ..sim.recursions import spread_forward
+from .history import occupancy_bands
+from .nights import Books, Floats
+
+NEST = 0.5
+NEARLY_FULL = 0.93
+"""A day that began fuller says little of demand, since the hotel may have turned guests away."""
+CURVE_POINTS = 16
+OPENINGS = 20
+ELASTICITIES = (0.3, 6.0)
+"""The range in which the past price level's being the best is looked for."""
+_PER_SENSITIVITY = 0.5 / NEST + 0.25
+"""Elasticity over sensitivity × price, at the rival's price, where half the shoppers book."""
+
+
+class Played(NamedTuple):
+    books: Floats
+    """The chance of each number of rooms sold, by [day, rooms], with one more day for the end."""
+    revenue: float
+
+    @property
+    def sold(self) -> float:
+        return float(self.books[-1] @ np.arange(self.books.shape[1]))
+
+
+def play(terms: Terms, levels: NDArray[np.uint8]) -> Played:
+    """Exactly, with no sampling. `levels` is by [day, rooms sold]."""
+    days, rooms = levels.shape
+    books = np.zeros((days + 1, rooms + 1))
+    books[0] = np.bincount(terms.opening, minlength=rooms + 1) / len(terms.opening)
+    scratch = np.zeros((2, rooms + 2))
+    revenue = spread_forward(
+        terms.means, terms.earnings, terms.lumpiness, terms.cancellations, levels, books, scratch
+    )
+    return Played(books, revenue + terms.opening_earnings * float(np.mean(terms.opening)))
+
+
+def rounded(value: float, digits: int = 4) -> float:
+    return float(f"{value:.{digits}g}")
+
+
+def _curve(events: Floats, exposure: Floats) -> Floats:
+    """Evenly spaced rates whose interpolation best explains the events of each day."""
+    points = min(CURVE_POINTS, events.size)
+    hats = np.stack([by_day(row.tolist(), events.size) for row in np.eye(points)])
+    # A little of the overall rate everywhere decides the days that were never open.
+    prior = 1e-3 * exposure.mean() + 1e-9
+    events, exposure = events + prior * events.sum() / (exposure.sum() + 1e-9), exposure + prior
+    rates = np.full(points, events.sum() / exposure.sum() + 1e-12)
+    for _ in range(60):
+        rates *= hats @ (events / (rates @ hats + 1e-300)) / (hats @ exposure)
+    return rates
+
+
+def _solve(
+    miss: Callable[[float], float], start: float, bounds: tuple[float, float], close: float
+) -> float:
+    """Where a rising function is 0, by secants that stay within what is known to hold it."""
+    (low, high), x, last = bounds, start, None
+    for _ in range(25):
+        y = miss(x)
+        low, high = (x, high) if y < 0 else (low, x)
+        if abs(y) < close or high - low < 1e-3:
+            break
+        slope = (y - last[1]) / (x - last[0]) if last else 1.0
+        last, guess = (x, y), x - y / slope if slope > 0 else math.nan
+        untried = guess <= low == bounds[0] != x or guess >= high == bounds[1] != x
+        x = (
+            guess
+            if low < guess < high
+            else min(max(guess, low), high)
+            if untried
+            else (low + high) / 2
+        )
+    return x
+
+
+class MarketFit:
+    """`table` is the market's past levels, by [time band, occupancy band]."""
+
+    def __init__(self, name: str, books: Books, axes: Axes, table: NDArray[np.uint8]) -> None:
+        self._books, self._axes, self._prices = books, axes, np.array(axes.prices)
+        self._levels = np.ascontiguousarray(table[axes.time_band][:, axes.occupancy_band])
+        self._posted = table[axes.time_band, occupancy_bands(books, axes)]
+        self._open = books.held[:, :-1] < max(NEARLY_FULL * axes.rooms, 1)
+        weights = books.booked - books.booked_fixed + 1e-9
+        self.price = rounded(float(np.average(self._prices[self._posted], weights=weights)))
+        """The mean posted price: the rival's too, and where elasticity is measured."""
+        quantiles = np.sort(books.held[:, 0].clip(0, axes.rooms))
+        groups = np.array_split(quantiles, min(OPENINGS, quantiles.size))
+        opening = tuple(round(float(group.mean())) for group in groups)
+        rates = [paid / rooms if rooms else self.price for rooms, paid in books.totals.sum(axis=0)]
+        cancellations = _curve(books.cancelled.sum(axis=0), books.held[:, :-1].sum(axis=0))
+        self._base = Market(
+            name,
+            traffic=1.0,
+            appeal=0.0,
+            rival_price=self.price,
+            opening=opening if any(opening) else (),
+            opening_rate=rounded(rates[0]) if any(opening) else None,
+            cancellations=tuple(round(min(c, 1.0), 4) for c in cancellations.tolist()),
+            fixed_rate=rounded(rates[1]),
+        )
+        if not any(self._base.cancellation_curve):
+            self._base = replace(self._base, cancellations=0.0)
+
+    def _shares(self, market: Market, prices: Floats) -> Floats:
+        return share(market.appeal, market.price_sensitivity or 0, NEST, prices, self.price)
+
+    def _market(self, elasticity: float, scale: float) -> Market:
+        """With one shopper a day, so that `traffic` is this market's shoppers."""
+        sensitivity = rounded(elasticity / _PER_SENSITIVITY / self.price)
+        appeal = round(sensitivity * self.price - NEST * math.log(2), 4)
+        market = replace(self._base, price_sensitivity=sensitivity, appeal=appeal)
+        books, shares = self._books, self._shares(market, self._prices)[self._posted]
+        booked, fixed = books.booked * self._open, float((books.booked_fixed * self._open).sum())
+        traffic, per_day, weights = 1.0, float(fixed > 0), np.ones(self._axes.days)
+        for _ in range(3):
+            exposure = self._open * (traffic * shares + per_day)
+            curve = _curve(booked.sum(axis=0), exposure.sum(axis=0))
+            weights = by_day(curve.tolist(), self._axes.days)
+            curve, weights = curve / weights.mean(), weights / weights.mean()
+            traffic = (booked.sum() - fixed) / ((self._open * shares * weights).sum() + 1e-9)
+            per_day = fixed / ((self._open * weights).sum() + 1e-9)
+        expected = self._open * (traffic * shares + per_day) * weights
+        return replace(
+            market,
+            traffic=max(rounded(traffic * scale), 1e-6),
+            booking_curve=tuple(max(round(point, 2), 0.01) for point in curve.tolist()),
+            lumpiness=_lumpiness(booked, expected),
+            fixed_per_day=rounded(per_day * scale),
+            fixed_rate=market.fixed_rate if per_day else None,
+        )
+
+    def played(self, market: Market, prices: float = 1.0) -> Played:
+        """The market under its past levels, with every price scaled by `prices`."""
+        weights = by_day(market.booking_curve or (1,), self._axes.days)
+        weights /= weights.mean()
+        ladder = self._prices * prices
+        free = market.traffic * np.outer(weights, self._shares(market, ladder))
+        return play(terms_of(market, free, weights, ladder), self._levels)
+
+    def _scale_for_occupancy(self, market: Market) -> float:
+        """What demand must be multiplied by to fill as many rooms as were filled."""
+        sold = float(self._books.held[:, -1].clip(max=self._axes.rooms).mean())
+
+        def miss(log: float) -> float:
+            by = math.exp(log)
+            scaled = replace(
+                market, traffic=market.traffic * by, fixed_per_day=market.fixed_per_day * by
+            )
+            return 2 * math.log((self.played(scaled).sold + 1e-9) / (sold + 1e-9))
+
+        return math.exp(_solve(miss, 0.0, (-1.0, 1.0), 2e-3))
+
+    def _with_revenue(self, market: Market) -> Market:
+        """Revenue is linear in what guests pay of the posted price."""
+        full, half = (self.played(replace(market, paid_share=paid)).revenue for paid in (1.0, 0.5))
+        missing = float(self._books.revenue.mean()) - full
+        paid = 1 + missing / (2 * (full - half)) if full > half else 1.0
+        return replace(market, paid_share=round(min(max(paid, 0.5), 2.0), 3))
+
+    def fit(self, elasticity: float | None) -> tuple[Market, float]:
+        """With no elasticity, it is the one at which scaling all past prices gains nothing."""
+        first = self._market(elasticity or 2.0, 1.0)
+        scale = self._scale_for_occupancy(first)
+        if elasticity is None:
+            paid = self._with_revenue(self._market(2.0, scale)).paid_share
+
+            def loss_from_raising(log: float) -> float:
+                market = replace(self._market(math.exp(log), scale), paid_share=paid)
+                up, down = (self.played(market, by).revenue for by in (1.02, 0.98))
+                return (down - up) / (down + up + 1e-9) / 0.02
+
+            bounds = (math.log(ELASTICITIES[0]), math.log(ELASTICITIES[1]))
+            elasticity = round(math.exp(_solve(loss_from_raising, 0.5, bounds, 2e-3)), 2)
+            scale *= self._scale_for_occupancy(self._market(elasticity, scale))
+        return self._with_revenue(self._market(elasticity, scale)), elasticity
+
+
+def _lumpiness(booked: Floats, expected: Floats) -> float:
+    """Variance over mean of a day's bookings. Both are by [night, day]."""
+    ratio = float(((booked - expected) ** 2).sum() / (expected.sum() + 1e-9))
+    return min(max(round(ratio, 1), 1.0), limits.LUMPINESS)

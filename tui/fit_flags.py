@@ -1,0 +1,74 @@
+"""The flags of `fit`, which the command line and the console both take. It imports nothing slow."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from ..engine.errors import BadInput
+
+if TYPE_CHECKING:
+    from ..engine.fit.account import Fit
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{message}. See: {self.prog} --help")
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError("it needs the form NAME=VALUE")
+    return name.strip(), value.strip()
+
+
+def _prices(text: str) -> list[float]:
+    try:
+        return [float(word) for word in re.findall(r"[^\s,;]+", text)]
+    except ValueError:
+        raise ArgumentTypeError("prices are numbers, such as 79 89.5 99") from None
+
+
+def add_fit_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--rooms", type=int, metavar="N", help="default: the most that were filled on a night")
+    add("--days", type=int, metavar="N", help="selling days; default: 90")
+    add("--prices", type=_prices, nargs="+", metavar="PRICE", help="the ladder")
+    add("--grid", type=Path, metavar="GRID", help="take the ladder, bands and seasons from it")
+    add("--markets", type=int, metavar="N", help="default: 3")
+    add("--since", metavar="DATE", help="the first night; default: the last 12 complete months")
+    for flag, form, meaning in (
+        ("--where", "COLUMN=VALUE", "use only these rows"),
+        ("--column", "ROLE=NAME", "name a column: booked, arrival, nights, rate, total, status…"),
+        ("--status", "VALUE=KIND", "what a status means: stayed, cancelled, no-show or ignore"),
+    ):
+        add(flag, type=_pair, action="append", default=[], metavar=form, help=meaning)
+    add("--dates", metavar="day-first|month-first", help="only needed if no date settles it")
+    add("--elasticity", type=float, metavar="E", help="default: past prices were at the best level")
+    add("--force", action="store_true", help="replace the files of an earlier fit")
+
+
+def run_fit(
+    export: Path, out: Path, args: Namespace, progress: Callable[[str, int, int | None], object]
+) -> "Fit":
+    from ..sessions.fitting import fit
+
+    return fit(
+        export,
+        out,
+        rooms=args.rooms,
+        days=args.days,
+        prices=args.prices and [price for word in args.prices for price in word],
+        grid=args.grid,
+        markets=args.markets,
+        since=args.since,
+        where=args.where,
+        columns=args.column,
+        statuses=args.status,
+        dates=args.dates,
+        elasticity=args.elasticity,
+        overwrite=args.force,
+        progress=progress,
+    )
