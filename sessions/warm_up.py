@@ -6,12 +6,18 @@ from ..engine.sim.draws import Stream
 from ..engine.sim.evaluator import Evaluator
 from ..engine.sim.simulator import Simulator
 
+_TOYS: tuple[dict[str, object], ...] = (
+    {},
+    {"markets": [{"name": "solo", "rival_price": 1}], "benchmark": {"rule": "bid-price"}},
+)
+
 
 def warm_up() -> None:
-    toy = {"hotel": {"rooms": 2, "days": 2, "prices": [1, 2]}, "episodes": {"held_out": 100}}
-    simulator = Simulator(build_scenario(toy))
-    table = simulator.axes.constant(0)
-    evaluator = Evaluator(simulator, 0, Stream.TRAINING, 100)
-    evaluator.prepare()
-    evaluator.count(table)
-    audit_table(simulator, 0, table, table, table, threads=1)
+    for toy in _TOYS:
+        hotel = {"hotel": {"rooms": 20, "days": 2, "prices": [1, 2]}, "episodes": {"held_out": 100}}
+        simulator = Simulator(build_scenario(hotel | toy))
+        table = simulator.axes.constant(0)
+        evaluator = Evaluator(simulator, 0, Stream.TRAINING, 100)
+        evaluator.prepare()
+        evaluator.count(table)
+        audit_table(simulator, 0, table, table, table, threads=1)

@@ -80,10 +80,16 @@ def _stride(simulator: Simulator) -> int:
     return simulator.axes.rooms + (1 if simulator.scenario.solo else simulator.most_demand)
 
 
+def _pair_type(simulator: Simulator) -> np.dtype[np.unsignedinteger]:
+    """The narrowest that holds both hotels' demand, since the cache limits long horizons."""
+    most = simulator.most_demand
+    return np.dtype(np.uint8 if most < 2**4 else np.uint16 if most < 2**8 else np.uint32)
+
+
 def _bytes_per_episode(simulator: Simulator) -> int:
     axes, side = simulator.axes, simulator.axes.levels + 1
     if not simulator.scenario.solo:
-        return axes.days * side * side * 4
+        return axes.days * side * side * _pair_type(simulator).itemsize
     expected = axes.rooms * simulator.model.cancellations[..., 0].max(axis=1)
     return 2 * int((side + 1 + expected + 6 * np.sqrt(expected) + 4 * (expected > 0)).sum())
 
@@ -99,6 +105,7 @@ def _worked_out(simulator: Simulator, chunks: list[Guests]) -> Count:
     order = np.lexsort((luck, market.sum(axis=0, dtype=np.int64) * 4 // axes.days))
     market, draws, opening = Guests(market, draws, opening).take(order)
     side, episodes, model = axes.levels + 1, order.size, simulator.model
+    bases = market * np.uint16(stride)
     sold_out = axes.levels * episodes * (1 if simulator.scenario.solo else side)
     frame = tuple(
         moves.Frame(
@@ -113,15 +120,16 @@ def _worked_out(simulator: Simulator, chunks: list[Guests]) -> Count:
         demand = np.empty((axes.days, side, episodes), np.uint16)
         moves.fill_solo_demand(tuple(model), market, draws, demand)
         first_step, steps = _cancellation_steps(simulator, market, draws)
-        bases, work = market * np.uint16(stride), np.empty((2, episodes), np.uint16)
+        work = np.empty((2, episodes), np.uint16)
         alone = (frame, opening, bases, demand, first_step, steps, work)
         return lambda table, visits, counts: moves.count_solo_moves(table, *alone, visits, counts)
-    changes = np.empty((axes.days, side, side, episodes), np.uint32)
-    moves.fill_moves(tuple(model), market, draws, stride, changes)
+    demands = np.empty((axes.days, side, side, episodes), _pair_type(simulator))
+    moves.fill_moves(tuple(model), market, draws, demands)
     rival = simulator.benchmark.levels.take(np.arange(stride), axis=2, mode="clip")
-    rival_offset = rival.reshape(axes.days, -1) * np.uint32(episodes)
-    first = market[0] * np.uint32(stride * 0x10001)
-    both = (frame, first, rival_offset, changes, np.empty((2, episodes), np.uint32))
+    offsets = rival.reshape(axes.days, -1) * np.uint32(episodes)
+    drifts = np.diff(bases, axis=0, append=bases[-1:])  # one down wraps round, as the sums do
+    states, drawn = np.empty((2, episodes), np.uint16), np.empty(episodes, demands.dtype)
+    both = (frame, bases[0], drifts, offsets, demands, states, drawn)
     return lambda table, visits, counts: moves.count_moves(table, *both, visits, counts)
 
 

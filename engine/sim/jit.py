@@ -6,6 +6,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 from numba import njit
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -19,7 +20,10 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: object, context: object) -> object:
         try:
-            return super().load_overload(signature, context)
+            # numba would first import its whole compiler, which takes longer than most commands.
+            # Compiled code needs only its runtime.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:  # unpickling damaged bytes can raise nearly anything
             with suppress(OSError):
                 self.flush()

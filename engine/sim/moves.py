@@ -55,23 +55,18 @@ def _close_band(
 
 
 @kernel
-def fill_moves(
-    model: tuple[Array, ...], market: Array, draws: Array, stride: int, moves: Array
-) -> None:
-    """Both hotels' changes of state, packed, per [day, own level, rival level, episode]."""
+def fill_moves(model: tuple[Array, ...], market: Array, draws: Array, moves: Array) -> None:
+    """Per [day, own level, rival level, episode]: our demand in its low half, and the rival's."""
     lookup, first_row = (model[0], model[1], model[2]), model[3]
-    days, side = moves.shape[0], moves.shape[1]
+    days, side, half = moves.shape[0], moves.shape[1], 4 * moves.itemsize
     for day in range(days):
-        tomorrow = market[day + 1] if day + 1 < days else market[day]
         for own in range(side):
             for rival in range(side):
                 for episode in range(moves.shape[3]):
-                    state = np.int64(market[day, episode])
-                    row = first_row[day] + state * side * side
+                    row = first_row[day] + np.int64(market[day, episode]) * side * side
                     ours = demand_at(lookup, row + own * side + rival, draws[day, episode, 0])
                     theirs = demand_at(lookup, row + rival * side + own, draws[day, episode, 1])
-                    drift = (tomorrow[episode] - state) * stride
-                    moves[day, own, rival, episode] = ours + drift + ((theirs + drift) << 16)
+                    moves[day, own, rival, episode] = ours + (theirs << half)
 
 
 @kernel
@@ -79,35 +74,38 @@ def count_moves(
     table: Array,
     frame: tuple[Array, ...],
     opening: Array,
-    rival_offset: Array,
+    drifts: Array,
+    rival_offsets: Array,
     moves: Array,
-    work: Array,
+    states: Array,
+    found: Array,
     visits: Array,
     counts: Array,
 ) -> None:
     """Evaluate a table against a rival: four look-ups and no branch per day of an episode.
 
-    `opening` packs both hotels' states into 16 bits each, by [episode]. `rival_offset` is
-    `frame.offsets` for the rival, by [day, state]. `work` is scratch space by [2, episode].
+    `opening` is the first state by [episode], and `drifts` what the market adds to it by
+    [day, episode]. `rival_offsets` is `frame.offsets` for the rival, by [day, state]. `states`, by
+    [hotel, episode], and `found`, by [episode], are space to work in.
     """
     _, time_edges, _, offsets, tally = frame
-    state, address = work[0], work[1]
+    ours, theirs, half = states[0], states[1], 4 * moves.itemsize
     side, episodes = moves.shape[1], moves.shape[3]
     flat = moves.reshape(moves.shape[0], side * side * episodes)
     for episode in range(episodes):
-        state[episode] = opening[episode]
+        ours[episode] = theirs[episode] = opening[episode]
     for time in range(table.shape[0]):
         _open_band(table, time, frame, side * episodes)
         for day in range(time_edges[time], time_edges[time + 1]):
-            today, rival = flat[day], rival_offset[day]
+            today, rival, drift = flat[day], rival_offsets[day], drifts[day]
             for episode in range(episodes):
-                now = state[episode]
-                own = uint64(now & uint32(0xFFFF))
-                tally[own] += uint32(1)
-                row = uint64(offsets[own]) + uint64(rival[uint64(now >> uint32(16))])
-                address[episode] = row + uint64(episode)
-            for episode in range(episodes):  # on its own, so that its cache misses overlap
-                state[episode] += today[address[episode]]
+                state = uint64(ours[episode])
+                tally[state] += uint32(1)
+                row = uint64(offsets[state]) + uint64(rival[uint64(theirs[episode])])
+                found[episode] = today[row + uint64(episode)]
+            for episode in range(episodes):  # on its own, so that it vectorises
+                ours[episode] += uint16(found[episode] & ((1 << half) - 1)) + drift[episode]
+                theirs[episode] += uint16(found[episode] >> half) + drift[episode]
         _close_band(table, time, frame, visits, counts)
 
 

@@ -122,7 +122,7 @@ def test_first_day_sales_are_scipys_poisson_quantiles(name):
 def test_worked_out_moves_count_exactly_as_direct_play(name, share_cached, monkeypatch):
     simulator = Simulator(HOTELS[name])
     axes = simulator.axes
-    room = int(share_cached * 2500 * axes.days * (axes.levels + 1) ** 2 * 4)
+    room = int(share_cached * 2500 * evaluator._bytes_per_episode(simulator))
     monkeypatch.setattr(evaluator, "MOVES_BYTES", room)
     direct, cached = (Evaluator(simulator, 2, Stream.TRAINING, 2500) for _ in range(2))
     cached.prepare()

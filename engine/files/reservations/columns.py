@@ -19,7 +19,8 @@ from .vendors import HEADINGS, MEANINGS, Role, key
 
 Value = TypeVar("Value", bound=np.generic)
 
-BATCH = 20_000
+BATCH = 1000
+"""Rows at a time: few enough to stay in the processor's cache."""
 FEW = 12
 """A column with more different values may hold guests' data, so no message repeats one."""
 
@@ -97,15 +98,12 @@ def read_columns(
         count += len(batch)
         if count > limits.RESERVATIONS:
             raise too_many_rows()
-        whole = [row for row in batch if len(row) == width or _fits(row, numbers[-1], width)]
-        left_out["blank"] += sum(not row for row in batch)
-        left_out["more or fewer fields than the header"] += (
-            len(batch) - len(whole) - batch.count([])
-        )
+        whole = _whole_rows(batch, numbers[-1], width, left_out)
         for number in numbers:
             found = map(codes[number].__getitem__, map(itemgetter(number), whole))
             parts[number].append(np.fromiter(found, np.int32, len(whole)))
-        progress(count)
+        if count % (20 * BATCH) == 0:
+            progress(count)
     if count == left_out.total():
         raise BadInput("it has no rows under its header.")
     columns = {n: Column(header[n], list(codes[n]), np.concatenate(parts[n])) for n in numbers}
@@ -113,9 +111,15 @@ def read_columns(
     return Columns({role: columns[n].where(keep) for role, n in places.items()}, count, left_out)
 
 
-def _fits(row: Row, last: int, width: int) -> bool:
+def _whole_rows(rows: list[Row], last: int, width: int, left_out: Counter[str]) -> list[Row]:
     """A longer row has a separator inside a field, so its columns cannot be trusted."""
-    return len(row) > last and not any(row[width:])
+    if set(map(len, rows)) == {width}:
+        return rows
+    filled = [row for row in rows if any(row)]
+    whole = [row for row in filled if len(row) > last and not any(row[width:])]
+    left_out["blank"] += len(rows) - len(filled)
+    left_out["more or fewer fields than the header"] += len(filled) - len(whole)
+    return whole
 
 
 def _keep(
