@@ -12,7 +12,8 @@ from repair_console.sessions.export.write import FORMATS, export
 from repair_console.sessions.study.compare import compare
 from support.models import simulation_of
 
-from .baselines import Baselines
+from .baselines import baselines_for
+from .fitting import FITTED, fitted_hotel
 from .harness import LARGE, SIZES, duration, heading, hotel, report, saved_run, seconds
 
 
@@ -25,18 +26,19 @@ def evaluations():
     """Timed on the different tables that a search proposed, so that no cache is flattered."""
     heading("One evaluation, table in and report out, against the faster plain baseline")
     numpy_times = {}
-    for size in SIZES:
-        session = Session(saved_run("tree", 500, hotel(size))[0], write=False)
+    for size in (*SIZES, FITTED):
+        scenario = fitted_hotel() if size == FITTED else hotel(size)
+        session = Session(saved_run("tree", 500, scenario)[0], write=False)
         tables = [session.state.archive.table(number) for number in range(0, 500, 5)]
         simulation = simulation_of(session)
         simulation.training.prepare()
-        baselines = Baselines(simulation.simulator)
+        baselines = baselines_for(simulation.simulator)
         ours = each(simulation.training.report, tables)
         numpy, numba = (
             each(plain, tables[::10], 3) for plain in (baselines.numpy, baselines.numba)
         )
         detail = f"{duration(ours)}; NumPy {duration(numpy)}, numba {duration(numba)}"
-        least = {"usual": 30, LARGE: 20}.get(size)
+        least = {"usual": 30, "10× days": 30, FITTED: 30, LARGE: 20}.get(size)
         report(size, detail, min(numpy, numba) / ours, least=least)
         numpy_times[size] = numpy
     return numpy_times

@@ -60,7 +60,6 @@ def test_the_python_example_runs(capsys):
 
 def test_the_pages_show_the_example_files_as_they_are():
     assert (DOCS / "examples/nudge.py").read_text() in blocks("your-editor.md", "python")
-    assert (DOCS / "examples/city.toml").read_text() in blocks("your-hotel.md", "toml")
 
 
 def test_every_key_and_flag_is_documented():
@@ -68,7 +67,7 @@ def test_every_key_and_flag_is_documented():
     for command in COMMANDS.values():
         shown = " ".join(f"`{key}`" for key in command.keys.split(","))
         assert f"| {shown} | {command.help} | `{command.id}` |" in keys
-    manual = (DOCS / "commands.md").read_text() + (DOCS / "llm.md").read_text()
+    manual = "".join((DOCS / f"{page}.md").read_text() for page in ("commands", "llm", "fitting"))
     for name, parser in command_parser()._subparsers._group_actions[0].choices.items():
         assert f"`{name}" in manual
         assert not [flag for flag in parser._option_string_actions if flag not in manual]

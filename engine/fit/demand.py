@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ NEARLY_FULL = 0.93
 """A day that began fuller says little of demand, since the hotel may have turned guests away."""
 CURVE_POINTS = 16
 OPENINGS = 20
+BLOCKS = 400
+"""A hotel with more rooms is searched in so many blocks of them, and tested room by room."""
 ELASTICITIES = (0.3, 6.0)
 """The range in which the past price level's being the best is looked for."""
 _PER_SENSITIVITY = 0.5 / NEST + 0.25
@@ -31,10 +34,7 @@ class Played(NamedTuple):
     books: Floats
     """The chance of each number of rooms sold, by [day, rooms], with one more day for the end."""
     revenue: float
-
-    @property
-    def sold(self) -> float:
-        return float(self.books[-1] @ np.arange(self.books.shape[1]))
+    sold: float
 
 
 def play(terms: Terms, levels: NDArray[np.uint8]) -> Played:
@@ -46,21 +46,42 @@ def play(terms: Terms, levels: NDArray[np.uint8]) -> Played:
     revenue = spread_forward(
         terms.means, terms.earnings, terms.lumpiness, terms.cancellations, levels, books, scratch
     )
-    return Played(books, revenue + terms.opening_earnings * float(np.mean(terms.opening)))
+    revenue += terms.opening_earnings * float(np.mean(terms.opening))
+    return Played(books, revenue, float(books[-1] @ np.arange(rooms + 1)))
+
+
+def _play_in_blocks(terms: Terms, levels: NDArray[np.uint8]) -> Played:
+    """Nearly `play`, whose time grows with the square of the rooms. `books` counts blocks."""
+    size = levels.shape[1] / BLOCKS
+    if size <= 1:
+        return play(terms, levels)
+    blocked = terms._replace(
+        means=terms.means / size,
+        lumpiness=max(terms.lumpiness / size, 1.0),
+        opening=tuple(round(rooms / size) for rooms in terms.opening),
+    )
+    middles = ((np.arange(BLOCKS) + 0.5) * size).astype(np.int64)
+    books, revenue, sold = play(blocked, levels.take(middles, axis=1))
+    return Played(books, revenue * size, sold * size)
 
 
 def rounded(value: float, digits: int = 4) -> float:
     return float(f"{value:.{digits}g}")
 
 
+@lru_cache(maxsize=1)
+def _hats(days: int) -> Floats:
+    """How much each point of a curve counts on each day."""
+    return np.stack([by_day(row.tolist(), days) for row in np.eye(min(CURVE_POINTS, days))])
+
+
 def _curve(events: Floats, exposure: Floats) -> Floats:
     """Evenly spaced rates whose interpolation best explains the events of each day."""
-    points = min(CURVE_POINTS, events.size)
-    hats = np.stack([by_day(row.tolist(), events.size) for row in np.eye(points)])
+    hats = _hats(events.size)
     # A little of the overall rate everywhere decides the days that were never open.
     prior = 1e-3 * exposure.mean() + 1e-9
     events, exposure = events + prior * events.sum() / (exposure.sum() + 1e-9), exposure + prior
-    rates = np.full(points, events.sum() / exposure.sum() + 1e-12)
+    rates = np.full(len(hats), events.sum() / exposure.sum() + 1e-12)
     for _ in range(60):
         rates *= hats @ (events / (rates @ hats + 1e-300)) / (hats @ exposure)
     return rates
@@ -146,13 +167,20 @@ class MarketFit:
             fixed_rate=market.fixed_rate if per_day else None,
         )
 
-    def played(self, market: Market, prices: float = 1.0) -> Played:
-        """The market under its past levels, with every price scaled by `prices`."""
+    def played(self, market: Market) -> Played:
+        """The market under its past levels."""
+        return play(self._terms(market, 1.0), self._levels)
+
+    def _tried(self, market: Market, prices: float = 1.0) -> Played:
+        return _play_in_blocks(self._terms(market, prices), self._levels)
+
+    def _terms(self, market: Market, prices: float) -> Terms:
+        """With every price scaled by `prices`."""
         weights = by_day(market.booking_curve or (1,), self._axes.days)
         weights /= weights.mean()
         ladder = self._prices * prices
         free = market.traffic * np.outer(weights, self._shares(market, ladder))
-        return play(terms_of(market, free, weights, ladder), self._levels)
+        return terms_of(market, free, weights, ladder)
 
     def _scale_for_occupancy(self, market: Market) -> float:
         """What demand must be multiplied by to fill as many rooms as were filled."""
@@ -163,13 +191,13 @@ class MarketFit:
             scaled = replace(
                 market, traffic=market.traffic * by, fixed_per_day=market.fixed_per_day * by
             )
-            return 2 * math.log((self.played(scaled).sold + 1e-9) / (sold + 1e-9))
+            return 2 * math.log((self._tried(scaled).sold + 1e-9) / (sold + 1e-9))
 
         return math.exp(_solve(miss, 0.0, (-1.0, 1.0), 2e-3))
 
     def _with_revenue(self, market: Market) -> Market:
         """Revenue is linear in what guests pay of the posted price."""
-        full, half = (self.played(replace(market, paid_share=paid)).revenue for paid in (1.0, 0.5))
+        full, half = (self._tried(replace(market, paid_share=paid)).revenue for paid in (1.0, 0.5))
         missing = float(self._books.revenue.mean()) - full
         paid = 1 + missing / (2 * (full - half)) if full > half else 1.0
         return replace(market, paid_share=round(min(max(paid, 0.5), 2.0), 3))
@@ -183,7 +211,7 @@ class MarketFit:
 
             def loss_from_raising(log: float) -> float:
                 market = replace(self._market(math.exp(log), scale), paid_share=paid)
-                up, down = (self.played(market, by).revenue for by in (1.02, 0.98))
+                up, down = (self._tried(market, by).revenue for by in (1.02, 0.98))
                 return (down - up) / (down + up + 1e-9) / 0.02
 
             bounds = (math.log(ELASTICITIES[0]), math.log(ELASTICITIES[1]))

@@ -1,4 +1,4 @@
-"""Solve for the traffic and appeal at which the benchmark reaches a market's occupancy and ADR."""
+"""Solve for the demand at which the benchmark reaches a market's occupancy and ADR."""
 
 import math
 from collections.abc import Mapping
@@ -20,7 +20,6 @@ ROUNDS = 60
 CLOSE = (0.003, 0.003)
 TOLERABLE = (0.02, 0.04)
 """Misses in occupancy, and in ADR as a share of it. A rule with few prices moves in jumps."""
-APPEAL_RANGE = 12.0
 
 
 class Target(NamedTuple):
@@ -29,21 +28,34 @@ class Target(NamedTuple):
 
 
 class _Search:
-    """One market's. It walks in bookings at the target price, and in appeal.
+    """One market's. It walks in bookings at the target price, and in the market's strength.
 
-    Bookings then move the occupancy and appeal the price, nearly apart from each other. Each step
-    in appeal is half the last when the miss changes sign, which copes with jumps.
+    Bookings then move the occupancy and strength the price, nearly apart from each other. Strength
+    is a lower price sensitivity, or where the file gives that, a higher appeal. Each step in it is
+    half the last when the miss changes sign, which copes with jumps.
     """
 
     def __init__(self, scenario: Scenario, market: Market, target: Target) -> None:
         self.target, self._market, self._scenario = target, market, scenario
-        self._centre = (market.price_sensitivity or scenario.demand.price_sensitivity) * target.adr
-        self._appeal, self._step, self._sign = self._centre, 1.0, 0.0
+        assumed = "demand.price_sensitivity" in scenario.assumed
+        self._given = market.price_sensitivity or (
+            None if assumed else scenario.demand.price_sensitivity
+        )
+        self._strength, self._step, self._sign = 0.0, 0.3, 0.0
         hotel = scenario.hotel
         self._bookings = target.occupancy * hotel.rooms / hotel.days
+        self.best = (math.inf, market)
+
+    def _at_strength(self) -> Market:
+        adr = self.target.adr
+        if self._given:
+            return replace(self._market, appeal=round(self._given * adr + 4 * self._strength, 4))
+        sensitivity = float(f"{1.2 * math.exp(-self._strength) / adr:.5g}")
+        appeal = round(sensitivity * adr, 4)
+        return replace(self._market, price_sensitivity=sensitivity, appeal=appeal)
 
     def market(self) -> Market:
-        scenario, market = self._scenario, replace(self._market, appeal=round(self._appeal, 4))
+        scenario, market = self._scenario, self._at_strength()
         alone = replace(
             scenario, markets=(market,), hotel=replace(scenario.hotel, prices=(self.target.adr,))
         )
@@ -60,20 +72,17 @@ class _Search:
         if not settled and abs(miss) > CLOSE[1] and abs(occupancy - wanted) < 0.05:
             sign = math.copysign(1, miss)
             self._step *= 0.5 if sign == -self._sign else 1.15
-            move = sign * min(self._step, 25 * abs(miss) + 0.2 * self._step)
-            self._sign = sign
-            self._appeal += move
-            self._appeal = self._centre + max(min(self._appeal - self._centre, APPEAL_RANGE), -4)
+            move = sign * min(self._step, 4 * abs(miss) + 0.2 * self._step)
+            self._sign, self._strength = sign, min(max(self._strength + move, -2.5), 3)
 
 
 def solved(scenario: Scenario, targets: Mapping[int, Target]) -> Scenario:
     """`targets` is by market. It is refused if the benchmark cannot come near one."""
     searches = {n: _Search(scenario, scenario.markets[n], target) for n, target in targets.items()}
-    best: tuple[float, Scenario, str] = (math.inf, scenario, "")
-    for attempt in range(ROUNDS):
-        markets = [
-            searches[n].market() if n in searches else m for n, m in enumerate(scenario.markets)
-        ]
+    for attempt in range(ROUNDS + 1):
+        markets = list(scenario.markets)
+        for number, search in searches.items():
+            markets[number] = search.market() if attempt < ROUNDS else search.best[1]
         trial = replace(scenario, markets=tuple(markets))
         # Every market gets as many episodes, however few its nights.
         simulator = Simulator(
@@ -90,14 +99,16 @@ def solved(scenario: Scenario, targets: Mapping[int, Target]) -> Scenario:
                 f"markets[{number}]: the benchmark comes no nearer to that occupancy and adr than "
                 f"{occupancy:.2f} and {adr:.2f}."
             )
-            misses[reached] = np.abs([occupancy - target.occupancy, adr / target.adr - 1])
+            miss = misses[reached] = np.abs([occupancy - target.occupancy, adr / target.adr - 1])
+            tried = ((miss / TOLERABLE).max(), markets[number])
+            search.best = min(search.best, tried, key=lambda pair: pair[0])
             search.learn(occupancy, adr, settled=attempt >= ROUNDS - 4)
-        worst = max(misses, key=lambda text: (misses[text] / TOLERABLE).max())
-        best = min(best, ((misses[worst] / TOLERABLE).max(), trial, worst), key=lambda b: b[0])
         if all((miss <= CLOSE).all() for miss in misses.values()):
             return trial
-    if best[0] > 1:
-        raise BadInput(
-            f'{best[2]} Use those, or benchmark.rule = "bid-price", or more prices around the adr.'
-        )
-    return best[1]
+    for reached, miss in misses.items():
+        if (miss > TOLERABLE).any():
+            raise BadInput(
+                f"{reached} Use those, or have more prices around the adr, "
+                "or leave out price_sensitivity and the benchmark's keys."
+            )
+    return trial

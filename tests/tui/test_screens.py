@@ -8,7 +8,15 @@ from repair_console.sessions.api import Session, replay
 from repair_console.sessions.store.paths import data_folder
 from repair_console.sessions.store.reading import read_header
 from repair_console.tui.console.app import RepairConsole
-from repair_console.tui.console.screens import archive, compare, inspector, result, start, workbench
+from repair_console.tui.console.screens import (
+    archive,
+    compare,
+    fit,
+    inspector,
+    result,
+    start,
+    workbench,
+)
 from repair_console.tui.console.screens.replay import ReplayScreen
 from repair_console.tui.keys import COMMANDS, EVERYWHERE, commands_in
 from repair_console.tui.settings import load_settings, settings_path
@@ -141,6 +149,7 @@ def test_every_command_has_an_action_and_no_key_that_terminals_take():
         "replay": ReplayScreen,
         "compare": compare.CompareScreen,
         "start": start.StartScreen,
+        "fit": fit.FitScreen,
         "result": result.ResultScreen,
         "dialog": result.AuditDialog,
         "inspector": inspector.Inspector,

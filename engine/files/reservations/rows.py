@@ -98,7 +98,7 @@ def _sheets(data: bytes) -> list[Iterator[Row]]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(name) for name in shown]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in shown]
         return [sheet.iter_rows() for sheet in sheets if sheet.height]
     except KeyboardInterrupt:
         raise

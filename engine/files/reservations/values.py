@@ -150,6 +150,8 @@ def _split_money(value: object) -> tuple[str | float, str]:
     text = str(value).strip()
     if text.replace(".", "", 1).isdecimal():
         return text, ""
+    if re.fullmatch(r"-?\d(?:[.,]\d+)?[eE][+-]?\d\d?", text):
+        return float(text.replace(",", ".")), ""
     match = _MONEY.fullmatch(text.replace("−", "-"))
     sign = (match[1] + match[3] + match[5]).strip() if match else ""
     if not match or (sign and not codes_of(sign) and not (sign.isupper() and len(sign) == 3)):
