@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..engine.jit import Array, kernel
 from ..engine.model.axes import Table
 from ..engine.model.bands import split
 from ..engine.sim.draws import Stream
-from ..engine.sim.jit import Array, kernel
 from ..engine.sim.simulator import Simulator
 
 BLOCKS = 200

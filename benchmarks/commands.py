@@ -71,18 +71,33 @@ def every_command():
 
 
 def study():
-    heading("The default study of one seed, against NumPy's time for as many evaluations")
+    heading(
+        "A study of one seed, with all the searches but mend, against NumPy's time for as many evaluations"
+    )
     simulator = Simulator(load_scenario("paper"))
     baselines, table = Baselines(simulator), simulator.axes.constant(2)
     numpy = seconds(lambda: baselines.numpy(table), 50)
     folders = iter("abc")
-    took = seconds(lambda: command("study --seeds 1 --out", next(folders)), 3)
-    sessions = json.loads(command("study --seeds 1 --out a --json"))["sessions"]
+    took = seconds(
+        lambda: command(
+            "study --editors projection tree random guided surface --seeds 1 --out", next(folders)
+        ),
+        3,
+    )
+    sessions = json.loads(
+        command("study --editors projection tree random guided surface --seeds 1 --out a --json")
+    )["sessions"]
     evaluations = sum(session["evaluations"] for session in sessions)
     ratio = took / (numpy * evaluations)
     report(f"study, {evaluations:,} evaluations", duration(took), ratio, most=0.1)
     one, two = (
-        seconds(lambda j=j: command(f"study --seeds 10 --jobs {j} --out {j}"), 1) for j in "12"
+        seconds(
+            lambda j=j: command(
+                f"study --editors projection tree random guided surface --seeds 10 --jobs {j} --out {j}"
+            ),
+            1,
+        )
+        for j in "12"
     )
     report("study of 10 seeds, two jobs against one", duration(two), one / two)
 

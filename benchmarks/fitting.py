@@ -1,9 +1,10 @@
-"""`fit`, on a simulated export of a hotel of real size."""
+"""`fit` and `mend`, on a simulated export of a hotel of real size."""
 
 import re
 import sys
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from repair_console.sessions.api import fit
 from support.exports import HARBOUR, HARBOUR_RATES, SCRIPT, Stay, by_lead_time, save, table
@@ -34,7 +35,21 @@ def fitted_hotel():
     return fit(export(), "fitted").files["scenario"]
 
 
-def main():
+def mend():
+    heading("A whole run of mend, against one of tree, over five seeds")
+    real = f"--scenario {fitted_hotel()} --start fitted/history.csv"
+    for what, flags, most in (("paper", "", 4), (FITTED, real, 10)):
+        tree, ours = (
+            median(
+                seconds(partial(command, f"run --editor {editor} --seed {seed} {flags}"), 1)
+                for seed in range(4242, 4247)
+            )
+            for editor in ("tree", "mend")
+        )
+        report(what, duration(ours), ours / tree, most=most)
+
+
+def fitting():
     heading("Fitting, against a process that only loads the file with pandas")
     path = export()
     usual = f"fit {path} --out one --force"
@@ -47,3 +62,8 @@ def main():
     more = seconds(partial(command, tenfold), 1)
     report("ten times the rows, against that", duration(more), more / took, most=10)
     report("its peak memory", "", peak_megabytes(tenfold), " MB", most=1000)
+
+
+def main():
+    fitting()
+    mend()

@@ -1,5 +1,9 @@
-"""How well the editors repair: held-out medians over five seeds. Run with `make quality`."""
+"""How well the editors repair: held-out medians over five seeds. Run with `make quality`.
 
+Its arguments are folders that `fit` wrote, on which `mend` is measured too.
+"""
+
+import sys
 import tempfile
 from itertools import count, islice
 from pathlib import Path
@@ -11,8 +15,10 @@ from repair_console.engine.files.blind import blind_problem
 from repair_console.engine.model.scenario import BidPrice, Pace
 from repair_console.sessions.api import Setup, new_session, run
 
-FIRST_SEED = 7001
-"""The editors were developed on seeds 100 to 159."""
+from . import mend
+from .harness import missed
+from .mend import FIRST_SEED
+
 SEEDS = range(FIRST_SEED, FIRST_SEED + 5)
 FINE = Path(__file__).with_name("hotels") / "fine.toml"
 
@@ -60,3 +66,5 @@ def main():
 
 if __name__ == "__main__":
     main()
+    mend.main(map(Path, sys.argv[1:]))
+    sys.exit(bool(missed))

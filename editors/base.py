@@ -45,6 +45,8 @@ class Proposal(Struct, frozen=True):
     exchange: Exchange | None = None
     fatal: bool = False
     """Record the problem, then stop the run."""
+    probe: bool = False
+    """A step offers it only if it lowers the mismatch, and otherwise asks again."""
 
 
 class Editor:

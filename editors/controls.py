@@ -1,10 +1,11 @@
 """The controls: restarts of hill climbing, which the loop does by keeping what is better."""
 
+from functools import partial
 from random import Random
 
 from ..engine.model.patch import Patch
 from .base import Editor
-from .rectangles import Suggestions, random_rectangle
+from .rectangles import Suggestions, random_rectangle, within_rules
 from .view import View
 
 
@@ -13,7 +14,8 @@ class RandomClimb(Editor):
     restarts = 5
 
     def ask(self, view: View, rng: Random) -> Patch:
-        return random_rectangle(view.current, view.axes, rng)
+        draw = partial(random_rectangle, view.current, view.axes, rng)
+        return within_rules(draw, view.current, view.rules)
 
 
 class GuidedClimb(RandomClimb):
@@ -23,4 +25,4 @@ class GuidedClimb(RandomClimb):
     def ask(self, view: View, rng: Random) -> Patch:
         if not self._suggestions or self._suggestions.parent is not view.current:
             self._suggestions = Suggestions(view.current, view.axes)
-        return self._suggestions.draw(rng)
+        return within_rules(partial(self._suggestions.draw, rng), view.current, view.rules)

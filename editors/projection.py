@@ -24,7 +24,8 @@ class Projection(Editor):
 
     def ask(self, view: View, rng: Random) -> Patch | None:
         table = view.current.table
-        edits = edits_between(table, project(table, view.current.report.benchmark, view.axes))
+        projection = project(table, view.current.report.benchmark, view.axes)
+        edits = edits_between(table, view.rules.nearest(projection))
         if not edits:
             return None
         return Patch(merge_edits(edits, view.axes), "Each region gets the benchmark's mean price.")

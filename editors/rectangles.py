@@ -1,5 +1,6 @@
 """Single rectangles: drawn at random, or where the report suggests."""
 
+from collections.abc import Callable
 from itertools import accumulate
 from random import Random
 
@@ -7,10 +8,12 @@ import numpy as np
 
 from ..engine.model.axes import Axes
 from ..engine.model.bands import Span
-from ..engine.model.patch import Edit, Patch
+from ..engine.model.change_rules import Rules
+from ..engine.model.patch import Edit, Patch, shift_cells
 from ..engine.model.report import ENOUGH_VISITS
 from .view import Candidate
 
+REDRAWS = 20
 TO_TABLE_EDGE = 0.1
 TO_REGION_EDGE = 0.4
 PART_WAY = 0.3
@@ -99,3 +102,13 @@ class Suggestions:
             (Edit(time=time, occupancy=occupancy, market=market, shift=shift),),
             f"{region.name}: too much {prices[over]}, too little {prices[under]}",
         )
+
+
+def within_rules(draw: Callable[[], Patch], parent: Candidate, rules: Rules) -> Patch:
+    """Draw again while the patch breaks a rule. If every one does, the validator will say why."""
+    patch, cells = draw(), parent.table.tobytes()
+    for _ in range(REDRAWS if rules.binding else 0):
+        if not rules.breach(rules.axes.table(shift_cells(cells, patch.edits, rules.axes))):
+            break
+        patch = draw()
+    return patch

@@ -5,6 +5,7 @@ from ..engine.text import quoted
 from .base import Editor, EditorSpec
 from .controls import GuidedClimb, RandomClimb
 from .llm.settings import LlmSettings, checked_settings
+from .mend.editor import Mend
 from .names import SUMMARIES
 from .outside import import_editor, own_editor
 from .projection import Projection
@@ -12,6 +13,7 @@ from .surface.search import Surface
 from .tree import Tree
 
 _LOCAL: dict[str, type[Editor]] = {
+    "mend": Mend,
     "projection": Projection,
     "tree": Tree,
     "random": RandomClimb,

@@ -1,9 +1,10 @@
 """Beam search on mismatch, over rectangles that the report suggests."""
 
+from functools import partial
 from random import Random
 
 from .base import Editor, Proposal
-from .rectangles import Suggestions
+from .rectangles import Suggestions, within_rules
 from .view import Candidate, Step, View
 
 WIDTH = 5
@@ -27,7 +28,9 @@ class Tree(Editor):
         parent = self._beam[self._told // CHILDREN]
         if not self._suggestions or self._suggestions.parent is not parent:
             self._suggestions = Suggestions(parent, view.axes)
-        return Proposal(self._suggestions.draw(rng), parent.id)
+        return Proposal(
+            within_rules(partial(self._suggestions.draw, rng), parent, view.rules), parent.id
+        )
 
     def tell(self, step: Step) -> None:
         self._told += 1

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from ..engine.model.axes import Axes, Table
+from ..engine.model.change_rules import Rules
 from ..engine.model.patch import Patch
 from ..engine.model.report import Report
 
@@ -38,4 +39,8 @@ class View(Struct, frozen=True, eq=False):
     budget_left: int | None
     history: Sequence[Step]
     """Oldest first. It leaves out the editor's other restarts."""
+    rules: Rules
+    """What a patch must obey, and the start table that they count from."""
     restart: int = 0
+    stepped: bool = False
+    """An operator will judge the next proposal."""

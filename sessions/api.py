@@ -10,6 +10,7 @@ from ..engine.fit.account import Fit
 from ..engine.model.changes import Change
 from ..engine.model.patch import Edit, Patch, edits_between
 from .checkup import check_up
+from .effects import Effect, drop, effects
 from .export.write import export
 from .fitting import fit
 from .replay import Disagreement, replay
@@ -31,6 +32,7 @@ __all__ = [
     "Disagreement",
     "Edit",
     "Editor",
+    "Effect",
     "Fit",
     "Interval",
     "LlmSettings",
@@ -49,7 +51,9 @@ __all__ = [
     "audit_together",
     "check_up",
     "compare",
+    "drop",
     "edits_between",
+    "effects",
     "export",
     "fit",
     "new_session",

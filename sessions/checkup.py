@@ -5,6 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ..engine.errors import NotAllowed
+from ..engine.files.names import BLIND
 from ..engine.files.scenarios import load_problem
 from ..engine.sim.draws import Stream
 from ..engine.sim.outcomes import outcomes
@@ -49,11 +50,11 @@ class Checkup(Struct, frozen=True, kw_only=True):
 
 def check_up(source: str | Path, start: str | Path | None = None) -> Checkup:
     """With a `start` grid, its results stand beside the benchmark's."""
-    if source == "blind":
-        raise NotAllowed("blind is never checked: its benchmark stays hidden until the audit.")
+    if source in BLIND:
+        raise NotAllowed(f"{source} is never checked: its benchmark stays hidden until the audit.")
     problem = load_problem(source, None if start is None else path_argument("the grid", start))
     scenario = problem.scenario
-    simulation = Simulation(scenario, SEED, cell_traffic=False)
+    simulation = Simulation(scenario, SEED)
     simulation.check_sales()
     simulator, episodes = simulation.simulator, max(scenario.episodes.training, EPISODES)
     axes = simulator.axes

@@ -11,7 +11,7 @@ from ..engine.errors import PatchError, RepairError
 from ..engine.text import one_line
 from ..engine.validation import path_argument
 from .simulation import Simulation
-from .store.events import Audited, Event, Locked, Proposed, Refused
+from .store.events import Audited, Event, Locked, Proposed, Refused, TrafficShown
 from .store.formats import as_stored
 from .store.protocol import check_event, patched
 from .store.reading import WrongValue, reading
@@ -38,7 +38,7 @@ def replay(path: str | Path, progress: Callable[[int], object] | None = None) ->
         header = reader.header()
         state = State(header)
         try:
-            simulation = Simulation(header.scenario, header.seed, header.cell_traffic)
+            simulation = Simulation(header.scenario, header.seed)
         except RepairError as error:
             raise reader.damaged(error) from None
 
@@ -48,7 +48,8 @@ def replay(path: str | Path, progress: Callable[[int], object] | None = None) ->
         try:
             benchmark = simulation.training.benchmark.ravel().tolist()
             _compare(header.benchmark_counts, benchmark, "benchmark_counts")
-            _compare(header.evaluation, simulation.evaluate(state.archive.table(0)), "evaluation")
+            start = simulation.evaluate(state.archive.table(0), header.cell_traffic)
+            _compare(header.evaluation, start, "evaluation")
         except RepairError as error:
             raise disagree(error) from None
         try:
@@ -68,7 +69,8 @@ def _redo(event: Event, state: State, simulation: Simulation) -> None:
     archive = state.archive
     check_event(state, event)
     if isinstance(event, Proposed):
-        evaluation = simulation.evaluate(patched(state, event.parent, event.patch))
+        table = patched(state, event.parent, event.patch)
+        evaluation = simulation.evaluate(table, state.conditions.cell_traffic)
         if evaluation.digest != event.evaluation.digest:
             raise RepairError("the patch does not give the recorded table.")
         _compare(event.evaluation, evaluation, "evaluation")
@@ -79,8 +81,13 @@ def _redo(event: Event, state: State, simulation: Simulation) -> None:
             pass
         else:
             raise RepairError("the refused patch is valid.")
+    elif isinstance(event, TrafficShown):
+        for candidate, visits in event.earlier.items():
+            _compare(visits, simulation.evaluate(archive.table(candidate), True).traffic, "earlier")
     elif isinstance(event, Locked):
-        _compare(event.selected, simulation.select(archive), "selected")
+        lock = simulation.lock(state, None if event.tidied else event.candidate, safe=event.safe)
+        _compare(event.selected, lock.selected, "selected")
+        _compare(event.tidied, lock.tidied, "tidied")
     elif isinstance(event, Audited):
         fresh = simulation.audit(archive, state.current)
         _compare(event.result, as_stored(fresh, event.result), "result")

@@ -16,15 +16,27 @@ from ..engine.errors import BadInput, NotAllowed, RepairError
 from ..engine.model.changes import Change, changes_between
 from ..engine.model.patch import MOST_LISTED, CellShifts, Patch
 from ..engine.model.patch_text import read_patch
+from ..engine.model.rectangle_text import read_boxes
 from ..engine.text import one_line
 from ..engine.validation import argument, choice, path_argument
 from .store import protocol
 from .store.archive import Entry
-from .store.events import Action, Audited, Decided, Event, Header, Locked, Origin, Proposed, now
+from .store.events import (
+    Action,
+    Audited,
+    Decided,
+    Event,
+    Header,
+    Kept,
+    Origin,
+    Proposed,
+    TrafficShown,
+    now,
+)
 from .store.formats import filled_in, is_current
 from .store.journal import Journal
 from .store.reading import Observer, reading
-from .store.state import State
+from .store.state import Conditions, State
 from .viewer import Viewer
 
 if TYPE_CHECKING:
@@ -65,7 +77,7 @@ class Session:
 
     def _adopt(self, header: Header, state: State) -> None:
         self._header, self.state, self.viewer = header, state, Viewer(state.archive)
-        self.axes, self.conditions = state.axes, state.conditions
+        self.axes = state.axes
 
     def __enter__(self) -> Self:
         return self
@@ -77,6 +89,10 @@ class Session:
     def path(self) -> Path:
         """It changes if something else replaces or deletes the open file."""
         return self._journal.path if self._journal else self._path
+
+    @property
+    def conditions(self) -> Conditions:
+        return self.state.conditions
 
     @property
     def seed(self) -> int | None:
@@ -98,7 +114,8 @@ class Session:
         with self._turnstile:
             state, viewer = self.state, self.viewer
             history = viewer.history(state.archive.entries)
-            return View(self.axes, viewer.candidate(state.current), state.budget_left, history)
+            current = viewer.candidate(state.current)
+            return View(self.axes, current, state.budget_left, history, state.rules)
 
     def changes(self) -> tuple[Change, ...]:
         """From the start table to the current one, in few rectangles."""
@@ -117,7 +134,7 @@ class Session:
 
         With origin "both" it stands in for the waiting proposal, on that one's parent.
         """
-        who, origin = _name(who), choice("origin", origin, get_args(Origin))
+        who, origin = operator_name(who), choice("origin", origin, get_args(Origin))
         always = not argument("if_better", if_better, bool)
         with self.writing():
             protocol.check_can_evaluate(self.state)
@@ -141,20 +158,43 @@ class Session:
                 stacks = {"undo": position.undo, "redo": position.redo}
                 candidate = (stacks.get(action) or [position.pending or 0])[-1]
             number = argument("the candidate", candidate, int)
-            self.record(Decided(now(), _name(who), action, number))
+            self.record(Decided(now(), operator_name(who), action, number))
+
+    def keep(self, cells: str, keep: bool = True, *, who: str = OPERATOR) -> None:
+        """Hold cells, typed as in a patch, at the start table's prices. Or release them."""
+        boxes = read_boxes(argument("cells", cells, str), self.axes)
+        keep = argument("keep", keep, bool)
+        with self.writing():
+            events = [Kept(now(), operator_name(who), box, keep) for box in boxes]
+            for event in events:
+                protocol.check_event(self.state, event)
+            for event in events:
+                self.record(event)
+
+    def show_traffic(self, *, who: str = OPERATOR) -> None:
+        """Switch cell traffic on, for every editor and for the rest of the session."""
+        with self.writing():
+            state = self.state
+            protocol.check_open(state)
+            earlier = {
+                number: self._simulation.evaluate(state.archive.table(number), True).traffic or []
+                for number in (0, state.current, state.pending or 0)
+            }
+            self.record(TrafficShown(now(), operator_name(who), earlier))
 
     def select(self) -> int:
-        """The selector's pick."""
+        """The selector's pick. With a start grid, the lock may yet tidy it."""
         with self._turnstile:
-            lock = self.state.lock
-            return lock.selected if lock else self._simulation.select(self.state.archive)
+            if lock := self.state.lock:
+                return lock.selected
+            return self._simulation.select(self.state, safe=self.conditions.from_grid)[0]
 
     def lock(self, choice: Choice = None) -> None:
         with self._turnstile:
             candidate = self._resolve(choice)
             if not self.state.lock:
-                selected = self.select()
-                self.record(Locked(now(), selected if candidate is None else candidate, selected))
+                safe = self.conditions.from_grid
+                self.record(self._simulation.lock(self.state, candidate, safe=safe))
 
     def audit(self, choice: Choice = None, progress: Progress | None = None) -> Result:
         """Lock the session, and only then draw the held-out episodes. Later calls repeat it.
@@ -222,7 +262,7 @@ class Session:
     def _simulation(self) -> "Simulation":
         from .simulation import Simulation
 
-        return Simulation(self._header.scenario, self._header.seed, self._header.cell_traffic)
+        return Simulation(self._header.scenario, self._header.seed)
 
     def prepare(self) -> None:
         """Do now the work that would otherwise delay one of the next evaluations."""
@@ -250,7 +290,8 @@ class Session:
         table = protocol.patched(state, parent, patch)
         if isinstance(patch.edits, tuple) and len(patch.edits) > MOST_LISTED:
             patch = Patch(CellShifts.between(state.archive.table(parent), table), patch.rationale)
-        evaluation = self._simulation.evaluate(table)
+        evaluation = self._simulation.evaluate(table, state.conditions.cell_traffic)
+        before = state.archive.candidates[parent].mismatch
         event = Proposed(
             time=now(),
             candidate=state.evaluations + 1,
@@ -264,6 +305,7 @@ class Session:
             accepted=accept is not None and accept(evaluation.mismatch),
             memo=proposal.memo,
             exchange=proposal.exchange,
+            probe=proposal.probe and evaluation.mismatch >= before,
         )
         searching = restart is not None and state.turn and state.turn.budget
         self._commit(event, sync=not searching or proposal.exchange is not None)
@@ -321,5 +363,5 @@ def audit_together(
     return [session.audit(progress=progress) for session in together]
 
 
-def _name(who: str) -> str:
+def operator_name(who: str) -> str:
     return one_line(argument("who", who, str), 60) or OPERATOR

@@ -1,6 +1,7 @@
 """Start a session: its scenario, seed and conditions."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,10 +10,13 @@ import msgspec
 from ..editors.base import EditorSpec
 from ..engine import limits
 from ..engine.errors import BadInput
-from ..engine.files.blind import blind_problem
+from ..engine.files.names import BLIND
 from ..engine.files.scenarios import load_problem
+from ..engine.model.axes import Axes, Box
+from ..engine.model.rectangle_text import read_boxes
 from ..engine.validation import argument, path_argument
 from ..engine.version import VERSION
+from .hidden import hidden_problem
 from .run.turns import check_budget, opening_events
 from .session import Session
 from .store.events import Header, now
@@ -26,14 +30,32 @@ from .store.state import State
 @dataclass(frozen=True)
 class Setup:
     scenario: str | Path | None = None
-    """`paper` (the default), `blind`, or a TOML file."""
+    """`paper` (the default), one of the blind ones, or a TOML file."""
     seed: int | None = None
     budget: int | None = None
     start: str | Path | None = None
     """A rate grid."""
     cell_traffic: bool = False
     like: str | Path | None = None
-    """A session whose hidden problem and conditions to copy, in place of all the above."""
+    """A session whose hidden problem and conditions to copy, in place of every other field."""
+    max_changes: int | None = None
+    max_shift: int | None = None
+    keep: str | Sequence[str] = ()
+    """Cells that must not move, typed as in a patch."""
+
+
+def _limit(name: str, value: int | None, most: int) -> int | None:
+    if value is not None:
+        limits.check_range(name, value := argument(name, value, int), 1, most)
+    return value
+
+
+def _kept(keep: str | Sequence[str], axes: Axes) -> tuple[Box, ...]:
+    texts = keep if isinstance(keep, list | tuple) else [keep]
+    try:
+        return tuple(box for text in texts for box in read_boxes(argument("it", text, str), axes))
+    except BadInput as error:
+        raise BadInput(f"--keep: {error}") from None
 
 
 def make_header(setup: Setup) -> Header:
@@ -49,13 +71,18 @@ def make_header(setup: Setup) -> Header:
     grid = None if setup.start is None else path_argument("the start grid", setup.start)
     source = setup.scenario or "paper"
     path_argument("the scenario", source)
-    problem = blind_problem(seed, grid) if source == "blind" else load_problem(source, grid)
+    max_changes = _limit("--max-changes", setup.max_changes, limits.CELLS)
+    max_shift = _limit("--max-shift", setup.max_shift, limits.PRICES)
+    problem = (
+        hidden_problem(str(source), seed, grid) if source in BLIND else load_problem(source, grid)
+    )
+    keep = _kept(setup.keep, problem.scenario.axes())
     if budget is not None:
         check_budget(budget, problem.scenario.axes(), cell_traffic)
 
     from .simulation import Simulation
 
-    simulation = Simulation(problem.scenario, seed, cell_traffic)
+    simulation = Simulation(problem.scenario, seed)
     simulation.check_sales()
     return Header(
         time=now(),
@@ -63,13 +90,16 @@ def make_header(setup: Setup) -> Header:
         version=VERSION,
         seed=seed,
         scenario=problem.scenario,
-        blind=source == "blind",
+        blind=source in BLIND,
         budget=budget,
         cell_traffic=cell_traffic,
         start=tuple(tuple(map(tuple, band)) for band in problem.start.tolist()),
         benchmark_counts=simulation.training.benchmark.ravel().tolist(),
-        evaluation=simulation.evaluate(problem.start),
+        evaluation=simulation.evaluate(problem.start, cell_traffic),
         layout=problem.layout,
+        max_changes=max_changes,
+        max_shift=max_shift,
+        keep=keep,
     )
 
 

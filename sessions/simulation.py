@@ -8,22 +8,25 @@ from ..audit.tally import Progress
 from ..editors.projection import project
 from ..engine.errors import BadInput
 from ..engine.model.axes import Table
+from ..engine.model.patch import patch_between
 from ..engine.model.report import mismatch
 from ..engine.model.scenario import Scenario
 from ..engine.sim.draws import Stream
 from ..engine.sim.evaluator import Evaluator
 from ..engine.sim.simulator import Simulator
-from .store.archive import Archive, Entry, digest
-from .store.events import Evaluation
+from .store.archive import Archive, digest
+from .store.events import Evaluation, Locked, Tidied, now
 from .store.ranking import finalists, seniority
+from .store.state import State
+from .tidy import Traffic, tidied
 
 simulator_for = lru_cache(maxsize=1)(Simulator)
 
 
 class Simulation:
-    def __init__(self, scenario: Scenario, seed: int, cell_traffic: bool) -> None:
+    def __init__(self, scenario: Scenario, seed: int) -> None:
         self.simulator = simulator_for(scenario)
-        self._seed, self._cell_traffic = seed, cell_traffic
+        self._seed = seed
         self._episodes = scenario.episodes
 
     @cached_property
@@ -42,23 +45,44 @@ class Simulation:
             "demand.price_sensitivity: it is per unit of price, and may be for another currency."
         )
 
-    def evaluate(self, table: Table) -> Evaluation:
+    def evaluate(self, table: Table, cell_traffic: bool) -> Evaluation:
         counts, traffic = self.training.count(table)
         return Evaluation(
             mismatch(counts, self.training.benchmark),
             digest(table.tobytes()),
             counts.ravel().tolist(),
-            traffic.ravel().tolist() if self._cell_traffic else None,
+            traffic.ravel().tolist() if cell_traffic else None,
         )
 
-    def select(self, archive: Archive) -> int:
-        """The best of the finalists on the selection episodes. Their scores go nowhere."""
+    def select(self, state: State, *, safe: bool) -> tuple[int, Table]:
+        """The best finalist on the selection episodes, and its table. Their scores go nowhere.
+
+        With `safe`, each is judged and given as tidied, and the start table is among them.
+        """
         judge = Evaluator(self.simulator, self._seed, Stream.SELECTION, self._episodes.selection)
+        archive, start = state.archive, state.archive.candidates[0]
 
-        def score(entry: Entry) -> tuple[float, ...]:
-            return judge.report(archive.table(entry.id or 0)).mismatch, *seniority(entry)
+        def traffic(table: Table) -> Traffic:
+            return self.training.count(table)[1] + judge.count(table)[1]
 
-        return min(finalists(archive), key=score).id or 0
+        entries = finalists(archive, state.rules)
+        if safe and not archive.rejected(0):
+            entries = list(dict.fromkeys((*entries, start)))
+        tables = {entry: archive.table(entry.id or 0) for entry in entries or [start]}
+        if safe:
+            tables = {e: tidied(t, state.rules, traffic, trim=e.watched) for e, t in tables.items()}
+        best = min(tables, key=lambda e: (judge.report(tables[e]).mismatch, *seniority(e)))
+        return best.id or 0, tables[best]
+
+    def lock(self, state: State, candidate: int | None, *, safe: bool) -> Locked:
+        """The event that locks a candidate, or with None the selector's pick."""
+        selected, table = self.select(state, safe=safe)
+        raw = state.archive.table(selected)
+        if candidate is not None or (table == raw).all():
+            return Locked(now(), selected if candidate is None else candidate, selected, safe)
+        patch = patch_between(raw, table, "No new inversion, and no untested change.")
+        made = Tidied(selected, patch, self.evaluate(table, state.conditions.cell_traffic))
+        return Locked(now(), state.last_candidate + 1, state.last_candidate + 1, safe, made)
 
     def audit(self, archive: Archive, candidate: int, progress: Progress | None = None) -> Result:
         start = archive.table(0)

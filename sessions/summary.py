@@ -14,6 +14,8 @@ NOT_AUDITED = "This is the current table. Nothing is known yet about what it ear
 def author(entry: Entry) -> str:
     """A proposal's author, with what kind of author that is."""
     who, turn = one_line(entry.who, 60), entry.turn
+    if entry.origin == "editor" and not turn:
+        return f"the {who}"
     if turn:
         notes = [one_line(turn.model, 60), "shuffled" if turn.shuffled else ""]
         return f"{who} ({', '.join(filter(None, notes))})" if any(notes) else who
@@ -59,6 +61,15 @@ def grid_notes(conditions: Conditions) -> list[str]:
     return [one_line(note, 2000) for note in conditions.layout.notes] if conditions.layout else []
 
 
+def tidied_text(state: State) -> str:
+    if not (tidied := state.lock and state.lock.tidied):
+        return ""
+    return (
+        f"The selector tidied candidate {tidied.parent}, so that no price newly falls as the hotel "
+        "fills and no change is left that no episode tested."
+    )
+
+
 def spent(state: State) -> str:
     cap = f" of {state.budget:,}" if state.budget else ""
     return f"{state.evaluations:,}{cap} evaluation{'s' if cap or state.evaluations != 1 else ''}"
@@ -84,4 +95,5 @@ def session_notes(session: Session) -> list[str]:
     """What a reader of an export should know, besides the conclusion."""
     who = ", ".join(authors(session.state)) or "nobody"
     notes = [f"Edited by {who}, in {spent(session.state)}.", assumed_text(session.conditions)]
+    notes += [session.state.rules.words, tidied_text(session.state)]
     return [note for note in notes if note] + grid_notes(session.conditions)

@@ -29,7 +29,8 @@ class Viewer:
         archive = self._archive
         entry = archive.candidates[number]
         counts = self._arrange(np.ndarray(self._benchmark.shape, np.int64, entry.counts))
-        traffic = np.ndarray(archive.axes.shape, np.int64, entry.traffic) if entry.traffic else None
+        visits = entry.traffic or archive.late_traffic.get(number)
+        traffic = np.ndarray(archive.axes.shape, np.int64, visits) if visits else None
         report = Report(counts, self._benchmark, entry.mismatch, traffic)
         return Candidate(number, archive.table(number), report, entry.digest in archive.barred)
 

@@ -45,6 +45,8 @@ def build_prompt(view: View, first_look: int | None = None) -> str:
     ]
     if report.traffic is not None:
         parts.append(_cells("Your table's visits", report.traffic, axes, np.sum))
+    if view.rules.binding:
+        parts.append(_rules(view))
     parts.append(_report(report, axes))
     if recent := view.history[-RECENT_STEPS:]:
         parts.append("Recent patches, oldest first:\n" + "".join(_step(s, axes) for s in recent))
@@ -70,6 +72,19 @@ def _axes(axes: Axes) -> str:
         f"occupancy bands, by rooms sold: {ends(axes.occupancy_labels)}\n"
         f"market bands: {numbered(axes.markets)}\n"
     )
+
+
+def _rules(view: View) -> str:
+    rules, axes = view.rules, view.axes
+    lines = [f"{rules.words} A patch that breaks one is refused."]
+    lines += [
+        f"Keep time {span_text(t)}, occupancy {span_text(o)}, market {span_text(m)}."
+        for t, o, m in rules.keep
+    ]
+    if (rules.start != view.current.table).any():
+        lines.append(f"Your table has {rules.count(view.current.table)} changes so far.")
+        lines.append(_cells("The start table", rules.start, axes, np.median))
+    return "\n".join(lines).rstrip() + "\n"
 
 
 def _cells(

@@ -14,9 +14,10 @@ from ...engine.model.bands import spans_between
 from ...engine.model.report import ENOUGH_VISITS, Counts
 
 Floats = NDArray[np.float64]
+Edges = tuple[int, ...]
 
 
-def _centres(edges: tuple[int, ...]) -> Floats:
+def _centres(edges: Edges) -> Floats:
     return np.array([(first + last) / 2 / edges[-1] for first, last in spans_between(edges)])
 
 
@@ -30,12 +31,16 @@ def _weakest_first(by_group: Counts, markets: int) -> tuple[NDArray[np.intp], ND
 
 
 class Family:
-    def __init__(self, axes: Axes, benchmark: Counts) -> None:
+    def __init__(
+        self, axes: Axes, benchmark: Counts, edges: tuple[Edges, Edges] | None = None
+    ) -> None:
+        """With `edges` in time and occupancy, it is on those, and each market bends on its own."""
+        time_edges, occupancy_edges = edges or (axes.time_edges, axes.occupancy_edges)
         markets, prices = len(axes.markets), np.array(axes.prices)
         steps = (prices[1:] + prices[:-1]) / 2
         # Each runs from -1 to 1, and is shaped [time band, market, step].
         self._time, self._market, self._step = time, market, step = np.meshgrid(
-            2 * _centres(axes.time_edges) - 1,
+            2 * _centres(time_edges) - 1,
             np.linspace(-1, 1, markets) if markets > 1 else np.zeros(1),
             2 * (steps - prices[0]) / (prices[-1] - prices[0]) - 1,
             indexing="ij",
@@ -43,7 +48,7 @@ class Family:
         one, bow = np.ones_like(time), 1.5 * market**2 - 1
         # A weight is how large that correction could plausibly be: in occupancy for those that
         # move all the frontiers, and as a logarithm for those that stretch the gaps between them.
-        moves = (
+        moves: tuple[Floats, ...] = (
             0.27 * one,
             0.18 * time,
             0.15 * (1.5 * time**2 - 0.5),
@@ -53,7 +58,7 @@ class Family:
             0.05 * bow,
             0.05 * bow * time,
         )
-        stretches = (
+        stretches: tuple[Floats, ...] = (
             0.9 * one,
             0.9 * time,
             0.36 * market,
@@ -61,9 +66,13 @@ class Family:
             0.18 * step**2,
             0.18 * step * time,
         )
+        for own in np.eye(markets)[:, None, :, None] if edges and markets > 1 else ():
+            moves += (0.1 * own * one, 0.06 * own * time)
+            stretches += (0.3 * own * one, 0.15 * own * step)
+        self._ranked = not edges
         self._moves = np.reshape(moves, (len(moves), -1))
         self._stretches = np.reshape(stretches, (len(stretches), -1))
-        self._occupancy = _centres(axes.occupancy_edges)[:, None]
+        self._occupancy = _centres(occupancy_edges)[:, None]
         groups = axes.region_shape[2]
         by_market = benchmark.reshape(-1, groups, axes.levels).sum(axis=0)
         lowest = (by_market.cumsum(axis=1) >= ENOUGH_VISITS).argmax(axis=1)
@@ -89,7 +98,9 @@ class Family:
         fan = 1 - np.tanh(0.3 + 1.1 * shapes[:, 0])[:, None, None, None] * self._time
         offset = move - 0.05 * self._market + 0.2 * stretch * self._step
         frontier = (self._time + 1) / 2 + fan * offset
-        frontier = np.minimum.accumulate(np.maximum.accumulate(frontier, axis=1), axis=2)
+        frontier = np.maximum.accumulate(frontier, axis=1)
+        if self._ranked:
+            frontier = np.minimum.accumulate(frontier, axis=2)
         beyond = self._occupancy > np.moveaxis(frontier, 3, 0)[:, :, :, None]
         lowest = np.rint(self._lowest + self._rise * np.maximum(1 + shapes[:, -1:], 0))
         lowest = np.maximum.accumulate(np.minimum(lowest, self._top), axis=1).astype(np.uint8)

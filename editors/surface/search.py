@@ -5,10 +5,11 @@ from random import Random
 
 import numpy as np
 
-from ...engine.model.axes import Axes, Table
-from ...engine.model.patch import Patch, patch_between
+from ...engine.model.axes import Table
+from ...engine.model.change_rules import Rules
+from ...engine.model.patch import patch_between
 from ...engine.model.report import Counts
-from ..base import Editor
+from ..base import Editor, Proposal
 from ..view import Candidate, Step, View
 from .family import Family
 from .fit import Fit
@@ -33,25 +34,26 @@ class Surface(Editor):
         if step.candidate:
             self.follow(step.candidate)
 
-    def ask(self, view: View, rng: Random) -> Patch | None:
+    def ask(self, view: View, rng: Random) -> Proposal | None:
         """The search's first table that has no report yet, so a resumed search retraces it."""
         if self._search is None:
-            self._search = self._tables(view.axes, view.current.report.benchmark)
+            self._search = self._tables(view.rules, view.current.report.benchmark)
             self._next = next(self._search)
         while self._next and self._next[0].tobytes() in self._counts:
             self._next = next(self._search, None)
         if not self._next or view.current.report.mismatch == 0:
             return None
         table, rationale = self._next
-        return patch_between(view.current.table, table, rationale)
+        rationale = "A smooth table that fits the reports better." if view.stepped else rationale
+        return Proposal(patch_between(view.current.table, table, rationale), probe=True)
 
-    def _tables(self, axes: Axes, benchmark: Counts) -> Iterator[tuple[Table, str]]:
-        family, target = Family(axes, benchmark), benchmark / benchmark.sum()
+    def _tables(self, rules: Rules, benchmark: Counts) -> Iterator[tuple[Table, str]]:
+        family, target = Family(rules.axes, benchmark), benchmark / benchmark.sum()
         for seed in range(FITS):
             fit = Fit(family.size, seed)
             for _ in range(ROUNDS):
                 shapes = fit.batch()
-                tables = family.tables(shapes)
+                tables = [rules.nearest(table) for table in family.tables(shapes)]
                 yield tables[0], "The best guess so far at a smooth table."
                 yield from ((table, "A probe near the best guess.") for table in tables[1:])
                 counts = np.array([self._counts[table.tobytes()] for table in tables])

@@ -36,6 +36,7 @@ from ..validation import convert, parse_toml
 from .grids.coverage import Coverage, bands_of
 from .grids.labels import read_label
 from .grids.reader import ReadGrid, read_grid
+from .names import BUILT_IN
 
 TEMPLATE = Path(__file__).with_name("template.toml")
 
@@ -89,7 +90,9 @@ def load_problem(source: str | Path, start: Path | None = None) -> Problem:
     """`source` is `paper`, or a TOML file."""
     path = Path(__file__).with_name("paper.toml") if source == "paper" else Path(source)
     if not path.suffix and not path.exists():
-        raise BadInput(f"unknown scenario {quoted(source)}. Use paper, blind or a TOML file.")
+        raise BadInput(
+            f"unknown scenario {quoted(source)}. Use {', '.join(BUILT_IN)} or a TOML file."
+        )
     text = read_text(path)
     try:
         raw = {"name": one_line(path.stem, 60)} | parse_toml(text)

@@ -137,7 +137,7 @@ class MarketFit:
             fixed_rate=rounded(rates[1]),
         )
         if not any(self._base.cancellation_curve):
-            self._base = replace(self._base, cancellations=0.0)
+            self._base = replace(self._base, cancellations=0)
 
     def _shares(self, market: Market, prices: Floats) -> Floats:
         return share(market.appeal, market.price_sensitivity or 0, NEST, prices, self.price)

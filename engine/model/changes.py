@@ -23,12 +23,25 @@ class Change(Struct, frozen=True):
 
 
 def changes_between(start: Table, table: Table, axes: Axes) -> tuple[Change, ...]:
-    """Their edits turn `start` into `table`, and no cell's price is moved by two of them."""
+    return tuple(Change(e, describe(e, start, axes)) for e in few_edits(start, table, axes))
+
+
+def few_edits(start: Table, table: Table, axes: Axes) -> list[Edit]:
+    """They turn `start` into `table`, and no cell's price is moved by two of them.
+
+    Replays count on these, through `max_changes` and the selector, so they are part of the format.
+    """
     edits = merge_edits(edits_between(start, table), axes)
     if len(edits) <= MOST_SEARCHED:
         edits = min(edits, _grown(start, table, axes), key=len)
-    ordered = sorted(edits, key=lambda edit: (edit.market, edit.time, edit.occupancy))
-    return tuple(Change(edit, _describe(edit, start, axes)) for edit in ordered)
+    return sorted(edits, key=lambda edit: (edit.market, edit.time, edit.occupancy))
+
+
+def without(edit: Edit, start: Table, table: Table, axes: Axes) -> Table:
+    """`table` with one of its changes taken back."""
+    box, restored = rectangle(edit.spans(axes)), table.copy()
+    restored[box] = start[box]
+    return axes.table(restored.tobytes())
 
 
 def _grown(start: Table, table: Table, axes: Axes) -> tuple[Edit, ...]:
@@ -76,7 +89,7 @@ def place_words(box: Box, axes: Axes) -> str:
     return ", ".join(part for part, span, whole in spans if span != whole) or "everywhere"
 
 
-def _describe(edit: Edit, start: Table, axes: Axes) -> str:
+def describe(edit: Edit, start: Table, axes: Axes) -> str:
     box = edit.spans(axes)
     moves = [
         f"{axes.price_words(old)} → {axes.price_words(new)}"

@@ -48,6 +48,19 @@ def read_rectangle(text: str, axes: Axes) -> list[Span | None]:
     return spans
 
 
+def read_boxes(text: str, axes: Axes) -> list[Box]:
+    """Rectangles as in a typed patch, with no shifts."""
+    parts = [part for line in re.split(r"[;\r\n]", text) if (part := fold(line))]
+    if not parts:
+        raise PatchError(f"no cells are named. Try: {spans_text(axes.regions[-1].spans, axes)}")
+    boxes = []
+    for part in parts:
+        given = zip(read_rectangle(part, axes), axes.whole, strict=True)
+        time, occupancy, market = (span or whole for span, whole in given)
+        boxes.append((time, occupancy, market))
+    return boxes
+
+
 def _read_bands(text: str, axis: int, unit: Unit | None, axes: Axes) -> tuple[Span, str]:
     if match := _RANGE.match(text):
         first, percent, last, plus, suffix, late_plus = match.groups()

@@ -46,6 +46,7 @@ class Demand(Section, frozen=True):
 
 
 class Market(Section, frozen=True):
+    # Defaults are whole numbers, since a float that was pickled is no longer omitted as one.
     name: Name
     traffic: Positive
     appeal: Annotated[float, Meta(ge=-_HUGE, le=_HUGE)]
@@ -56,11 +57,11 @@ class Market(Section, frozen=True):
     rival_price: Positive | None = None
     opening: tuple[Annotated[int, Meta(ge=0)], ...] = ()
     opening_rate: Amount | None = None
-    cancellations: Fraction | Annotated[tuple[Fraction, ...], Meta(min_length=1)] = 0.0
-    lumpiness: Annotated[float, Meta(ge=1, le=limits.LUMPINESS)] = 1.0
-    fixed_per_day: Amount = 0.0
+    cancellations: Fraction | Annotated[tuple[Fraction, ...], Meta(min_length=1)] = 0
+    lumpiness: Annotated[float, Meta(ge=1, le=limits.LUMPINESS)] = 1
+    fixed_per_day: Amount = 0
     fixed_rate: Amount | None = None
-    paid_share: Positive = 1.0
+    paid_share: Positive = 1
 
     @property
     def solo_keys(self) -> list[str]:

@@ -1,5 +1,6 @@
 """Random draws. Raw PCG64 words are stable across NumPy releases, so sessions keep replaying."""
 
+from collections.abc import Callable
 from enum import IntEnum
 
 import numpy as np
@@ -13,6 +14,8 @@ class Stream(IntEnum):
     BOOTSTRAP = 3
     BLIND = 4
     CALIBRATION = 5
+    GRID = 6
+    FAULTS = 7
 
 
 def raw_words(seed: int, stream: Stream, count: int, skip: int = 0) -> NDArray[np.uint64]:
@@ -29,3 +32,9 @@ def episode_words(seed: int, stream: Stream, days: int, episodes: range) -> NDAr
 
 def uniforms(seed: int, stream: Stream, count: int) -> NDArray[np.float64]:
     return (raw_words(seed, stream, count) >> np.uint64(32)) / 2.0**32
+
+
+def whole_numbers(seed: int, stream: Stream) -> Callable[[int, int], int]:
+    """A function that draws the stream's next number from a lowest to a highest."""
+    generator = np.random.PCG64(np.random.SeedSequence([seed, int(stream)]))
+    return lambda low, high: low + ((int(generator.random_raw()) >> 32) * (high - low + 1) >> 32)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint32, uint64
 
-from .jit import Array, kernel
+from ..jit import Array, kernel
 
 GUIDE_BITS = 5
 """A row's guide has an entry for each value of a draw's top bits: where its search may begin."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint16, uint32, uint64
 
-from .jit import Array, kernel
+from ..jit import Array, kernel
 from .kernels import cancelled, demand_at
 
 

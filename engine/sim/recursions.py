@@ -8,7 +8,7 @@ import math
 
 from numpy import uint64
 
-from .jit import Array, kernel
+from ..jit import Array, kernel
 
 _SMALLEST_LOG = -600.0
 _NEGLIGIBLE = 1e-18

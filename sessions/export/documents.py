@@ -36,6 +36,9 @@ def session_document(session: Session, *, whole: bool = False) -> Document:
         "budget": state.budget,
         "budget_left": state.budget_left,
         "cell_traffic": session.conditions.cell_traffic,
+        "rules": {
+            name: getattr(state.rules, name) for name in ("max_changes", "max_shift", "keep")
+        },
         "calls": state.usage.calls,
         "tokens": state.usage.tokens,
         "token_cap": state.usage.token_cap,
@@ -51,6 +54,7 @@ def session_document(session: Session, *, whole: bool = False) -> Document:
         document["start_grid"] = grid_notes(session.conditions)
     if state.lock and (conclusion := session.conclusion(as_stored=not whole)):
         document |= {"seed": session.seed, "selected": state.lock.selected}
+        document["tidied_from"] = state.lock.tidied and state.lock.tidied.parent
         document |= msgspec.structs.asdict(conclusion.result)
         document |= {
             "headline": conclusion.headline,
@@ -106,6 +110,7 @@ def view_document(session: Session, recent: int, *, whole: bool = False) -> Docu
             "rate_names": axes.rate_names,
         },
         "legend": LEGEND,
+        "start_table": view.rules.start.tolist(),
         "regions": _regions(report, axes),
         "traffic": None if report.traffic is None else report.traffic.tolist(),
         "history": [step_document(step, axes) for step in view.history[-recent:]] if recent else [],

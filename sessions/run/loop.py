@@ -19,6 +19,9 @@ from .turns import REASONS, Outcome, Reason, opening_events, outcome_of
 
 AnyEditor: TypeAlias = str | type[Editor] | EditorSpec
 
+MOST_PROBES = 30
+"""In one step."""
+
 
 class Run:
     """An editor's turn on a session: watched to its end, or stepped one proposal at a time.
@@ -72,7 +75,7 @@ class Run:
 
     def step(self, stop: threading.Event | None = None) -> Entry | None:
         """One proposal on the current table, left for the operator. None if there is none."""
-        check_can_evaluate(self.session.state)
+        check_can_evaluate(state := self.session.state)
         (restart,) = self._restarts
         steps, self._finished, self._capped = restart.steps, set(), False
         if self._spec.service:
@@ -82,8 +85,15 @@ class Run:
             if self._capped:
                 raise NotAllowed(f"{REASONS['tokens']}. Raise --token-cap to go on.")
         else:
-            self._submit(restart, restart.ask(), None)
-        return self.session.state.archive.entries[-1] if restart.steps > steps else None
+            for _ in range(MOST_PROBES):
+                steps = restart.steps
+                self._submit(restart, restart.ask(), None)
+                if restart.steps == steps or restart.just_refused or state.pending is not None:
+                    break
+                steps = restart.steps  # it was a probe, which nobody is shown
+                if state.budget_left == 0 or (stop and stop.is_set()):
+                    break
+        return state.archive.entries[-1] if restart.steps > steps else None
 
     def _reason(self) -> Reason:
         if self._capped:

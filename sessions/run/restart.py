@@ -104,10 +104,14 @@ class Restart:
         state = self.session.state
         self._catch_up()
         self._follow(state.position.anchor)
+        if state.conditions.cell_traffic and self._current.report.traffic is None:
+            self._current = self._viewer.candidate(self._current.id)
         self._rng.seed(self._seed + self.steps)
         left = self.left if self.turn.budget else state.budget_left
         history = self._viewer.history(self._history)
-        return View(state.axes, self._current, left, history, self.number), self._rng
+        stepped = not self.turn.budget
+        view = View(state.axes, self._current, left, history, state.rules, self.number, stepped)
+        return view, self._rng
 
     def ask(self) -> Proposal | None:
         answer = self._editor.ask(*self.question())
@@ -128,7 +132,8 @@ class Restart:
         if not reason:
             try:
                 patch = self._read_patch(proposal.patch, parent)
-                ready = Proposal(patch, parent, memo, exchange=exchange)
+                probe = proposal.probe and not self.turn.budget
+                ready = Proposal(patch, parent, memo, exchange=exchange, probe=probe)
                 session.evaluate(ready, who, "editor", restart=self.number, step=step)
             except PatchError as error:
                 reason = str(error)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...editors.names import SUMMARIES
+from ...editors.names import SUMMARIES, default_editor
 from ...engine.errors import BadInput, NotAllowed
 from ...engine.text import one_line, plural
 from ..session import Session
@@ -18,7 +18,8 @@ class EditorChoice(NamedTuple):
 def editor_to_offer(session: Session, wanted: str | None) -> EditorChoice:
     """For an operator who opens a session: the one asked for, or the last one."""
     turn = session.state.turn
-    name = wanted or (turn.editor if turn and turn.editor in SUMMARIES else "tree")
+    usual = default_editor(from_grid=session.conditions.from_grid)
+    name = wanted or (turn.editor if turn and turn.editor in SUMMARIES else usual)
     name = name if ":" in name else name.lower()
     return EditorChoice(name, bool(turn and turn.shuffled and turn.editor == name))
 

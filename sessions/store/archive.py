@@ -75,6 +75,8 @@ class Archive:
         self.decisions: dict[int | None, Decision] = {}
         self.barred: set[str] = set()
         """The digests of rejected tables."""
+        self.late_traffic: dict[int, bytes] = {}
+        """Of candidates from before cell traffic was switched on."""
         self._cells = {0: cells}
 
     def rejected(self, candidate: int) -> bool:

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from ...audit.result import Result
 from ...editors.base import Exchange
 from ...engine import limits
+from ...engine.model.axes import Box
 from ...engine.model.layout import Layout
 from ...engine.model.patch import Patch
 from ...engine.model.scenario import Scenario
@@ -51,6 +52,9 @@ class Header(Line, frozen=True, tag="session"):
     evaluation: Evaluation
     layout: Layout | None = None
     """The start grid's, if the session began with one."""
+    max_changes: Annotated[int, Meta(ge=1, le=limits.CELLS)] | None = None
+    max_shift: Annotated[int, Meta(ge=1, le=limits.PRICES)] | None = None
+    keep: tuple[Box, ...] = ()
 
 
 class Turn(Line, frozen=True, tag="turn"):
@@ -89,6 +93,8 @@ class Proposed(Line, frozen=True, tag="proposal"):
     accepted: bool = False
     memo: tuple[float, ...] = ()
     exchange: Exchange | None = None
+    probe: bool = False
+    """A stepped editor's try that was no better, so it does not wait for a decision."""
 
 
 class Refused(Line, frozen=True, tag="refusal"):
@@ -108,14 +114,44 @@ class Decided(Line, frozen=True, tag="decision"):
     candidate: int
 
 
+class Kept(Line, frozen=True, tag="keep"):
+    """From now on these cells must stay as they are in the start table, or no longer must."""
+
+    who: str
+    cells: Box
+    keep: bool = True
+
+
+class TrafficShown(Line, frozen=True, tag="traffic"):
+    """From now on evaluations have cell traffic."""
+
+    who: str
+    earlier: dict[int, Visits]
+    """That of the candidates then in hand."""
+
+
+class Tidied(Struct, frozen=True, forbid_unknown_fields=True):
+    """The selector's own candidate, which costs no evaluation."""
+
+    parent: int
+    patch: Patch
+    evaluation: Evaluation
+
+
 class Locked(Line, frozen=True, tag="lock"):
     candidate: int
     selected: int
     """The selector's pick. If it is not the candidate, the operator overruled it."""
+    safe: bool = False
+    """The selector judged each finalist as tidied for a start grid."""
+    tidied: Tidied | None = None
+    """If its pick needed that. This is then the locked candidate, and the last."""
 
 
 class Audited(Line, frozen=True, tag="result"):
     result: Result
 
 
-Event: TypeAlias = Turn | Ended | Cap | Proposed | Refused | Decided | Locked | Audited
+Event: TypeAlias = (
+    Turn | Ended | Cap | Proposed | Refused | Decided | Kept | TrafficShown | Locked | Audited
+)

@@ -5,11 +5,22 @@ from msgspec.structs import astuple
 
 from ...audit.result import Result
 from ...engine.errors import BadInput, NotAllowed
-from ...engine.model.axes import Axes, Table
+from ...engine.model.axes import Axes, Box, Table, rectangle
 from ...engine.model.grid import check_levels
-from ...engine.model.patch import Patch, apply_patch, check_patch
+from ...engine.model.patch import AXIS_NAMES, Patch, apply_patch, check_patch, check_span
 from ...engine.model.scenario import check_scenario
-from .events import Audited, Decided, Evaluation, Event, Header, Locked, Proposed, Refused
+from .events import (
+    Audited,
+    Decided,
+    Evaluation,
+    Event,
+    Header,
+    Kept,
+    Locked,
+    Proposed,
+    Refused,
+    TrafficShown,
+)
 from .formats import is_complete
 from .state import State
 
@@ -17,7 +28,9 @@ from .state import State
 def patched(state: State, parent: int, patch: Patch) -> Table:
     """The validator. Every change passes here, whoever proposed it, and again in a replay."""
     check_parent(state, parent)
-    return apply_patch(state.archive.table(parent), patch, state.axes)
+    table = apply_patch(state.archive.table(parent), patch, state.axes)
+    state.rules.check(table)
+    return table
 
 
 def check_open(state: State) -> None:
@@ -35,8 +48,8 @@ def check_can_evaluate(state: State) -> None:
 
 
 def check_candidate(state: State, candidate: int) -> None:
-    if not 0 <= candidate <= state.evaluations:
-        raise BadInput(f"there is no candidate {candidate}: they run 0 to {state.evaluations}.")
+    if not 0 <= candidate <= state.last_candidate:
+        raise BadInput(f"there is no candidate {candidate}: they run 0 to {state.last_candidate}.")
 
 
 def check_parent(state: State, candidate: int) -> None:
@@ -51,6 +64,8 @@ def check_header(header: Header) -> None:
     check_levels("start", header.start, axes.shape, axes)
     _check_counts(header.benchmark_counts, axes)
     _check_evaluation(header.evaluation, axes, header.cell_traffic)
+    for box in header.keep:
+        _check_box(box, axes)
     if header.layout:
         header.layout.check(axes)
 
@@ -74,9 +89,49 @@ def check_event(state: State, event: Event) -> None:
         _check_restart(state, event)
     elif isinstance(event, Decided):
         _check_decision(state, event)
+    elif isinstance(event, Kept):
+        _check_keep(state, event)
+    elif isinstance(event, TrafficShown):
+        _check_traffic(state, event)
     elif isinstance(event, Locked):
+        _check_lock(state, event)
+
+
+def _check_box(box: Box, axes: Axes) -> None:
+    for axis, span, bands in zip(AXIS_NAMES, box, axes.shape, strict=True):
+        check_span(axis, span, bands)
+
+
+def _check_keep(state: State, event: Kept) -> None:
+    _check_box(event.cells, state.axes)
+    cells = rectangle(event.cells)
+    if not event.keep and state.first_rules.kept[cells].any():
+        raise NotAllowed("cells that the set-up keeps stay kept for the whole session.")
+    if event.keep and (state.table[cells] != state.rules.start[cells]).any():
+        raise NotAllowed("some of those cells have changed. Take that back first, then keep them.")
+
+
+def _check_traffic(state: State, event: TrafficShown) -> None:
+    if state.conditions.cell_traffic:
+        raise NotAllowed("cell traffic is shown already.")
+    if any(turn.shuffled for turn in state.turns):
+        raise NotAllowed("this session has shuffled reports, which cell traffic would give away.")
+    for candidate, visits in event.earlier.items():
+        check_candidate(state, candidate)
+        if len(visits) != state.axes.cells:
+            raise BadInput("the cell traffic does not fit the session.")
+
+
+def _check_lock(state: State, event: Locked) -> None:
+    if not (tidied := event.tidied):
         check_candidate(state, event.candidate)
         check_candidate(state, event.selected)
+        return
+    if not event.candidate == event.selected == state.last_candidate + 1:
+        raise BadInput(f"the tidied table should be candidate {state.last_candidate + 1}.")
+    check_candidate(state, tidied.parent)
+    check_patch(tidied.patch, state.axes)
+    _check_evaluation(tidied.evaluation, state.axes, state.conditions.cell_traffic)
 
 
 def _check_restart(state: State, event: Proposed | Refused) -> None:
@@ -105,6 +160,8 @@ def _check_decision(state: State, event: Decided) -> None:
             raise NotAllowed(f"there is no proposal to {event.action}. Step an editor first.")
     elif [event.candidate] != (position.undo if event.action == "undo" else position.redo)[-1:]:
         raise NotAllowed(f"there is nothing to {event.action}.")
+    if state.rules.binding and (breach := state.rules.breach(state.archive.table(event.candidate))):
+        raise NotAllowed(f"candidate {event.candidate} now breaks a rule: {breach}")
 
 
 def _check_result(state: State, result: Result) -> None:

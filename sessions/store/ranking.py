@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
+from ...engine.model.change_rules import Rules
 from .archive import Archive, Entry
 
 FINALISTS = 5
@@ -24,11 +25,12 @@ def rank(entry: Entry) -> tuple[float, int, int, int]:
     return entry.mismatch, *seniority(entry)
 
 
-def finalists(archive: Archive) -> list[Entry]:
-    """The best few that were not rejected, no two with the same counts."""
+def finalists(archive: Archive, rules: Rules) -> list[Entry]:
+    """The best few that were not rejected and obey the rules, no two with the same counts."""
     found: dict[bytes, Entry] = {}
     for entry in sorted(archive.candidates, key=rank):
-        if entry.digest not in archive.barred:
+        broken = rules.binding and rules.breach(archive.table(entry.id or 0))
+        if entry.digest not in archive.barred and not broken:
             found.setdefault(entry.counts, entry)
         if len(found) == FINALISTS:
             break

@@ -4,16 +4,31 @@ import math
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...audit.result import Result
 from ...engine.model.axes import Table
+from ...engine.model.change_rules import Rules
 from ...engine.model.layout import Layout
 from .archive import Anchor, Archive, Entry, pack
-from .events import Cap, Decided, Ended, Event, Header, Locked, Proposed, Refused, Turn
+from .events import (
+    Cap,
+    Decided,
+    Ended,
+    Event,
+    Header,
+    Kept,
+    Locked,
+    Proposed,
+    Refused,
+    TrafficShown,
+    Turn,
+)
 from .formats import began_with_grid
 from .position import Position
 from .ranking import BestSoFar, Curve
 
+SELECTOR = "selector"
 IDLE_SECONDS = 300
 """A longer pause between events counts as this much active time."""
 
@@ -87,6 +102,17 @@ class State:
         shape = (len(axes.regions), axes.levels)
         benchmark = np.ndarray(shape, np.int64, pack(header.benchmark_counts))
         self.archive = Archive(axes, benchmark, start, np.array(header.start, np.uint8).tobytes())
+        self.rules = Rules(
+            axes=axes,
+            start=self.archive.table(0),
+            from_grid=self.conditions.from_grid,
+            max_changes=header.max_changes,
+            max_shift=header.max_shift,
+            kept=np.zeros(axes.shape, np.bool_),
+        )
+        for box in header.keep:
+            self.rules = self.rules.keeping(box)
+        self.first_rules = self.rules
         self.position = Position(self.archive)
         self.best = BestSoFar(start)
         self.usage = Usage(header.time)
@@ -98,8 +124,12 @@ class State:
         self.result: Result | None = None
 
     @property
-    def evaluations(self) -> int:
+    def last_candidate(self) -> int:
         return len(self.archive.candidates) - 1
+
+    @property
+    def evaluations(self) -> int:
+        return self.last_candidate - bool(self.lock and self.lock.tidied)
 
     @property
     def refusals(self) -> int:
@@ -140,16 +170,26 @@ class State:
         """Fold in an event that has passed `protocol.check_event`."""
         self.usage.add(event, locked=self.lock is not None)
         if isinstance(event, Proposed):
-            entry = self._add_entry(event)
+            entry = self._entry(event)
+            self.archive.entries.append(entry)
             self.archive.candidates.append(entry)
             self.best.offer(entry)
             self.position.add(event.candidate, entry, accepted=event.accepted)
+            if event.probe:
+                self.position.pending = None
         elif isinstance(event, Refused):
-            self._add_entry(event)
+            self.archive.entries.append(self._entry(event))
             self.position.pending = None
         elif isinstance(event, Decided):
             self.deciders[event.who] = None
             self.position.decide(event)
+        elif isinstance(event, Kept):
+            self.deciders[event.who] = None
+            self.rules = self.rules.keeping(event.cells, event.keep)
+            self.position.settle()
+        elif isinstance(event, TrafficShown):
+            self.conditions = replace(self.conditions, cell_traffic=True)
+            self.archive.late_traffic = {n: pack(visits) for n, visits in event.earlier.items()}
         elif isinstance(event, Turn):
             self.turn, self.ended = event, None
             self.turns.append(event)
@@ -158,13 +198,24 @@ class State:
             self.ended = event
         elif isinstance(event, Locked):
             self.lock = event
+            if tidied := event.tidied:
+                made = Proposed(
+                    time=event.time,
+                    candidate=event.candidate,
+                    parent=tidied.parent,
+                    who=SELECTOR,
+                    origin="editor",
+                    patch=tidied.patch,
+                    evaluation=tidied.evaluation,
+                )
+                self.archive.candidates.append(self._entry(made))
         elif not isinstance(event, Cap):
             self.result = event.result
 
-    def _add_entry(self, event: Proposed | Refused) -> Entry:
+    def _entry(self, event: Proposed | Refused) -> Entry:
         made = event if isinstance(event, Proposed) else None
         scores = made.evaluation if made else None
-        entry = Entry(
+        return Entry(
             id=made.candidate if made else None,
             parent=event.parent,
             who=event.who,
@@ -183,5 +234,3 @@ class State:
             counts=pack(scores.counts) if scores else b"",
             traffic=pack(scores.traffic) if scores and scores.traffic else None,
         )
-        self.archive.entries.append(entry)
-        return entry

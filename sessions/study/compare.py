@@ -91,7 +91,8 @@ def _entrant(session: Session, header: Header, name: str) -> Entrant:
         served_models=served_models(state),
         seed=header.seed,
         budget=header.budget,
-        cell_traffic=header.cell_traffic,
+        cell_traffic=state.conditions.cell_traffic,
+        rules=state.rules.words,
         evaluations=state.evaluations,
         active_seconds=round(state.usage.active_seconds, 3),
         tokens=state.usage.tokens,
@@ -214,6 +215,7 @@ def _conditions(entrants: list[Entrant]) -> list[str]:
     conditions: dict[str, Callable[[Entrant], str]] = {
         "Budgets differ": lambda e: f"{e.budget:,}" if e.budget else "none",
         "Cell traffic differs": lambda e: "shown" if e.cell_traffic else "withheld",
+        "Rules on changes differ": lambda e: e.rules.removeprefix("Rules: ").rstrip(".") or "none",
         "Start tables differ": lambda e: f"table {starts.index(e.start.tobytes()) + 1}",
     }
     notes = []

@@ -15,6 +15,7 @@ class Entrant(Struct, frozen=True):
     seed: int
     budget: int | None
     cell_traffic: bool
+    rules: str
     evaluations: int
     active_seconds: float
     tokens: int

@@ -34,7 +34,7 @@ from .comparison import Comparison
 from .pool import executor
 
 CONSTANT = "constant"
-EDITORS = ("projection", "tree", "random", "guided", "surface")
+EDITORS = ("projection", "tree", "random", "guided", "surface", "mend")
 PLACEBOS = ("tree", "llm")
 """These also run with shuffled reports."""
 MOST_SEEDS = 1000

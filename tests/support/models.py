@@ -96,7 +96,7 @@ def exact_revpar(simulator, policy):
 
 def simulation_of(session):
     header = read_header(session.path)
-    return Simulation(header.scenario, header.seed, header.cell_traffic)
+    return Simulation(header.scenario, header.seed)
 
 
 def events(path):

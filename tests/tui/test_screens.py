@@ -10,6 +10,7 @@ from repair_console.sessions.store.reading import read_header
 from repair_console.tui.console.app import RepairConsole
 from repair_console.tui.console.screens import (
     archive,
+    changes,
     compare,
     fit,
     inspector,
@@ -150,6 +151,7 @@ def test_every_command_has_an_action_and_no_key_that_terminals_take():
         "compare": compare.CompareScreen,
         "start": start.StartScreen,
         "fit": fit.FitScreen,
+        "changes": changes.ChangesDialog,
         "result": result.ResultScreen,
         "dialog": result.AuditDialog,
         "inspector": inspector.Inspector,

@@ -5,10 +5,12 @@ from enum import StrEnum, auto
 from pathlib import Path
 
 from ...editors.names import SUMMARIES
+from ...engine.files.names import BLIND
 from ...engine.version import VERSION
 from ..fit_flags import Parser, add_fit_flags
 
 _EDITORS = f"{', '.join(SUMMARIES)}, or package.module:Class"
+_SCENARIOS = f"paper (the default), {', '.join(BLIND)}, or a TOML file"
 _ABOUT = """\
 Repair a hotel's pricing table from region-level diagnostics, then audit it once.
 With no command, the console opens. To try it without the console:
@@ -41,16 +43,19 @@ _candidate.__name__ = "candidate"  # argparse names it in its message
 
 def _setup_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("set-up").add_argument
-    add("--scenario", metavar="S", help="paper (the default), blind, or a TOML file")
+    add("--scenario", metavar="S", help=_SCENARIOS)
     add("--seed", type=int, metavar="N", help="default: a fresh one")
     add("--budget", type=int, metavar="N", help="the session's cap on evaluations")
     add("--start", type=Path, metavar="GRID", help="a CSV or .xlsx rate grid to start from")
     add("--cell-traffic", action="store_true", help="show how often your table visits each cell")
+    add("--max-changes", type=int, metavar="N", help="rectangles that may differ from the start")
+    add("--max-shift", type=int, metavar="K", help="levels that a price may move from the start")
+    add("--keep", action="append", metavar="CELLS", help='must not move, as in "days 0-2"')
     add("--like", type=Path, metavar="FILE", help="copy another session's hidden set-up")
 
 
 def has_setup(args: Namespace) -> bool:
-    flags = ("scenario", "seed", "budget", "start", "like")
+    flags = ("scenario", "seed", "budget", "start", "like", "max_changes", "max_shift", "keep")
     given = vars(args)
     return bool(given.get("cell_traffic")) or any(given.get(flag) is not None for flag in flags)
 
@@ -147,7 +152,7 @@ def command_parser() -> ArgumentParser:
 
     sub = command(Command.STUDY, "run every editor and control over several seeds")
     sub.add_argument("--out", type=Path, metavar="DIR", required=True, help="repeat it to resume")
-    sub.add_argument("--scenario", metavar="S", help="paper (the default), blind, or a TOML file")
+    sub.add_argument("--scenario", metavar="S", help=_SCENARIOS)
     sub.add_argument("--seeds", type=int, default=5, metavar="N", help="how many; default: 5")
     sub.add_argument("--seed", type=int, default=0, metavar="N", help="the first; default: 0")
     sub.add_argument("--editors", nargs="+", metavar="NAME", help="default: all but llm")

@@ -4,6 +4,7 @@ import shlex
 import sys
 from argparse import Namespace
 from contextlib import ExitStack
+from dataclasses import fields
 from pathlib import Path
 
 from rich.text import Text
@@ -16,7 +17,7 @@ from ...engine.text import plain, plural, read_text
 from ...sessions.export.documents import dumps, session_document, step_document, view_document
 from ...sessions.session import Session, audit_together, open_or_read
 from ...sessions.store.paths import session_files
-from ...sessions.summary import assumed_text, grid_notes, standing
+from ...sessions.summary import assumed_text, grid_notes, standing, tidied_text
 from ..render.result import ResultView
 from ..render.view import PrintedView, report_table, step_line
 from .errors import complain
@@ -28,7 +29,8 @@ JSON_HISTORY = 20
 def start_session(args: Namespace, path: Path | None, editor: EditorSpec | None = None) -> Session:
     from ...sessions.setup import Setup, new_session
 
-    setup = Setup(args.scenario, args.seed, args.budget, args.start, args.cell_traffic, args.like)
+    given = {field.name: getattr(args, field.name) for field in fields(Setup)}
+    setup = Setup(**{name: value for name, value in given.items() if value is not None})
     session = new_session(path, setup, editor=editor, shuffled=bool(editor and args.shuffled))
     for line in filter(None, (*grid_notes(session.conditions), assumed_text(session.conditions))):
         note(line)
@@ -37,7 +39,7 @@ def start_session(args: Namespace, path: Path | None, editor: EditorSpec | None 
 
 def print_session(session: Session) -> None:
     if conclusion := session.conclusion():
-        say(ResultView(conclusion), "")
+        say(ResultView(conclusion), "", *filter(None, [tidied_text(session.state)]))
     say(standing(session))
 
 

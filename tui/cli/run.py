@@ -4,7 +4,7 @@ import shlex
 from argparse import Namespace
 
 from ...editors.base import EditorSpec
-from ...editors.names import SUMMARIES
+from ...editors.names import SUMMARIES, default_editor
 from ...editors.registry import find_editor
 from ...engine.errors import BadInput, RepairError
 from ...engine.text import plural
@@ -28,8 +28,8 @@ def run_command(args: Namespace) -> None:
                 "--resume keeps the session's file and set-up: drop the flags for those."
             )
         session, spec = Session(args.resume), None
-    elif args.editor:
-        spec = _editor(args.editor, args)
+    elif args.editor or args.start or args.scenario == "blind-damaged":
+        spec = _editor(args.editor or default_editor(from_grid=True), args)
         if args.budget is None and not args.like:
             args.budget = spec.budget
         session = start_session(args, args.out, spec)
@@ -89,7 +89,7 @@ def _watch(run: Run) -> Outcome:
     with progress() as meter:
 
         def seen(entry: Entry) -> None:
-            if entry.exchange or state.evaluations % 20 == 0 or ":" in turn.editor:
+            if entry.exchange or entry.memo or state.evaluations % 20 == 0 or ":" in turn.editor:
                 detail = f"mismatch {state.curve[-1][1]:.3f} {usage(state)}"
                 meter(turn.editor, state.evaluations, state.budget, detail)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 
 from ...engine.errors import BadInput
+from ...engine.files.names import BUILT_IN
 from ...engine.files.scenarios import TEMPLATE
 from ...sessions.export.tables import TextTable, figure_cells
 from ...sessions.store.paths import check_absent, write_whole
@@ -37,7 +38,7 @@ def scenario_command(args: Namespace) -> None:
 
 def _check(args: Namespace) -> None:
     source = args.source
-    if source not in ("paper", "blind") and not Path(source).exists():
+    if source not in BUILT_IN and not Path(source).exists():
         raise BadInput(f"{source} does not exist. To write a new scenario there, use --out.")
 
     from ...sessions.checkup import check_up

@@ -15,6 +15,7 @@ from textual.binding import BindingType
 from textual.screen import Screen
 
 from ...engine.errors import RepairError
+from ...engine.files.names import EXPORT_KINDS
 from ...engine.text import plain
 from ..keys import EVERYWHERE, commands_in
 from ..settings import Settings
@@ -106,7 +107,6 @@ class RepairConsole(Host):
                 screen.redraw()
 
     def on_start_session(self, request: StartSession) -> None:
-        from ...engine.files.reservations.rows import EXPORT_KINDS
 
         def create() -> "Controller":
             from . import opening

@@ -9,12 +9,16 @@ from pathlib import Path
 from ...audit.conclusion import Conclusion
 from ...editors.base import EditorSpec
 from ...editors.registry import find_editor
+from ...engine.model.axes import Box
+from ...engine.model.changes import Change
+from ...engine.model.rectangle_text import spans_text
+from ...sessions.effects import Effect, drop, effects
 from ...sessions.export.write import export
 from ...sessions.run.interruptible import Interruptible, Sidecar
 from ...sessions.run.loop import Run
 from ...sessions.run.resume import EditorChoice, editor_to_offer
 from ...sessions.run.turns import Outcome
-from ...sessions.session import Progress, Session
+from ...sessions.session import Choice, Progress, Session
 from ...sessions.store.archive import Entry
 from ...sessions.store.events import Action, Origin
 from ..settings import Settings
@@ -108,8 +112,21 @@ class Controller:
     def select(self) -> int:
         return self._session.select()
 
-    def lock(self, candidate: int) -> None:
-        self._session.lock(candidate)
+    def effects(self) -> list[Effect]:
+        return effects(self._session)
+
+    def drop(self, change: Change) -> None:
+        drop(self._session, change, who=self._settings.name)
+
+    def keep(self, cells: Box, keep: bool) -> None:
+        text = spans_text(cells, self._session.axes) or "days 0+"
+        self._session.keep(text, keep, who=self._settings.name)
+
+    def show_traffic(self) -> None:
+        self._session.show_traffic(who=self._settings.name)
+
+    def lock(self, choice: Choice) -> None:
+        self._session.lock(choice)
 
     def audit(self, progress: Progress) -> Conclusion:
         self._session.audit(progress=progress)

@@ -8,6 +8,7 @@ from textual.screen import Screen
 
 from ...editors.registry import find_editor
 from ...engine.errors import BadInput
+from ...engine.files.names import BUILT_IN
 from ...engine.text import quoted
 from ...sessions.session import open_or_read
 from ...sessions.setup import Setup, new_session
@@ -41,7 +42,7 @@ def create(form: Form, settings: Settings) -> Controller:
         raise BadInput(f"the budget {quoted(form.budget)} is not a whole number.")
     built_in = form.scenario.lower() or "paper"
     setup = Setup(
-        built_in if built_in in ("paper", "blind") else typed_path(form.scenario),
+        built_in if built_in in BUILT_IN else typed_path(form.scenario),
         budget=int(digits) if digits else None,
         start=typed_path(form.start) if form.start else None,
         cell_traffic=form.cell_traffic,

@@ -7,6 +7,8 @@ from types import MappingProxyType
 
 from ...editors.view import Step
 from ...engine.model.axes import Axes, Table
+from ...engine.model.change_rules import Rules
+from ...engine.model.changes import Mask
 from ...engine.model.report import Report
 from ...sessions.session import Session
 from ...sessions.store.archive import Decision, Entry
@@ -49,6 +51,7 @@ class Picture:
     """The report before the patch that made this table."""
     comparing: bool = False
     """Where there is room for only one, show before and after in place of advice."""
+    kept: Mask
     entry: Entry | None
     step: Step | None
 
@@ -64,6 +67,7 @@ class Picture:
             base=parent.table if parent else None,
             report=shown.report,
             before=parent.report if parent else None,
+            kept=session.state.rules.kept,
             entry=entry,
             step=step,
         )
@@ -82,6 +86,8 @@ class Snapshot:
     path: Path
     conditions: Conditions
     past: Past
+    rules: Rules
+    evaluations: int
     current: int
     pending: int | None
     latest: Entry | None
@@ -100,7 +106,11 @@ class Snapshot:
     @classmethod
     def of(cls, session: Session) -> "Snapshot":
         state = session.state
-        past, current, pending = Past.of(session, state.evaluations), state.current, state.pending
+        past, current, pending = (
+            Past.of(session, state.last_candidate),
+            state.current,
+            state.pending,
+        )
         latest = state.archive.entries[-1] if state.archive.entries else None
         hand_base = Picture.of(session, past, current, None)
         shown, edit_base = Picture.of(session, past, current, latest), hand_base
@@ -111,6 +121,8 @@ class Snapshot:
             path=session.path,
             conditions=session.conditions,
             past=past,
+            rules=state.rules,
+            evaluations=state.evaluations,
             current=current,
             pending=pending,
             latest=latest,

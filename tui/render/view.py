@@ -59,6 +59,8 @@ class PrintedView:
         axes, current = self.view.axes, self.view.current
         yield table_maps(current.table, axes, options.max_width)
         yield Text.assemble(("Levels: ", "dim"), legend(axes), "\n")
+        if self.view.rules.binding:
+            yield Text(f"{one_line(self.view.rules.words, 2000)}\n")
         if (traffic := current.report.traffic) is not None:
             for market, name in enumerate(axes.markets):
                 columns = [

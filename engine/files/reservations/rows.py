@@ -10,12 +10,12 @@ from pathlib import Path
 from ... import limits
 from ...errors import BadInput
 from ...text import decode_sheet, one_line, quoted
+from ..names import EXPORT_KINDS
 
 Row = Sequence[object]
 Score = Callable[[Row], int]
 """How much a row looks like the header."""
 
-EXPORT_KINDS = (".csv", ".tsv", ".txt", ".zip", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 TOP_ROWS = 30
 """The header is looked for among so many."""
 

@@ -55,7 +55,7 @@ class Drafting(Page[None]):
         self.draft.placeholder = f"press {self.key('patch')} to type a patch, like {like}"
 
     def help_text(self) -> Sequence[str]:
-        read = " ".join(grid_notes(self.snapshot.conditions))
+        read = " ".join([*grid_notes(self.snapshot.conditions), self.snapshot.rules.words]).strip()
         return [read, *BOARD_HELP] if read else BOARD_HELP
 
     @property
@@ -81,7 +81,9 @@ class Drafting(Page[None]):
 
     def _preview(self) -> Table:
         base, axes = self._base().table, self.snapshot.axes
-        return apply_patch(base, read_patch(self.draft.value, base, axes), axes)
+        table = apply_patch(base, read_patch(self.draft.value, base, axes), axes)
+        self.snapshot.rules.check(table)
+        return table
 
     def draft_is_valid(self) -> bool:
         try:
@@ -201,12 +203,6 @@ class Drafting(Page[None]):
     def action_before(self) -> None:
         self.comparing = not self.comparing
         self.redraw()
-
-    def action_traffic(self) -> None:
-        if self.snapshot.conditions.cell_traffic:
-            self.table.toggle_shading()
-        else:
-            self.notify("Cell traffic is withheld here. It is chosen when a session starts.")
 
     def action_exchange(self) -> None:
         if entry := self.snapshot.latest:

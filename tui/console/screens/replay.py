@@ -10,10 +10,11 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Static
 
+from ....engine.model.changes import place_words
 from ....engine.text import one_line
 from ....sessions.session import Session
 from ....sessions.store.archive import Entry
-from ....sessions.store.events import Decided, Event, Locked, Proposed, Refused
+from ....sessions.store.events import Decided, Event, Kept, Locked, Proposed, Refused, TrafficShown
 from ....sessions.store.state import State
 from ..snapshot import Past, Picture
 from ..widgets.board import BOARD_HELP, Board
@@ -55,10 +56,15 @@ def read_recording(path: Path) -> Recording:
             entry = state.archive.entries[-1]
         elif isinstance(event, Decided):
             caption = f"{one_line(event.who, 40)} {_DID[event.action]} #{event.candidate}."
+        elif isinstance(event, Kept):
+            did = "kept" if event.keep else "freed"
+            caption = f"{one_line(event.who, 40)} {did} {place_words(event.cells, state.axes)}."
+        elif isinstance(event, TrafficShown):
+            caption = f"{one_line(event.who, 40)} switched cell traffic on."
         elif isinstance(event, Locked):
             caption = f"#{event.candidate} was locked for the audit."
         if entry or caption:
-            frames.append(Frame(state.current, state.evaluations, entry, caption))
+            frames.append(Frame(state.current, state.last_candidate, entry, caption))
 
     session = Session(path, write=False, observe=note)
     if conclusion := session.conclusion(as_stored=True):

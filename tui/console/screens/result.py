@@ -26,15 +26,17 @@ _READING = (
 )
 
 
-class AuditDialog(Dialog[int]):
-    """Answers with the candidate to lock."""
+class AuditDialog(Dialog[bool]):
+    """Answers with whether the selector chooses."""
 
     heading = "Audit"
 
     def __init__(self, snapshot: Snapshot, selected: int) -> None:
         super().__init__()
         self._snapshot = snapshot
-        self._choices = list(dict.fromkeys((selected, snapshot.current)))
+        self._choices = [selected, snapshot.current]
+        if selected == snapshot.current and not (snapshot.conditions.from_grid and selected):
+            self._choices.pop()
 
     def _choice(self, title: str, candidate: int) -> Text:
         entry = self._snapshot.past[candidate]
@@ -53,6 +55,11 @@ class AuditDialog(Dialog[int]):
             )
         )
         titles = ["The selector's choice", "Your current table"]
+        if self._snapshot.conditions.from_grid:
+            titles = [
+                "The selector's choice, rid of any new inversion or untested change",
+                "Your current table, as it is",
+            ]
         if len(self._choices) == 1:
             titles = ["The selector's choice, which is your current table"]
         yield OptionList(*map(self._choice, titles, self._choices), compact=True)
@@ -64,7 +71,7 @@ class AuditDialog(Dialog[int]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if self.roomy:
-            self.leave(self._choices[event.option_index])
+            self.leave(not event.option_index)
 
 
 class ResultScreen(Page[None]):

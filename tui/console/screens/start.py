@@ -15,8 +15,9 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, OptionList, Static
 from textual.widgets.option_list import Option
 
-from ....editors.names import SUMMARIES
+from ....editors.names import SUMMARIES, default_editor
 from ....engine.errors import RepairError
+from ....engine.files.names import EXPORT_KINDS
 from ....engine.text import one_line, plain
 from ..host import CompareSessions, Form, OpenSession, ReplaySession, StartSession
 from ..widgets.key_bar import KeyBar
@@ -78,6 +79,7 @@ class StartScreen(Page[None]):
         self._recent: list[Glance] = []
         self._marked: list[Path] = []
         self._listing = 0
+        self._from_grid = False
 
     def compose(self) -> ComposeResult:
         yield Static(Text("Repair Console", "bold"), classes="title")
@@ -187,11 +189,29 @@ class StartScreen(Page[None]):
         index = self.query_one("#recent", OptionList).highlighted if self._recent else None
         return None if index is None else self._recent[index].path
 
+    @on(Input.Changed)
+    def _suit_the_grid(self) -> None:
+        """The editor and cell traffic follow, until the user has chosen otherwise."""
+        scenario, start, _ = (field.value.strip().lower() for field in self.query(Input))
+        from_grid = bool(start) or scenario == "blind-damaged" or scenario.endswith(EXPORT_KINDS)
+        if from_grid == self._from_grid:
+            return
+        editors = self.query_one("#editors", OptionList)
+        old, new = (
+            editors.get_option_index(default_editor(from_grid=g))
+            for g in (self._from_grid, from_grid)
+        )
+        if editors.highlighted == old and not self.console.first_editor:
+            editors.highlighted = new
+        self._from_grid = from_grid
+        self.query_one(Toggle).value = from_grid and not scenario.startswith("blind")
+
     @on(Input.Submitted)
     @on(OptionList.OptionSelected, "#editors")
     def _start(self) -> None:
         if self._doing or not self.is_active:
             return
+        self._suit_the_grid()
         editors = self.query_one("#editors", OptionList)
         scenario, start, budget = (field.value.strip() for field in self.query(Input))
         form = Form(

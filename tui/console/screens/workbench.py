@@ -1,19 +1,14 @@
 """The workbench: step and watch editors, decide, and audit."""
 
-import threading
-from collections.abc import Callable
-from enum import StrEnum
 from functools import partial
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from rich.text import Text
 from textual.binding import BindingType
 
 from ....audit.conclusion import Conclusion
-from ....engine.errors import RepairError
 from ....engine.model.patch_text import patch_text
-from ....engine.text import one_line, plain
-from ....sessions.run.interruptible import Abandoned
+from ....engine.text import one_line
 from ....sessions.run.resume import EditorChoice
 from ....sessions.run.turns import REASONS, Outcome
 from ....sessions.store.archive import Entry
@@ -24,50 +19,33 @@ from ...render.charts import area
 from ...render.words import tidy_patch
 from ..controller import Controller
 from ..host import LeaveSession, ReplaySession
-from ..snapshot import Snapshot
 from .archive import ArchiveDialog
 from .base import bindings_for
-from .drafting import Drafting
 from .editors import EditorDialog
 from .export import ExportDialog
 from .result import AuditDialog, ResultScreen
+from .reviewing import Reviewing
+from .working import Job
 
-Value = TypeVar("Value")
-
-REDRAW_SECONDS = 0.15
 MOST_EDITED = 500
 """The most edits that the patch line takes from a proposal."""
 _CHANGES = frozenset(
-    "step accept reject edit run fast editor patch raise lower evaluate undo redo".split()  # noqa: SIM905
+    "step accept reject edit run fast editor patch raise lower evaluate undo redo keep".split()  # noqa: SIM905
 )
 
 
-class Job(StrEnum):
-    """Work that must end before more of its kind starts."""
-
-    ASKING = "asking"
-    RUNNING = "running"
-    EVALUATING = "evaluating"
-    SELECTING = "selecting"
-    AUDITING = "auditing"
-
-
-class Workbench(Drafting):
+class Workbench(Reviewing):
     PLACE = "workbench"
     BINDINGS: ClassVar[list[BindingType]] = bindings_for(PLACE, priority=True)
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__(controller.first_snapshot)
-        self._controller, self._editor = controller, controller.first_editor
-        self._job: Job | None = None
-        self._unsaved = 0
+        super().__init__(controller)
+        self._editor = controller.first_editor
         self._audited_share = 0.0
         self._proposal: int | None = None
         """The waiting proposal as last drawn. Nobody can decide on one that they have not seen."""
 
     def on_mount(self) -> None:
-        self._host = self.console  # also for the worker's thread, and after this screen has gone
-        self._timer = self.set_interval(REDRAW_SECONDS, self.redraw, pause=True)
         conditions = self.snapshot.conditions
         if assumed := assumed_text(conditions):
             self.message = Text(assumed, "italic")
@@ -88,14 +66,6 @@ class Workbench(Drafting):
             return self.roomy or self.snapshot.locked
         pausing = action == "run" and self._job in (Job.RUNNING, Job.ASKING)
         return action not in _CHANGES or pausing or self._can_change
-
-    @property
-    def _can_change(self) -> bool:
-        return self.roomy and not self.snapshot.locked and self._job is not Job.AUDITING
-
-    @property
-    def _shown(self) -> bool:
-        return self.board.is_mounted and self in self.app.screen_stack
 
     def redraw(self) -> None:
         if not self._shown:
@@ -143,7 +113,7 @@ class Workbench(Drafting):
         parts = [
             Text(one_line(snapshot.conditions.scenario, 16), "bold"),
             Text(f"{self._editor_name}, {stage}"),
-            Text(f"{past.evaluations:,}/" + (f"{budget:,}" if budget else "∞")),
+            Text(f"{snapshot.evaluations:,}/" + (f"{budget:,}" if budget else "∞")),
             Text.assemble("mismatch ", (f"{snapshot.mismatch:.3f}", "bold")),
         ]
         if snapshot.usage:
@@ -169,74 +139,19 @@ class Workbench(Drafting):
             return [("run", "Pause"), ("fast", speed), "quit", "help"]
         if self.snapshot.pending is not None:
             return ["accept", "reject", "edit", ("step", "Skip"), "before", "exchange", "help"]
-        rest = ("editor", "inspect", "worst", "archive", "replay", "export", "palette", "quit")
-        return ["step", "run", "patch", "undo", "audit", *rest, "help"]
-
-    def _post(self, snapshot: Snapshot) -> None:
-        """From the worker's thread."""
-        self._host.call_later(self._receive, snapshot)
-
-    def _receive(self, snapshot: Snapshot) -> None:
-        if snapshot.path != self.snapshot.path:
-            moved = f"Something replaced, changed or deleted {self.snapshot.path.name}."
-            text = plain(f"{moved} All the work is saved in {snapshot.path}")
-            self._host.notify(text, severity="warning", markup=False, timeout=60)
-        self.snapshot = snapshot
-
-    def _work(
-        self,
-        work: Callable[[], Value],
-        then: Callable[[Value], object] = lambda _: None,
-        *,
-        job: Job | None = None,
-        saves: str | None = None,
-    ) -> None:
-        """Queue `work` behind the editor, which is paused unless this is its own work."""
-
-        def on_the_worker() -> Value:
-            try:
-                return work()
-            finally:
-                self._post(self._controller.snapshot())
-
-        def finish() -> None:
-            self._unsaved -= bool(saves)
-            if job and self._job is job:
-                self._job = None
-            if not self._job and not self._unsaved:
-                self._timer.pause()
-
-        def done(value: Value) -> None:
-            finish()
-            if self._shown:
-                then(value)
-                self.redraw()
-
-        def failed(error: RepairError) -> None:
-            finish()
-            self._say(str(error), "" if isinstance(error, Abandoned) else "bold red")
-            if len(str(error)) > 2 * self.size.width - 10 or not self._shown:
-                self._host.complain(error)
-
-        self._unsaved += bool(saves)
-        self.message, self.comparing = None, False
-        if job not in (Job.RUNNING, Job.ASKING):
-            self._controller.stop.set()
-        self._job = job or self._job
-        # Most jobs end within a frame. Painting "busy" first would only delay their result.
-        self._timer.reset()
-        self._host.later(on_the_worker, done, failed, saves=saves)
-        if job is Job.RUNNING:
-            self.redraw()
-
-    def _say(self, text: str, style: str = "") -> None:
-        self.message = Text(plain(text), style)
-        self.redraw()
-
-    def _new_stop(self) -> threading.Event:
-        self._controller.stop.set()
-        self._controller.stop = threading.Event()
-        return self._controller.stop
+        rest = (
+            "editor",
+            "changes",
+            "inspect",
+            "worst",
+            "archive",
+            "replay",
+            "export",
+            "palette",
+            "quit",
+        )
+        first = ("changes", "undo") if self.snapshot.rules.from_grid else ("patch", "undo")
+        return list(dict.fromkeys(("step", "run", *first, "audit", "patch", *rest, "help")))
 
     def action_step(self) -> None:
         def stepped(entry: Entry | None) -> None:
@@ -264,11 +179,6 @@ class Workbench(Drafting):
         elif not self._draft_in_the_way():
             watch = partial(self._controller.watch, self._editor, self._new_stop())
             self._work(partial(watch, show=self._post, warn=warn), ended, job=Job.RUNNING)
-
-    def _draft_in_the_way(self) -> bool:
-        if self.draft.value:
-            self._say(f"Evaluate your draft first, or discard it with {self.key('discard')}.")
-        return bool(self.draft.value)
 
     def action_fast(self) -> None:
         fast = self._controller.fast
@@ -356,11 +266,13 @@ class Workbench(Drafting):
             self._work(self._controller.select, self._confirm, job=Job.SELECTING)
 
     def _confirm(self, selected: int) -> None:
-        def lock(candidate: int | None) -> None:
-            if candidate is not None:
+        current = self.snapshot.current
+
+        def lock(by_selector: bool | None) -> None:
+            if by_selector is not None:
                 self.set_draft("")
                 self._work(
-                    partial(self._controller.lock, candidate),
+                    partial(self._controller.lock, None if by_selector else current),
                     lambda _: self.action_audit(),
                     job=Job.AUDITING,
                     saves="the lock",

@@ -23,8 +23,8 @@ BOARD_HELP = (
     "occupancy (upward) and market. Where prices do not fit, it shows their places on the ladder, "
     "and the cursor's price in its corner. Under it, each region has your price mix beside the "
     "benchmark's, cheapest on the left, and which way to move: ▲ raise or ▼ lower, by that many "
-    "steps on average. In the table, ▴ and ▾ mark a patch's cells, [ ] the selection, and ! a "
-    "price that falls as occupancy rises.",
+    "steps on average. In the table, ▴ and ▾ mark a patch's cells, [ ] the selection, = a kept "
+    "cell, and ! a price that falls as occupancy rises.",
     LEGEND,
 )
 

@@ -111,7 +111,8 @@ class TableView(Lines):
     @staticmethod
     def _signature(picture: Picture) -> tuple[object, ...]:
         base = None if picture.base is None else picture.base.tobytes()
-        return picture.candidate, picture.table.tobytes(), base
+        extras = picture.kept.tobytes(), picture.report.traffic is None
+        return picture.candidate, picture.table.tobytes(), base, extras
 
     def toggle_shading(self) -> None:
         self.shading = not self.shading
@@ -212,11 +213,12 @@ class TableView(Lines):
             first = min(max((left - origin) // width, 0), axes.time_bands)
             end = min(max((right - origin) // width + 1, first), axes.time_bands)
             inside = o0 <= band <= o1 and m0 <= market <= m1
-            arrays = (picture.table, self._moves, self._falls, self._shade)
+            arrays = (picture.table, self._moves, self._falls, picture.kept, self._shade)
             cells = zip(*(array[first:end, band, market].tolist() for array in arrays), strict=True)
             segments.append(Segment(" " * (first * width)))
-            for time, (level, move, falls, shade) in enumerate(cells, first):
-                mark = " ▴▾"[move] if move else "!" if falls else _SHADES[shade * shading]
+            for time, (level, move, falls, kept, shade) in enumerate(cells, first):
+                mark = "=" if kept else "!" if falls else _SHADES[shade * shading]
+                mark = " ▴▾"[move] if move else mark
                 if inside and time in (t0, t1 + 1):
                     mark = "[" if time == t0 else "]"
                 selected, fade = inside and t0 <= time <= t1, (3 - shade) * shading

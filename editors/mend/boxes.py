@@ -1,0 +1,83 @@
+"""The other guess at the benchmark: a table, a few rectangles away from one that is known."""
+
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...engine.model.axes import Table, inversions
+from ...engine.model.change_rules import Rules
+from ..surface.family import Floats
+from .anneal import SHIFT, anneal, distance, paint
+from .sketch import Sketch
+
+Rows = NDArray[np.int64]
+NO_ROWS: Rows = np.zeros((0, SHIFT + 1), np.int64)
+BARRED = 1e3
+USUAL_WORK = 12_000
+"""The states and cells of a hotel on which a search makes all its moves."""
+
+
+class Prices(NamedTuple):
+    """In the loss, beside a mismatch of 1."""
+
+    rectangle: float
+    inner_edge: float
+    overlap: float
+    inversion: float
+    island: float
+    """For a span of time or occupancy that reaches neither end."""
+
+
+class Found(NamedTuple):
+    rows: Rows
+    table: Table
+    loss: float
+    miss: float
+    """The part of the loss that is its report's."""
+
+
+class Search:
+    def __init__(
+        self,
+        sketch: Sketch,
+        target: Floats,
+        rules: Rules,
+        base: Table,
+        prices: Prices,
+        costs: Floats,
+        focus: Floats,
+        weight: float = 1.0,
+    ) -> None:
+        """`costs` is by cell and level, `focus` by cell, and `weight` is that of the report."""
+        self._sketch, self._target, self._weight = sketch, target, weight
+        self._axes, self._focus = rules.axes, (focus + 0.1 * focus.mean()).ravel().cumsum()
+        levels, (low, high) = np.arange(rules.axes.levels), rules.bounds
+        costs = costs + BARRED * ((levels < low[..., None]) | (levels > high[..., None]))
+        self._terms = (np.array(base), costs, inversions(rules.start), np.array(prices))
+
+    def at(self, rows: Rows) -> Found:
+        axes = self._axes
+        table = np.empty(axes.shape, np.uint8)
+        cost = paint(rows, len(rows), self._terms, np.empty(axes.shape, np.int64), table)
+        miss = distance(self._sketch.shares(table), self._target, axes.levels)
+        return Found(rows, axes.table(table.tobytes()), cost + self._weight * miss, miss)
+
+    def improve(self, rows: Rows, most: int, moves: int, heat: float, rng: Random) -> Found:
+        sketch, mesh = self._sketch, self._sketch.mesh
+        work = self._axes.cells + (mesh.bins.size + sketch.counts.size // 4) * bool(self._weight)
+        moves = max(int(moves * min(1, USUAL_WORK / work)), 200)
+        best = np.zeros((most, SHIFT + 1), np.int64)
+        best[: len(rows)] = rows[:most]
+        count, _ = anneal(
+            sketch.model,
+            (mesh.rows, mesh.columns, self._target, self._focus, sketch.books, sketch.counts),
+            self._terms,
+            self._weight,
+            heat * (1 - np.arange(moves) / moves * 0.85) ** 2,
+            np.array([rng.getrandbits(64)], np.uint64),
+            best,
+            min(len(rows), most),
+        )
+        return self.at(best[:count])

@@ -1,0 +1,73 @@
+"""What `mend` knows: a few reports, where its searches last ended, and the sketch from both."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ...engine.model.axes import Axes, Table
+from ..surface.family import Floats
+from ..view import Candidate, View
+from .anneal import SHIFT
+from .boxes import NO_ROWS, Rows
+from .sketch import Mesh, Sketch, learn, shares_of, size_of
+
+RECENT = 40
+"""Steps of the history that are read, besides the editor's own."""
+LEARNT_FROM = 3
+"""So many of the best tables, and as many of the latest."""
+
+
+class Memory(NamedTuple):
+    """It is saved with each proposal, so that resuming is exact."""
+
+    numbers: Floats = np.zeros(0)
+    shape: Floats = np.zeros(0)
+    rows: Rows = NO_ROWS
+
+    def memo(self) -> tuple[float, ...]:
+        sizes = (self.numbers.size, self.shape.size)
+        return tuple(np.concatenate((sizes, self.numbers, self.shape, self.rows.ravel())).tolist())
+
+    @classmethod
+    def of(cls, memo: Sequence[float], axes: Axes) -> Self:
+        """A memo that does not fit the table is forgotten, as kernels check no bounds."""
+        numbers = np.clip(memo, -1e6, 1e6)
+        sketch, rule, *rest = np.split(
+            numbers[2:], numbers[:2].astype(np.int64).cumsum().tolist() or 2
+        )
+        if not rest or rest[0].size % (SHIFT + 1):
+            return cls()
+        rows = rest[0].reshape(-1, SHIFT + 1).astype(np.int64)
+        inside = (rows[:, :SHIFT] >= 0) & (rows[:, :SHIFT] < np.repeat(axes.shape, 2))
+        return cls(sketch, rule, rows) if inside.all() else cls()
+
+
+def known_to(view: View, own: Sequence[Candidate] = ()) -> list[Candidate]:
+    """Oldest first, and each table once."""
+    steps = view.history[-RECENT:]
+    found = [*own, view.current, *(c for step in steps for c in (step.parent, step.candidate) if c)]
+    return list({c.table.tobytes(): c for c in sorted(found, key=lambda c: c.id)}.values())
+
+
+def sketch_of(view: View, known: Sequence[Candidate], numbers: Floats) -> Sketch:
+    """Early on, it tries both a hotel that starts empty and one that has rooms on the books."""
+    ranked = sorted(known, key=lambda candidate: candidate.report.mismatch)
+    chosen = (*ranked[:LEARNT_FROM], *known[-LEARNT_FROM:], known[0])
+    seen = list({candidate.id: candidate for candidate in chosen}.values())
+    guesses = {n: np.zeros(n) for n in (size_of(view.axes, empty=e) for e in (True, False))}
+    if numbers.size in guesses:
+        guesses = (guesses if len(known) < 4 else {}) | {numbers.size: numbers}
+    return learn(Mesh(view.axes, view.current.report.benchmark), seen, list(guesses.values()))
+
+
+def corrected_target(sketch: Sketch, near: Candidate) -> Floats:
+    """What the sketch must show to match the benchmark, given its error at a table nearby."""
+    return np.asarray(sketch.mesh.target - (shares_of(near) - sketch.shares(near.table)))
+
+
+def estimates(view: View, tables: Sequence[Table]) -> list[float]:
+    """The mismatch of tables near the current one, from the view alone and at no cost."""
+    sketch = sketch_of(view, known_to(view), np.zeros(0))
+    target = corrected_target(sketch, view.current)
+    return [min(float(np.abs(sketch.shares(table) - target).sum()), 2.0) for table in tables]

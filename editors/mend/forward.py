@@ -1,0 +1,83 @@
+"""The sketch's kernels: chances of rooms sold, carried forward with no sampling."""
+
+import math
+
+from numba import uint64
+
+from ...engine.jit import Array, kernel
+
+NEGLIGIBLE = 2e-5
+
+
+@kernel
+def fill_sales(means: Array, dispersion: float, sales: Array, widths: Array) -> None:
+    """Chances of each number of sales, for counts whose variance is `dispersion` times their mean.
+
+    `sales` has a row for each mean, of which `widths` says how much counts.
+    """
+    for row in range(means.size):
+        mean = means[row]
+        spread = max(dispersion, 1 - 0.9 * mean)  # whole numbers cannot vary less
+        spread = 1.001 if abs(spread - 1) < 0.001 else spread
+        a = 1 - 1 / spread
+        b = mean / spread - a
+        chance, rest, count = math.exp(-mean * math.log(spread) / (spread - 1)), 1.0, 0
+        while count < sales.shape[1] - 1 and rest - chance > 1e-3 and (chance > 0 or not count):
+            sales[row, count] = chance
+            rest -= chance
+            count += 1
+            chance *= a + b / count
+        sales[row, count] = rest
+        widths[row] = count + 1
+
+
+@kernel
+def spread(
+    model: tuple[Array, ...],
+    levels: Array,
+    rows: Array,
+    columns: Array,
+    first: int,
+    books: Array,
+    counts: Array,
+) -> None:
+    """Fill in `books[step, market, block]` and `counts[step]`, the visits before that step.
+
+    Both are given at step `first`. A state's level is `levels[rows[step], columns[block], market]`.
+    The last block is a full hotel, and `books` has room for sales past it.
+    """
+    sales, widths, days, bins, drift, survival = model
+    markets, full = books.shape[1], columns.size
+    for step in range(first, rows.size):
+        tally, row = counts[step + 1], rows[step]
+        for item in range(uint64(tally.size)):
+            tally[item] = counts[step, item]
+        for market in range(markets):
+            now, after = books[step, market], books[step + 1, market]
+            for block in range(uint64(after.size)):
+                after[block] = 0
+            for block in range(uint64(full)):
+                weight = now[block]
+                if weight < NEGLIGIBLE:
+                    continue
+                level = levels[row, columns[block], market]
+                tally[uint64(bins[step, market, block] + level)] += weight * days[step]
+                for sold in range(uint64(widths[step, market, level])):
+                    after[block + sold] += weight * sales[step, market, level, sold]
+            past = now[full]
+            for block in range(uint64(full), uint64(after.size)):
+                past += after[block]
+            after[full] = past
+            if survival[step] < 1:
+                for block in range(1, full + 1):
+                    place, weight = block * survival[step], after[block]
+                    below = uint64(place)
+                    after[block] = 0
+                    after[below] += weight * (1 + below - place)
+                    after[below + uint64(1)] += weight * (place - below)
+        for market in range(markets - 1 if drift[step] else 0):
+            one, other = books[step + 1, market], books[step + 1, market + 1]
+            for block in range(uint64(full + 1)):
+                flow = drift[step] * (one[block] - other[block])
+                one[block] -= flow
+                other[block] += flow

@@ -1,0 +1,98 @@
+"""Rules on how far a repair may stray from its start table."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import PatchError
+from ..text import plural
+from .axes import Axes, Box, Table, inversions, rectangle
+from .changes import Mask, few_edits, place_words, without
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    axes: Axes
+    start: Table
+    from_grid: bool
+    """The start table is somebody's own, so a repair should leave what is sound in it."""
+    max_changes: int | None
+    """Rectangles, as the list of changes counts them."""
+    max_shift: int | None
+    """Levels from the start table."""
+    kept: Mask
+    """The cells that must stay as they are in the start table."""
+
+    def keeping(self, box: Box, keep: bool = True) -> Self:
+        kept = self.kept.copy()
+        kept[rectangle(box)] = keep
+        kept.flags.writeable = False
+        return replace(self, kept=kept)
+
+    @cached_property
+    def keep(self) -> list[Box]:
+        """The kept cells, as rectangles."""
+        marks = self.kept.astype(np.uint8)
+        return [e.spans(self.axes) for e in few_edits(self.axes.constant(0), marks, self.axes)]
+
+    @cached_property
+    def binding(self) -> bool:
+        return bool(self.max_changes or self.max_shift or self.kept.any())
+
+    @cached_property
+    def bounds(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Each cell's lowest and highest level."""
+        reach = (self.max_shift or self.axes.levels) * ~self.kept
+        return (self.start - reach).clip(0), (self.start + reach).clip(0, self.axes.levels - 1)
+
+    def breach(self, table: Table) -> str:
+        """The rule that a table breaks, in words, or nothing."""
+        if not self.binding:
+            return ""
+        low, high = self.bounds
+        if (outside := (table < low) | (table > high)).any():
+            t, o, m = np.argwhere(outside)[0].tolist()
+            place = place_words(((t, t), (o, o), (m, m)), self.axes)
+            if self.kept[t, o, m]:
+                return f"it moves a cell that must be kept ({place})."
+            most = plural(self.max_shift or 0, "step")
+            return f"it moves a price over {most} from the start table, the max-shift ({place})."
+        if self.max_changes and (count := self.count(table)) > self.max_changes:
+            return f"it makes {count} changes in all, and max-changes is {self.max_changes}."
+        return ""
+
+    def check(self, table: Table) -> None:
+        if breach := self.breach(table):
+            raise PatchError(f"the patch breaks a rule: {breach}")
+
+    def count(self, table: Table) -> int:
+        return len(few_edits(self.start, table, self.axes))
+
+    def new_inversions(self, table: Table) -> Mask:
+        return inversions(table) & ~inversions(self.start)
+
+    def nearest(self, table: Table) -> Table:
+        """Within the rules. Of too many changes, the largest stay."""
+        if not self.binding:
+            return table
+        axes, start = self.axes, self.start
+        table = axes.table(table.clip(*self.bounds).astype(np.uint8).tobytes())
+        while self.max_changes and len(edits := few_edits(start, table, axes)) > self.max_changes:
+            edits.sort(key=lambda e: -abs(e.shift) * start[rectangle(e.spans(axes))].size)
+            for edit in edits[self.max_changes :]:
+                table = without(edit, start, table, axes)
+        return table
+
+    @cached_property
+    def words(self) -> str:
+        """A sentence, or nothing if there are no rules."""
+        places = "; ".join(place_words(box, self.axes) for box in self.keep)
+        parts = (
+            self.max_changes and f"at most {plural(self.max_changes, 'change')} (rectangles)",
+            self.max_shift and f"at most {plural(self.max_shift, 'step')} from the start table",
+            places and f"keep {places}",
+        )
+        return f"Rules: {'; '.join(part for part in parts if part)}." if self.binding else ""
