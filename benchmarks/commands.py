@@ -13,6 +13,7 @@ from support.terminal import PROGRAM
 from .baselines import Baselines
 from .harness import LARGE, duration, heading, hotel, report, saved_run, seconds
 
+SEARCHES = "--editors projection tree random guided surface"
 ONE_KERNEL = "import numba\n@numba.njit(cache=True)\ndef add(x):\n    return x + 1\nadd(1)\n"
 # A child's peak memory starts from its parent's, so a small parent stands in between.
 PEAK = """import resource, subprocess, sys
@@ -71,30 +72,22 @@ def every_command():
 
 
 def study():
-    heading(
-        "A study of one seed, with all the searches but mend, against NumPy's time for as many evaluations"
-    )
+    heading("A study of one seed without mend, against NumPy's time for as many evaluations")
     simulator = Simulator(load_scenario("paper"))
     baselines, table = Baselines(simulator), simulator.axes.constant(2)
     numpy = seconds(lambda: baselines.numpy(table), 50)
     folders = iter("abc")
     took = seconds(
-        lambda: command(
-            "study --editors projection tree random guided surface --seeds 1 --out", next(folders)
-        ),
+        lambda: command("study {SEARCHES} --seeds 1 --out", next(folders)),
         3,
     )
-    sessions = json.loads(
-        command("study --editors projection tree random guided surface --seeds 1 --out a --json")
-    )["sessions"]
+    sessions = json.loads(command(f"study {SEARCHES} --seeds 1 --out a --json"))["sessions"]
     evaluations = sum(session["evaluations"] for session in sessions)
     ratio = took / (numpy * evaluations)
     report(f"study, {evaluations:,} evaluations", duration(took), ratio, most=0.1)
     one, two = (
         seconds(
-            lambda j=j: command(
-                f"study --editors projection tree random guided surface --seeds 10 --jobs {j} --out {j}"
-            ),
+            lambda j=j: command(f"study {SEARCHES} --seeds 10 --jobs {j} --out {j}"),
             1,
         )
         for j in "12"

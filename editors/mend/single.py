@@ -37,7 +37,7 @@ def one_change(plan: Plan, goal: Table, view: View, rng: Random) -> Patch | None
     """None if no rectangle is worth its place."""
     axes, table = view.axes, view.current.table
     away = np.abs(np.arange(axes.levels) - goal[..., None]) * plan.traffic[..., None]
-    search = plan.search(away + plan.untouched() + _declined(view), weight=0.5)
+    search = plan.search(away + plan.untouched() + _declined(view))
     pieces = [[*np.ravel(e.spans(axes)), e.shift] for e in few_edits(table, goal, axes)[:200]]
     ranked = sorted((search.at(np.array([row])) for row in pieces), key=lambda found: found.loss)
     starts = [NO_ROWS, *(found.rows for found in ranked[:STARTS])]

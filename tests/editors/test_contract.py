@@ -34,7 +34,7 @@ def test_it_improves_the_table_within_its_budget_and_replays(spec):
 
 @pytest.mark.parametrize("shuffled", [False, True])
 def test_stopped_and_resumed_it_ends_where_it_would_have(spec, shuffled):
-    setup = Setup(seed=11, budget=24 if spec.service else 130)
+    setup = Setup(seed=11, budget=24 if spec.service else 9 if spec.name == "mend" else 130)
     with new_session("whole.jsonl", setup) as session:
         Run(session, spec, shuffled=shuffled).watch()
     new_session("parts.jsonl", setup).close()

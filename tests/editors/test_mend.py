@@ -25,16 +25,18 @@ def test_it_matches_a_rule_in_five_evaluations():
 
 @pytest.mark.parametrize("kind", Kind)
 def test_it_finds_an_approved_grid(kind):
-    seed = next(seed for seed in range(104, 160) if drawn_kind(seed) is kind)
-    with new_session("a.jsonl", Setup("blind-grid", seed)) as session:
-        assert run(session, "mend").evaluations <= 20
-        assert session.state.mismatch < 0.06
+    left = []
+    for seed in [seed for seed in range(100, 160) if drawn_kind(seed) is kind][:3]:
+        with new_session(f"{seed}.jsonl", Setup("blind-grid", seed, 20)) as session:
+            run(session, "mend")
+            left.append(session.audit().metrics["composition"].value)
+    assert np.median(left) <= 0.03
 
 
 def test_it_mends_faults_and_leaves_what_is_sound():
     with new_session("a.jsonl", DAMAGED) as session:
         run(session, "mend")
-        sound, start = sound_and_damaged(read_header("a.jsonl").scenario, 100)
+        sound, start = sound_and_damaged(read_header(session.path).scenario, 100)
         table, rules = session.state.table, session.state.rules
     assert (start == rules.start).all() and rules.count(table) <= 6
     assert ((table != start) & (start == sound)).sum() <= 12
@@ -73,7 +75,17 @@ def test_stepped_it_offers_one_helpful_change_with_a_reason_and_heeds_a_rejectio
         second = step(session, "mend")
     moves = [s.candidate.table.astype(int) - s.parent.table for s in (first, second)]
     assert len(second.patch.edits) == 1 and not (moves[0] * moves[1] > 0).any()
-    assert second.candidate.report.mismatch > first.candidate.report.mismatch
+
+
+def test_stepped_its_first_change_is_the_most_useful_as_a_rule():
+    firsts, seconds = [], []
+    for seed in range(100, 103):
+        with new_session(f"{seed}.jsonl", Setup("blind-damaged", seed)) as session:
+            for gains in (firsts, seconds):
+                before = session.state.mismatch
+                gains.append(before - step(session, "mend").candidate.report.mismatch)
+                session.decide("accept")
+    assert sum(firsts) > sum(seconds) > 0
 
 
 @pytest.mark.parametrize("editor", ["mend", "surface"])

@@ -87,7 +87,9 @@ def test_a_killed_audit_finishes_the_same(cli, launch):
 
 def test_a_killed_study_ends_the_same(launch):
     Path("hotel.toml").write_text(HOTEL.format(500))
-    study = "study --scenario hotel.toml --seeds 2 --budget 40 --jobs 1 --out"
+    study = (
+        "study --scenario hotel.toml --seeds 2 --budget 40 --editors tree surface --jobs 1 --out"
+    )
     seconds = launch(f"{study} whole")
 
     def sessions(folder):

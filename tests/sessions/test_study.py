@@ -19,6 +19,7 @@ def test_the_default_study_runs_every_arm_and_flags_misleading_alignment(cli):
     groups = {group["who"]: group for group in study["groups"]}
     evaluations = {who: group["evaluations"] for who, group in groups.items()}
     assert 500 < evaluations.pop("surface") <= 2500
+    assert 0 < evaluations.pop("mend") <= 20
     assert evaluations == {
         "start table": 0,
         "projection": 1,

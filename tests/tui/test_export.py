@@ -167,7 +167,7 @@ async def test_the_city_grid_goes_through_the_console_in_its_own_words():
         await operator.type(str(GRIDS / "city.csv"))
         await operator.press("enter")
         rows = operator.text().splitlines()
-        assert rows[2].split() == [
+        assert rows[2].replace("·", " ").split() == [
             "96-100%",
             *["155"] * 4,
             "135",

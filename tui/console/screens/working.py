@@ -3,9 +3,11 @@
 import threading
 from collections.abc import Callable
 from enum import StrEnum
+from functools import cached_property
 from typing import TypeVar
 
 from rich.text import Text
+from textual.timer import Timer
 
 from ....engine.errors import RepairError
 from ....engine.text import plain
@@ -38,8 +40,9 @@ class Working(Drafting):
         self._unsaved = 0
         self._host = self.console  # also for the worker's thread, and after this screen has gone
 
-    def on_mount(self) -> None:
-        self._timer = self.set_interval(REDRAW_SECONDS, self.redraw, pause=True)
+    @cached_property
+    def _timer(self) -> Timer:
+        return self.set_interval(REDRAW_SECONDS, self.redraw, pause=True)
 
     @property
     def _can_change(self) -> bool:
