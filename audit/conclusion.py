@@ -78,7 +78,12 @@ class Conclusion:
             "changed: the audit says nothing about them."
         )
 
-    def _per_room(self, gap: Interval) -> str:
+    def a_year(self, revpar: float) -> str:
+        """Rounded to two digits."""
+        yearly = float(f"{revpar * self.axes.rooms * self.nights:.2g}")
+        return with_currency(f"{yearly:+z,.0f}", self.axes.currency)
+
+    def per_room(self, gap: Interval) -> str:
         revpar = benchmark_revpar(self.result)
         size = with_currency(value_text("gap", gap, revpar), self.axes.currency)
         interval = range_text("gap", gap, revpar)
@@ -100,11 +105,9 @@ class Conclusion:
             prices = f", {'and' if less else 'but'} prices less like the benchmark"
         elif distance.high < 0:
             prices = f", {'though it' if less else 'and'} prices more like the benchmark"
-        yearly = float(f"{gain.value * self.axes.rooms * self.nights:.2g}")
-        year = with_currency(f"{yearly:+z,.0f}", self.axes.currency)
         text = (
             f"The repair earns {earns} your grid{prices}: "
-            f"{self._per_room(gain)}, or about {year} a year."
+            f"{self.per_room(gain)}, or about {self.a_year(gain.value)} a year."
         )
         if less or (further and not more):
             return Finding("worse", Tone.BAD, text)
@@ -116,7 +119,7 @@ class Conclusion:
         result = self.result
         verdict, likeness = result.verdict, result.likeness
         margin = number("revpar", result.margin, benchmark_revpar(result))
-        earns = f"{self._per_room(known(result.metrics, 'gap'))}, with a margin of ±{margin}"
+        earns = f"{self.per_room(known(result.metrics, 'gap'))}, with a margin of ±{margin}"
         ours, baseline = (
             known(m, "composition").value for m in (result.metrics, result.projection)
         )

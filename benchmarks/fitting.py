@@ -1,6 +1,7 @@
-"""`fit` and `mend`, on a simulated export of a hotel of real size."""
+"""`fit`, `mend` and `explain`, on a simulated export of a hotel of real size."""
 
 import re
+import shutil
 import sys
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from repair_console.sessions.api import fit
 from support.exports import HARBOUR, HARBOUR_RATES, SCRIPT, Stay, by_lead_time, save, table
 
 from .commands import call, command, peak_megabytes
-from .harness import duration, heading, report, seconds
+from .harness import duration, heading, hotel, report, seconds
 
 FITTED = "fitted: 230 rooms, 90 days"
 ROWS = 80_000
@@ -49,6 +50,20 @@ def mend():
         report(what, duration(ours), ours / tree, most=most)
 
 
+def explaining():
+    heading("The explain command, against the audit command")
+    real = f"--scenario {fitted_hotel()} --start fitted/history.csv"
+    sizes = [(size, f"--scenario {hotel(size)}", None) for size in ("10× days", "10× episodes")]
+    for what, flags, most in (("paper", "", 3), (FITTED, real, 6), *sizes):
+        Path("open.jsonl").unlink(missing_ok=True)
+        command(f"run --editor projection --seed 4242 --out open.jsonl {flags}")
+        audit = seconds(
+            lambda: shutil.copy("open.jsonl", "a.jsonl") and command("audit a.jsonl"), 3
+        )
+        took = seconds(partial(command, "explain a.jsonl"), 3)
+        report(what, duration(took), took / audit, most=most)
+
+
 def fitting():
     heading("Fitting, against a process that only loads the file with pandas")
     path = export()
@@ -67,3 +82,4 @@ def fitting():
 def main():
     fitting()
     mend()
+    explaining()

@@ -1,6 +1,7 @@
 """The Python API. `docs/your-editor.md` has worked examples."""
 
 from ..audit.conclusion import Conclusion
+from ..audit.explain.explanation import Explanation
 from ..audit.result import Interval, Result
 from ..editors.base import Editor, Proposal
 from ..editors.llm.settings import LlmSettings
@@ -13,6 +14,7 @@ from .checkup import check_up
 from .effects import Effect, drop, effects
 from .export.write import export
 from .fitting import fit
+from .follow_up import carry_on, check_grid, explain
 from .replay import Disagreement, replay
 from .run.loop import run, step
 from .run.turns import Outcome
@@ -33,6 +35,7 @@ __all__ = [
     "Edit",
     "Editor",
     "Effect",
+    "Explanation",
     "Fit",
     "Interval",
     "LlmSettings",
@@ -49,11 +52,14 @@ __all__ = [
     "Step",
     "View",
     "audit_together",
+    "carry_on",
+    "check_grid",
     "check_up",
     "compare",
     "drop",
     "edits_between",
     "effects",
+    "explain",
     "export",
     "fit",
     "new_session",

@@ -50,6 +50,9 @@ def replay(path: str | Path, progress: Callable[[int], object] | None = None) ->
             _compare(header.benchmark_counts, benchmark, "benchmark_counts")
             start = simulation.evaluate(state.archive.table(0), header.cell_traffic)
             _compare(header.evaluation, start, "evaluation")
+            if carried := header.carried:
+                found = simulation.evaluate(patched(state, 0, carried.patch), header.cell_traffic)
+                _compare(carried.evaluation, found, "carried")
         except RepairError as error:
             raise disagree(error) from None
         try:

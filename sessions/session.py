@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self, TypeAlias, get_args
 
 from ..audit.conclusion import Conclusion
+from ..audit.explain.explanation import FIXES, MOST_FIXES, Explanation
 from ..audit.result import Result
 from ..editors.base import Proposal
 from ..editors.view import Step, View
+from ..engine import limits
 from ..engine.errors import BadInput, NotAllowed, RepairError
 from ..engine.model.changes import Change, changes_between
 from ..engine.model.patch import MOST_LISTED, CellShifts, Patch
@@ -43,6 +45,7 @@ if TYPE_CHECKING:
     from .simulation import Simulation
 
 OPERATOR = "operator"
+INFORMED = "This session was informed by an earlier audit, so it is no blind test of an editor."
 
 Progress: TypeAlias = Callable[[int, int], object]
 Choice: TypeAlias = int | Literal["current"] | None
@@ -64,6 +67,7 @@ class Session:
         self._journal: Journal | None = None
         self._why_not = "was opened for reading only"
         self._whole_result: Result | None = None
+        self._explained: dict[int, Explanation] = {}
         if not write:
             with reading(self._path) as reader:
                 self._adopt(*reader.fold(observe))
@@ -227,8 +231,22 @@ class Session:
             table=state.table,
             from_grid=self.conditions.from_grid,
             nights=sum(scenario.nights),
-            note=one_line(scenario.note, 1000),
+            note=one_line(f"{INFORMED if self.conditions.informed else ''} {scenario.note}", 1200),
         )
+
+    def explain(self, fixes: int = FIXES) -> Explanation:
+        """Where the audited table's money went, and what would earn more. It stores nothing."""
+        limits.check_range("--fixes", fixes := argument("fixes", fixes, int), 0, MOST_FIXES)
+        with self._turnstile:
+            state = self.state
+            if not state.result:
+                raise NotAllowed(
+                    f"{self.path} is not audited, and nothing is explained before that. "
+                    "Audit it first: repair-console audit FILE"
+                )
+            if fixes not in self._explained:
+                self._explained[fixes] = self._simulation.explain(state, fixes)
+            return self._explained[fixes]
 
     def _resolve(self, choice: Choice) -> int | None:
         """Check that `choice` may be audited, and give its id."""
@@ -294,7 +312,7 @@ class Session:
         before = state.archive.candidates[parent].mismatch
         event = Proposed(
             time=now(),
-            candidate=state.evaluations + 1,
+            candidate=state.last_candidate + 1,
             parent=parent,
             who=who,
             origin=origin,

@@ -11,7 +11,7 @@ from ..editors.base import EditorSpec
 from ..engine import limits
 from ..engine.errors import BadInput
 from ..engine.files.names import BLIND
-from ..engine.files.scenarios import load_problem
+from ..engine.files.scenarios import Problem, load_problem
 from ..engine.model.axes import Axes, Box
 from ..engine.model.rectangle_text import read_boxes
 from ..engine.validation import argument, path_argument
@@ -64,10 +64,7 @@ def make_header(setup: Setup) -> Header:
             raise BadInput("--like copies the whole set-up, so it goes with no other set-up flag.")
         other = read_header(path_argument("like", setup.like))
         return msgspec.structs.replace(other, time=now(), format=FORMAT, version=VERSION)
-    seed = secrets.randbits(48) if setup.seed is None else argument("the seed", setup.seed, int)
-    limits.check_range("the seed", seed, 0, limits.SEED)
-    budget = None if setup.budget is None else argument("the budget", setup.budget, int)
-    cell_traffic = argument("cell_traffic", setup.cell_traffic, bool)
+    seed = seed_for(setup.seed)
     grid = None if setup.start is None else path_argument("the start grid", setup.start)
     source = setup.scenario or "paper"
     path_argument("the scenario", source)
@@ -77,7 +74,22 @@ def make_header(setup: Setup) -> Header:
         hidden_problem(str(source), seed, grid) if source in BLIND else load_problem(source, grid)
     )
     keep = _kept(setup.keep, problem.scenario.axes())
+    header = header_for(problem, seed, setup.budget, setup.cell_traffic)
+    return msgspec.structs.replace(
+        header, blind=source in BLIND, max_changes=max_changes, max_shift=max_shift, keep=keep
+    )
+
+
+def seed_for(given: int | None) -> int:
+    seed = secrets.randbits(48) if given is None else argument("the seed", given, int)
+    limits.check_range("the seed", seed, 0, limits.SEED)
+    return seed
+
+
+def header_for(problem: Problem, seed: int, budget: int | None, cell_traffic: bool) -> Header:
+    cell_traffic = argument("cell_traffic", cell_traffic, bool)
     if budget is not None:
+        budget = argument("the budget", budget, int)
         check_budget(budget, problem.scenario.axes(), cell_traffic)
 
     from .simulation import Simulation
@@ -90,16 +102,13 @@ def make_header(setup: Setup) -> Header:
         version=VERSION,
         seed=seed,
         scenario=problem.scenario,
-        blind=source in BLIND,
+        blind=False,
         budget=budget,
         cell_traffic=cell_traffic,
         start=tuple(tuple(map(tuple, band)) for band in problem.start.tolist()),
         benchmark_counts=simulation.training.benchmark.ravel().tolist(),
         evaluation=simulation.evaluate(problem.start, cell_traffic),
         layout=problem.layout,
-        max_changes=max_changes,
-        max_shift=max_shift,
-        keep=keep,
     )
 
 

@@ -2,6 +2,8 @@
 
 from functools import cached_property, lru_cache
 
+from ..audit.explain.explainer import explain_table
+from ..audit.explain.explanation import Explanation
 from ..audit.measure import audit_table
 from ..audit.result import Result
 from ..audit.tally import Progress
@@ -15,7 +17,7 @@ from ..engine.sim.draws import Stream
 from ..engine.sim.evaluator import Evaluator
 from ..engine.sim.simulator import Simulator
 from .store.archive import Archive, digest
-from .store.events import Evaluation, Locked, Tidied, now
+from .store.events import Evaluation, Given, Locked, now
 from .store.ranking import finalists, seniority
 from .store.state import State
 from .tidy import Traffic, tidied
@@ -81,7 +83,7 @@ class Simulation:
         if candidate is not None or (table == raw).all():
             return Locked(now(), selected if candidate is None else candidate, selected, safe)
         patch = patch_between(raw, table, "No new inversion, and no untested change.")
-        made = Tidied(selected, patch, self.evaluate(table, state.conditions.cell_traffic))
+        made = Given(selected, patch, self.evaluate(table, state.conditions.cell_traffic))
         return Locked(now(), state.last_candidate + 1, state.last_candidate + 1, safe, made)
 
     def audit(self, archive: Archive, candidate: int, progress: Progress | None = None) -> Result:
@@ -89,3 +91,6 @@ class Simulation:
         projection = project(start, archive.benchmark, archive.axes)
         table = archive.table(candidate)
         return audit_table(self.simulator, self._seed, table, start, projection, progress)
+
+    def explain(self, state: State, fixes: int) -> Explanation:
+        return explain_table(self.simulator, self._seed, state.table, state.rules, fixes)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..engine.model.changes import Change
 from ..engine.text import one_line, plural
-from .session import Session
+from .session import INFORMED, Session
 from .store.archive import Entry
 from .store.state import Conditions, State
 
@@ -78,9 +78,10 @@ def spent(state: State) -> str:
 def standing(session: Session) -> str:
     state = session.state
     stage = "audited" if state.result else "locked" if state.lock else "current"
+    informed = "informed by an earlier audit, " if session.conditions.informed else ""
     return (
-        f"{one_line(str(session.path), 4096)}: {session.conditions.scenario}, {spent(state)}, "
-        f"{stage} candidate {state.current}, training mismatch {state.mismatch:.3f}"
+        f"{one_line(str(session.path), 4096)}: {session.conditions.scenario}, {informed}"
+        f"{spent(state)}, {stage} candidate {state.current}, training mismatch {state.mismatch:.3f}"
     )
 
 
@@ -96,4 +97,5 @@ def session_notes(session: Session) -> list[str]:
     who = ", ".join(authors(session.state)) or "nobody"
     notes = [f"Edited by {who}, in {spent(session.state)}.", assumed_text(session.conditions)]
     notes += [session.state.rules.words, tidied_text(session.state)]
+    notes += [INFORMED] if session.conditions.informed and not session.state.result else []
     return [note for note in notes if note] + grid_notes(session.conditions)

@@ -96,10 +96,7 @@ def _bytes_per_episode(simulator: Simulator) -> int:
 
 def _worked_out(simulator: Simulator, chunks: list[Guests]) -> Count:
     axes, stride = simulator.axes, _stride(simulator)
-    market, draws, opening = (
-        np.concatenate(arrays, axis=min(arrays[0].ndim - 1, 1))
-        for arrays in zip(*chunks, strict=True)
-    )
+    market, draws, opening = Guests.joined(chunks)
     # Alike episodes post the same prices, so side by side they read the same cache lines.
     luck = draws[: axes.days // 2].sum(axis=(0, 2), dtype=np.uint64)
     order = np.lexsort((luck, market.sum(axis=0, dtype=np.int64) * 4 // axes.days))

@@ -38,6 +38,11 @@ class Guests(NamedTuple):
         market, draws = self.market.take(episodes, axis=1), self.draws.take(episodes, axis=1)
         return Guests(market, draws, self.opening[episodes])
 
+    @classmethod
+    def joined(cls, chunks: Iterable["Guests"]) -> "Guests":
+        market, draws, opening = zip(*chunks, strict=True)
+        return cls(np.concatenate(market, 1), np.concatenate(draws, 1), np.concatenate(opening))
+
 
 class Trace(NamedTuple):
     """What our hotel did, per [day, episode]."""
@@ -54,7 +59,8 @@ class Trace(NamedTuple):
 class Simulator:
     """A scenario, ready to be played. It is safe to share between threads."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, benchmark: Policy | None = None) -> None:
+        """With `benchmark`, the rival plays that, whatever the scenario's rule would give."""
         self.scenario = scenario
         self.axes = axes = scenario.axes()
         inverse = invert_demand(scenario)
@@ -62,7 +68,9 @@ class Simulator:
         guides = np.empty(starts.size << kernels.GUIDE_BITS, np.uint16)
         kernels.fill_guides(starts, inverse.thresholds, guides)
         self.most_demand = inverse.most
-        self.benchmark = self._closed_when_full(benchmark_levels(scenario), np.arange(axes.days))
+        self.benchmark = benchmark or self._closed_when_full(
+            benchmark_levels(scenario), np.arange(axes.days)
+        )
         earnings = np.zeros((axes.days, len(axes.markets), axes.levels + 1))
         earnings[:, :, :-1] = axes.prices
         cancellations = np.zeros((axes.days, len(axes.markets), 2))
@@ -91,8 +99,8 @@ class Simulator:
         levels = table.transpose(0, 2, 1)[:, :, self.axes.occupancy_band]
         return self._closed_when_full(levels, self.axes.time_band)
 
-    def chunks(self, episodes: range) -> list[range]:
-        size = CHUNK_DAYS // self.axes.days
+    def chunks(self, episodes: range, days: int = CHUNK_DAYS) -> list[range]:
+        size = days // self.axes.days
         return [episodes[first : first + size] for first in range(0, len(episodes), size)]
 
     def guests(self, seed: int, stream: Stream, episodes: range) -> Guests:
@@ -118,6 +126,12 @@ class Simulator:
         return guests
 
     def play(self, policy: Policy, guests: Guests) -> Trace:
+        trace = self.blank_trace(guests)
+        self.play_on(policy, guests, trace, first_day=0)
+        return trace
+
+    def blank_trace(self, guests: Guests) -> Trace:
+        """As the first day begins."""
         days, episodes = guests.market.shape
         trace = Trace(
             market=guests.market,
@@ -127,7 +141,6 @@ class Simulator:
             revenue=self._opening_earnings[guests.market[0]] * guests.opening,
         )
         trace.sold[0] = guests.opening
-        self.play_on(policy, guests, trace, first_day=0)
         return trace
 
     def play_on(self, policy: Policy, guests: Guests, trace: Trace, first_day: int) -> None:
@@ -144,6 +157,20 @@ class Simulator:
             trace.level,
             trace.revenue,
         )
+
+    def revenue_from(
+        self, day: int, policy: Policy, guests: Guests, trace: Trace, episodes: NDArray[np.int64]
+    ) -> NDArray[np.float64]:
+        """What those episodes would earn from that day on, from where `trace` has them then."""
+        some = guests.take(episodes)
+        branch = self.blank_trace(some)
+        branch.sold[day], branch.rival_sold[day] = (
+            trace.sold[day, episodes],
+            trace.rival_sold[day, episodes],
+        )
+        branch.revenue[:] = 0
+        self.play_on(policy, some, branch, day)
+        return branch.revenue
 
     def visits(self, policy: Policy, chunks: Iterable[Guests]) -> NDArray[np.int64]:
         """Open days per [time band, occupancy band, market, level]."""

@@ -29,6 +29,7 @@ def session_document(session: Session, *, whole: bool = False) -> Document:
         "path": str(session.path),
         "scenario": session.conditions.scenario,
         "demand_assumed": session.conditions.demand_assumed,
+        "informed": session.conditions.informed,
         "editors": editors(state),
         "authors": authors(state),
         "evaluations": state.evaluations,

@@ -11,8 +11,9 @@ from ..session import Session
 from ..store.ranking import Curve
 from ..study.comparison import Comparison
 from ..summary import NOT_AUDITED, change_lines, session_notes
+from . import why as words
 from .html import render
-from .palette import hex_code, ink_on, level_colour
+from .palette import MONEY_COLOURS, hex_code, ink_on, level_colour
 from .rate_grid import RateGrid
 from .tables import (
     TextTable,
@@ -23,6 +24,7 @@ from .tables import (
     shown_sessions,
     study_table,
 )
+from .why import Why
 
 _PLOTTED = ("gap", "composition", "pooled", "reference_d1")
 
@@ -79,7 +81,14 @@ def _curves(series: Mapping[str, tuple[Curve, int]]) -> dict[str, object]:
 def _render(axes: Axes, **context: object) -> bytes:
     colours = [level_colour(level, axes.levels) for level in range(axes.levels)]
     codes = [(hex_code(colour), hex_code(ink_on(colour))) for colour in colours]
-    return render("report", axes=axes, colours=codes, **context)
+    return render(
+        "report",
+        axes=axes,
+        colours=codes,
+        words=words,
+        money=map(hex_code, MONEY_COLOURS),
+        **context,
+    )
 
 
 def session_page(session: Session) -> bytes:
@@ -112,6 +121,7 @@ def session_page(session: Session) -> bytes:
         session.axes,
         title=f"Pricing repair: {session.conditions.scenario}",
         findings=conclusion.findings if conclusion else [("not audited", "", NOT_AUDITED)],
+        why=Why(conclusion, session.explain()) if conclusion else None,
         changes=change_lines(changes, 60),
         notes=[*(conclusion.caveats if conclusion else []), *session_notes(session)],
         plots=plots,
@@ -149,6 +159,7 @@ def comparison_page(comparison: Comparison) -> bytes:
         findings=[
             ("", "", f"Earns most: {best['gap'][0]}. Closest in prices: {best['composition'][0]}.")
         ],
+        why=None,
         changes=(),
         notes=notes,
         plots=[_plot(key, intervals_of(comparison, key), revpar, first.margin) for key in _PLOTTED],

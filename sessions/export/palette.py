@@ -6,6 +6,16 @@ from typing import TypeAlias
 Colour: TypeAlias = tuple[int, int, int]
 
 _RAMP = ((59, 76, 140), (44, 122, 157), (52, 163, 141), (148, 196, 96), (247, 216, 84))
+MONEY_COLOURS = (
+    (236, 120, 60),
+    (246, 176, 128),
+    (250, 222, 198),
+    (236, 238, 241),
+    (206, 228, 244),
+    (150, 196, 232),
+    (86, 156, 214),
+)
+"""From the largest losses to the largest wins."""
 _DARK, _LIGHT = (16, 20, 24), (255, 255, 255)
 
 

@@ -34,11 +34,6 @@ class RateGrid:
         untested[tuple(np.array(unvisited, np.int64).reshape(-1, 3).T)] = True
         return cls(axes, table, start, untested)
 
-    def cells(self, market: int, band: int) -> Iterator[tuple[int, int, bool]]:
-        """A row's (level, start level, untested), by time band."""
-        arrays = (self.table, self.start, self.untested)
-        return zip(*(array[:, band, market].tolist() for array in arrays), strict=True)
-
     def change_rows(self) -> Iterator[list[object]]:
         """A header, and a row for each cell that changed."""
         axes = self.axes

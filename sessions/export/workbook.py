@@ -15,6 +15,8 @@ from openpyxl.worksheet.worksheet import Worksheet
 from ...engine.text import plain
 from .grid_sheets import GridSheet, GridSheets
 from .rate_grid import RateGrid
+from .tables import TextTable
+from .why import MONEY, PACE, Why
 
 _font = partial(Font, name="Calibri", size=11)
 _BOLD = _font(bold=True)
@@ -27,6 +29,7 @@ _FONTS = {
 }
 _UNFIT_FOR_A_TAB = re.compile(r"[\\/?*\[\]:]|^'|'$")
 _PROSE_WIDTH = 100
+MOST_LOSSES = 40
 
 
 def _sheet(book: Workbook, title: str, rows: Iterable[Sequence[object]]) -> Worksheet:
@@ -103,7 +106,10 @@ def _grid(book: Workbook, source: GridSheet, titled: bool) -> None:
 
 
 def grid_workbook(
-    grid: RateGrid, grids: GridSheets, sections: Sequence[tuple[str, Sequence[str]]]
+    grid: RateGrid,
+    grids: GridSheets,
+    sections: Sequence[tuple[str, Sequence[str]]],
+    why: Why | None,
 ) -> bytes:
     """The grid first, so that the file imports unchanged. `sections` are titles with prose."""
     book = _empty_book()
@@ -130,4 +136,52 @@ def grid_workbook(
             cell.font = _BOLD
     changed, untested = (about.cell(len(lines) - back, 1) for back in (2, 1))
     changed.font, changed.fill, untested.font = _BOLD, _FILL, _FONTS[False, True]
+    if why:
+        _explanation(book, why)
     return _saved(book)
+
+
+def _explanation(book: Workbook, why: Why) -> None:
+    axes = why.conclusion.axes
+    paces = [
+        (f"{market}, {name}", shares)
+        for n, market in enumerate(axes.markets)
+        for name, shares in why.paces(n).items()
+    ]
+    pace = TextTable(
+        "Share of rooms on the books",
+        (
+            "As each band of days begins",
+            *(f"from {first} out" for first, _ in axes.days_left),
+            "the night",
+        ),
+        [[name, *(f"{shares[day]:.0%}" for day in axes.time_edges)] for name, shares in paces],
+    )
+    parts = (
+        (why.changes(), ""),
+        (why.stress(), why.stress_words()),
+        (why.fixes(), why.fixes_words()),
+        (why.markets(), ""),
+        (why.regions(), MONEY),
+        (why.losses(MOST_LOSSES), why.found.rule),
+        (pace, PACE),
+    )
+    rows: list[Sequence[str]] = []
+    headings = []
+    for figures, about in parts:
+        if figures.rows:
+            headings += [len(rows) + 1, len(rows) + 2 + bool(about)]
+            rows += [
+                [figures.title],
+                *([[about]] if about else []),
+                figures.columns,
+                *figures.rows,
+                [],
+            ]
+    sheet = _sheet(book, "Why", rows)
+    sheet.column_dimensions["A"].width = _PROSE_WIDTH * 0.7
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        for cell in row:
+            side = "right" if cell.column != 1 else "left"
+            cell.alignment = Alignment(wrap_text=True, vertical="top", horizontal=side)
+            cell.font = _font(bold=number in headings)

@@ -14,6 +14,7 @@ from .documents import dumps, view_document
 from .grid_sheets import grid_sheets
 from .rate_grid import RateGrid
 from .rows import STEP_COLUMNS, Row, csv_bytes, session_rows, step_rows
+from .why import Why
 
 FORMATS = (".csv", ".xlsx", ".html", ".json")
 
@@ -83,15 +84,22 @@ def _grid(session: Session, kind: str) -> tuple[bytes, list[str]]:
         return data, layout_note + told
     from .workbook import grid_workbook
 
-    found = [NOT_AUDITED]
+    found, why = [NOT_AUDITED], None
     if conclusion := session.conclusion():
-        found = [*(finding.text for finding in conclusion.findings), *conclusion.caveats]
+        found, why = (
+            [finding.text for finding in conclusion.findings],
+            Why(conclusion, session.explain()),
+        )
+    lines = change_lines(changes, 200)
+    if why and why.found.changes:
+        lines = [f"{text}. About {a_year} a year." for text, _, a_year in why.changes().rows]
     sections = [
         ("Conclusion", found),
-        *([(title, change_lines(changes, 200))] if changes else []),
+        *([(title, lines)] if changes else []),
+        *([("How sure it is", [why.stress_words(), *why.conclusion.caveats])] if why else []),
         ("Notes", session_notes(session) + layout_note),
     ]
-    return grid_workbook(grid, sheets, sections), layout_note + told
+    return grid_workbook(grid, sheets, sections, why), layout_note + told
 
 
 def _report(session: Session, kind: str) -> bytes:

@@ -39,6 +39,14 @@ class Evaluation(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unkno
     traffic: Visits | None = None
 
 
+class Given(Struct, frozen=True, forbid_unknown_fields=True):
+    """A candidate that no editor proposed, and that costs no evaluation."""
+
+    parent: int
+    patch: Patch
+    evaluation: Evaluation
+
+
 class Header(Line, frozen=True, tag="session"):
     format: int
     version: str
@@ -55,6 +63,10 @@ class Header(Line, frozen=True, tag="session"):
     max_changes: Annotated[int, Meta(ge=1, le=limits.CELLS)] | None = None
     max_shift: Annotated[int, Meta(ge=1, le=limits.PRICES)] | None = None
     keep: tuple[Box, ...] = ()
+    informed: bool = False
+    """It follows an audit of the same hotel."""
+    carried: Given | None = None
+    """The table that it took over from that audit: candidate 1, and the first current one."""
 
 
 class Turn(Line, frozen=True, tag="turn"):
@@ -130,21 +142,13 @@ class TrafficShown(Line, frozen=True, tag="traffic"):
     """That of the candidates then in hand."""
 
 
-class Tidied(Struct, frozen=True, forbid_unknown_fields=True):
-    """The selector's own candidate, which costs no evaluation."""
-
-    parent: int
-    patch: Patch
-    evaluation: Evaluation
-
-
 class Locked(Line, frozen=True, tag="lock"):
     candidate: int
     selected: int
     """The selector's pick. If it is not the candidate, the operator overruled it."""
     safe: bool = False
     """The selector judged each finalist as tidied for a start grid."""
-    tidied: Tidied | None = None
+    tidied: Given | None = None
     """If its pick needed that. This is then the locked candidate, and the last."""
 
 

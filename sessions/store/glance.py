@@ -44,9 +44,11 @@ def glance_at(path: Path) -> Glance:
                 elif isinstance(event, Locked) and stage == "open":
                     stage = "locked"
                 elif isinstance(event, Proposed):
-                    work = f"{one_line(event.who, 30)}, {plural(event.candidate, 'evaluation')}"
+                    spent = plural(event.candidate - bool(header.carried), "evaluation")
+                    work = f"{one_line(event.who, 30)}, {spent}"
                     break
     except (RepairError, OSError, ValueError):
         return Glance(path, None, "cannot be read; open it to see why")
-    parts = (header.scenario.name, stage, work if time else "no patches")
+    informed = "informed" if header.informed else ""
+    parts = (header.scenario.name, informed, stage, work if time else "no patches")
     return Glance(path, time or header.time, " · ".join(filter(None, parts)))

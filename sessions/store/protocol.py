@@ -64,6 +64,11 @@ def check_header(header: Header) -> None:
     check_levels("start", header.start, axes.shape, axes)
     _check_counts(header.benchmark_counts, axes)
     _check_evaluation(header.evaluation, axes, header.cell_traffic)
+    if carried := header.carried:
+        if carried.parent:
+            raise BadInput("the carried table must build on the start table.")
+        check_patch(carried.patch, axes)
+        _check_evaluation(carried.evaluation, axes, header.cell_traffic)
     for box in header.keep:
         _check_box(box, axes)
     if header.layout:
@@ -78,8 +83,8 @@ def check_event(state: State, event: Event) -> None:
     check_open(state)
     if isinstance(event, Proposed):
         check_can_evaluate(state)
-        if event.candidate != state.evaluations + 1:
-            raise BadInput(f"candidate {state.evaluations + 1} should come next.")
+        if event.candidate != state.last_candidate + 1:
+            raise BadInput(f"candidate {state.last_candidate + 1} should come next.")
         check_parent(state, event.parent)
         _check_restart(state, event)
         check_patch(event.patch, state.axes)

@@ -16,6 +16,7 @@ from .events import (
     Decided,
     Ended,
     Event,
+    Given,
     Header,
     Kept,
     Locked,
@@ -28,7 +29,6 @@ from .formats import began_with_grid
 from .position import Position
 from .ranking import BestSoFar, Curve
 
-SELECTOR = "selector"
 IDLE_SECONDS = 300
 """A longer pause between events counts as this much active time."""
 
@@ -43,6 +43,7 @@ class Conditions(Struct, frozen=True, kw_only=True):
     held_out_episodes: int
     demand_assumed: bool
     from_grid: bool
+    informed: bool
     layout: Layout | None
 
     @classmethod
@@ -56,6 +57,7 @@ class Conditions(Struct, frozen=True, kw_only=True):
             held_out_episodes=scenario.episodes.held_out,
             demand_assumed=any(key.startswith(("demand", "markets")) for key in scenario.assumed),
             from_grid=began_with_grid(header),
+            informed=header.informed,
             layout=header.layout,
         )
 
@@ -122,6 +124,11 @@ class State:
         self.deciders: dict[str, None] = {}
         self.lock: Locked | None = None
         self.result: Result | None = None
+        self._given = 0
+        if header.carried:
+            entry = self._add_given(header.carried, "earlier audit", header.time)
+            self.best.offer(entry)
+            self.position.add(1, entry, accepted=True)
 
     @property
     def last_candidate(self) -> int:
@@ -129,7 +136,7 @@ class State:
 
     @property
     def evaluations(self) -> int:
-        return self.last_candidate - bool(self.lock and self.lock.tidied)
+        return self.last_candidate - self._given
 
     @property
     def refusals(self) -> int:
@@ -198,19 +205,17 @@ class State:
             self.ended = event
         elif isinstance(event, Locked):
             self.lock = event
-            if tidied := event.tidied:
-                made = Proposed(
-                    time=event.time,
-                    candidate=event.candidate,
-                    parent=tidied.parent,
-                    who=SELECTOR,
-                    origin="editor",
-                    patch=tidied.patch,
-                    evaluation=tidied.evaluation,
-                )
-                self.archive.candidates.append(self._entry(made))
+            if event.tidied:
+                self._add_given(event.tidied, "selector", event.time)
         elif not isinstance(event, Cap):
             self.result = event.result
+
+    def _add_given(self, given: Given, who: str, time: float) -> Entry:
+        number = self.last_candidate + 1
+        event = Proposed(time, number, given.parent, who, "editor", given.patch, given.evaluation)
+        self.archive.candidates.append(entry := self._entry(event))
+        self._given += 1
+        return entry
 
     def _entry(self, event: Proposed | Refused) -> Entry:
         made = event if isinstance(event, Proposed) else None

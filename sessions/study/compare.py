@@ -84,10 +84,14 @@ def _entrant(session: Session, header: Header, name: str) -> Entrant:
             f"{session.path} is not audited, and comparing never audits. "
             "Audit the sessions together first: repair-console audit FILE FILE"
         )
+    who = " + ".join(sorted(authors(state))) or (
+        "carried table" if header.carried else "start table"
+    )
     return Entrant(
         name=name,
         path=str(session.path),
-        who=" + ".join(sorted(authors(state))) or "start table",
+        who=f"{who}, informed" if header.informed else who,
+        informed=header.informed,
         served_models=served_models(state),
         seed=header.seed,
         budget=header.budget,
@@ -224,6 +228,8 @@ def _conditions(entrants: list[Entrant]) -> list[str]:
         if len(kinds) > 1:
             parts = [f"{describe(same[0])} for {_named(same, entrants)}" for same in kinds]
             notes.append(f"{title}: {'; '.join(parts)}.")
+    if informed := [entrant.name for entrant in entrants if entrant.informed]:
+        notes.append(f"Informed by an earlier audit, and so no blind test: {_some(informed)}.")
     if overruled := [entrant.name for entrant in entrants if entrant.overruled_selector]:
         notes.append(f"The operator overruled the selector in: {_some(overruled)}.")
     return notes

@@ -16,6 +16,7 @@ class Entrant(Struct, frozen=True):
     budget: int | None
     cell_traffic: bool
     rules: str
+    informed: bool
     evaluations: int
     active_seconds: float
     tokens: int

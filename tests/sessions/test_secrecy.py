@@ -8,7 +8,16 @@ import openpyxl
 import pytest
 
 from repair_console.engine.sim import draws
-from repair_console.sessions.api import Editor, Session, Setup, new_session, run
+from repair_console.sessions.api import (
+    Editor,
+    NotAllowed,
+    Session,
+    Setup,
+    carry_on,
+    explain,
+    new_session,
+    run,
+)
 from support.console import console
 
 SEED = 864209753
@@ -79,6 +88,15 @@ def test_no_hidden_object_can_be_reached_from_what_an_editor_is_given():
     assert not leaks(str([thing for thing in reached.values() if isinstance(thing, int | float)]))
 
 
+def test_nothing_is_explained_before_the_audit_even_once_locked():
+    with new_session("a.jsonl", Setup("hotel.toml", SEED)) as session:
+        for _ in range(2):
+            for call in (session.explain, lambda: explain("a.jsonl"), lambda: carry_on("a.jsonl")):
+                with pytest.raises(NotAllowed, match="not audited"):
+                    call()
+            session.lock()
+
+
 def test_no_command_or_export_shows_anything_hidden(cli):
     commands = [
         f"new a.jsonl --scenario hotel.toml --seed {SEED}",
@@ -89,11 +107,15 @@ def test_no_command_or_export_shows_anything_hidden(cli):
         *(f"show a.jsonl {flag}" for flag in ("", "--json", "--prompt")),
         "replay a.jsonl --json",
         "compare a.jsonl b.jsonl",
+        "explain a.jsonl",
+        "explain a.jsonl --json",
+        "new c.jsonl --from a.jsonl",
+        "new c.jsonl --from a.jsonl --fixes 2",
         *(f"export a.jsonl --to out.{kind}" for kind in ("csv", "json", "html", "xlsx")),
         "export a.jsonl --to out.steps.json --steps",
     ]
     printed = [cli(command) for command in commands]
-    assert [result.status for result in printed].count(0) == len(commands) - 2
+    assert [result.status for result in printed].count(0) == len(commands) - 6
     exports = [path.read_text() for path in Path().glob("out.*") if path.suffix != ".xlsx"]
     book = openpyxl.load_workbook("out.xlsx")
     assert not leaks(str(printed) + "".join(exports) + str([list(sheet.values) for sheet in book]))
@@ -104,7 +126,7 @@ async def test_no_screen_shows_anything_hidden():
     new_session("a.jsonl", Setup("hotel.toml", SEED)).close()
     seen = ""
     async with console("a.jsonl", size=(160, 48)) as operator:
-        for key in ("s", "a", "f", "i", "h", "v", "?", "R", "A", "n"):
+        for key in ("s", "a", "f", "i", "h", "c", "t", "v", "?", "R", "A", "n"):
             await operator.press(key)
             seen += operator.text()
             if operator.screen_name not in ("Workbench", "StartScreen"):

@@ -154,7 +154,7 @@ def test_the_city_grid_goes_out_as_it_came_in_with_its_changes(cli):
     cli("export a.jsonl --to new.xlsx")
     cli("export a.jsonl --to changes.csv --changes")
     book = openpyxl.load_workbook("new.xlsx")
-    assert book.sheetnames == ["Rates", "Changes", "About"] and book["Rates"]["C18"].font.b
+    assert book.sheetnames == ["Rates", "Changes", "About", "Why"] and book["Rates"]["C18"].font.b
     assert list(book["Changes"].values)[1][:6] == ("high", "3 to 0 days", "86 to 95%", 135, 155, 1)
     assert "high,3 to 0 days,86 to 95%,135,155,1" in Path("changes.csv").read_text()
 

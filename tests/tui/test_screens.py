@@ -10,6 +10,7 @@ from repair_console.sessions.store.reading import read_header
 from repair_console.tui.console.app import RepairConsole
 from repair_console.tui.console.screens import (
     archive,
+    audit,
     changes,
     compare,
     fit,
@@ -153,7 +154,7 @@ def test_every_command_has_an_action_and_no_key_that_terminals_take():
         "fit": fit.FitScreen,
         "changes": changes.ChangesDialog,
         "result": result.ResultScreen,
-        "dialog": result.AuditDialog,
+        "dialog": audit.AuditDialog,
         "inspector": inspector.Inspector,
         "archive": archive.ArchiveDialog,
     }

@@ -26,6 +26,8 @@ class Command(StrEnum):
     APPLY = auto()
     UNDO = auto()
     AUDIT = auto()
+    EXPLAIN = auto()
+    CHECK = auto()
     REPLAY = auto()
     COMPARE = auto()
     STUDY = auto()
@@ -129,7 +131,10 @@ def command_parser() -> ArgumentParser:
     _setup_flags(sub)
     _llm_flags(sub)
 
-    _setup_flags(command(Command.NEW, "start an empty session", "one"))
+    sub = command(Command.NEW, "start a session, empty or from an audited one", "one")
+    sub.add_argument("--from", dest="audited", type=Path, metavar="FILE", help="take its table")
+    sub.add_argument("--fixes", type=int, metavar="N", help="and its first fixes; default: none")
+    _setup_flags(sub)
 
     sub = command(Command.SHOW, "print what an editor may see", "one")
     sub.add_argument("--prompt", action="store_true", help="the text that an LLM would get")
@@ -146,6 +151,15 @@ def command_parser() -> ArgumentParser:
     sub.add_argument(
         "--candidate", type=_candidate, metavar="ID|current", help="default: the selector's pick"
     )
+
+    explain = command(Command.EXPLAIN, "say where an audited table's money went", "one")
+    sub = command(Command.CHECK, "audit your grid as it is, and explain the result")
+    sub.add_argument("--scenario", metavar="S", help=_SCENARIOS)
+    sub.add_argument("--start", type=Path, metavar="GRID", required=True, help="a CSV or .xlsx")
+    sub.add_argument("--seed", type=int, metavar="N", help="default: a fresh one")
+    sub.add_argument("--out", type=Path, metavar="FILE", help="default: in your data folder")
+    for each in (explain, sub):
+        each.add_argument("--fixes", type=int, default=5, metavar="N", help="default: 5")
 
     command(Command.REPLAY, "verify sessions by simulating them again", "many")
     command(Command.COMPARE, "show audited sessions side by side", "many")

@@ -20,6 +20,7 @@ from ...sessions.store.paths import session_files
 from ...sessions.summary import assumed_text, grid_notes, standing, tidied_text
 from ..render.result import ResultView
 from ..render.view import PrintedView, report_table, step_line
+from .arguments import has_setup
 from .errors import complain
 from .output import note, progress, say, tell
 
@@ -41,10 +42,23 @@ def print_session(session: Session) -> None:
     if conclusion := session.conclusion():
         say(ResultView(conclusion), "", *filter(None, [tidied_text(session.state)]))
     say(standing(session))
+    if conclusion:
+        say(f"Why, and what next: repair-console explain {shlex.quote(str(session.path))}")
+
+
+def _carried_on(args: Namespace) -> Session:
+    from ...sessions.follow_up import carry_on
+
+    if has_setup(Namespace(**vars(args) | {"seed": None, "budget": None})):
+        raise BadInput("--from copies the set-up. Only --seed and --budget go with it.")
+    fixes = args.fixes or 0
+    return carry_on(args.audited, args.file, fixes=fixes, seed=args.seed, budget=args.budget)
 
 
 def new_command(args: Namespace) -> None:
-    with start_session(args, args.file) as session:
+    if args.fixes is not None and not args.audited:
+        raise BadInput("--fixes goes with --from FILE.")
+    with _carried_on(args) if args.audited else start_session(args, args.file) as session:
         tell(args, session_document(session), f"Started {standing(session)}")
 
 

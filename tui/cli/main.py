@@ -70,6 +70,10 @@ def _handler(command: Command) -> Callable[[Namespace], int | None]:
         from .fit import fit_command
 
         return fit_command
+    if command in (Command.EXPLAIN, Command.CHECK):
+        from .explain import check_command, explain_command
+
+        return check_command if command is Command.CHECK else explain_command
     if command is Command.RUN:
         from .run import run_command
 

@@ -13,7 +13,9 @@ from ...engine.model.axes import Box
 from ...engine.model.changes import Change
 from ...engine.model.rectangle_text import spans_text
 from ...sessions.effects import Effect, drop, effects
+from ...sessions.export.why import Why
 from ...sessions.export.write import export
+from ...sessions.follow_up import carry_on
 from ...sessions.run.interruptible import Interruptible, Sidecar
 from ...sessions.run.loop import Run
 from ...sessions.run.resume import EditorChoice, editor_to_offer
@@ -134,6 +136,13 @@ class Controller:
         assert conclusion
         _ = conclusion.changes  # worked out here, off the screen's thread
         return conclusion
+
+    def explain(self, conclusion: Conclusion) -> Why:
+        return Why(conclusion, self._session.explain())
+
+    def carry_on(self, fixes: int) -> Path:
+        with carry_on(self.saved_path(), fixes=fixes) as session:
+            return session.path
 
     def export(self, target: Path) -> list[str]:
         return export(self._session, target)

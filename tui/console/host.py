@@ -16,6 +16,9 @@ from .worker import Worker
 Value = TypeVar("Value")
 Failed = Callable[[RepairError], object]
 
+CHECK = "check"
+"""In place of an editor: audit the start grid as it is."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Form:

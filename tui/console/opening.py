@@ -16,7 +16,7 @@ from ...sessions.store.paths import typed_path
 from ..render.comparison import ComparisonView
 from ..settings import Settings
 from .controller import Controller
-from .host import Form
+from .host import CHECK, Form
 from .screens import workbench  # noqa: F401 (loaded here, so that the screen's thread need not)
 from .screens.compare import CompareScreen
 from .screens.replay import ReplayScreen, read_recording
@@ -36,7 +36,8 @@ def reopen(path: Path, editor: str | None, settings: Settings) -> Controller:
 
 
 def create(form: Form, settings: Settings) -> Controller:
-    _check_editor(form.editor)
+    editor = None if form.editor == CHECK else form.editor
+    _check_editor(editor)
     digits = form.budget.replace(",", "")
     if digits and not (digits.isdecimal() and len(digits) < 20):
         raise BadInput(f"the budget {quoted(form.budget)} is not a whole number.")
@@ -47,7 +48,10 @@ def create(form: Form, settings: Settings) -> Controller:
         start=typed_path(form.start) if form.start else None,
         cell_traffic=form.cell_traffic,
     )
-    return Controller(new_session(None, setup), settings, form.editor)
+    session = new_session(None, setup)
+    if form.editor == CHECK:
+        session.lock(0)
+    return Controller(session, settings, editor)
 
 
 def replay_screen(path: Path) -> MakeScreen:

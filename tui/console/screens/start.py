@@ -19,7 +19,7 @@ from ....editors.names import SUMMARIES, default_editor
 from ....engine.errors import RepairError
 from ....engine.files.names import EXPORT_KINDS
 from ....engine.text import one_line, plain
-from ..host import CompareSessions, Form, OpenSession, ReplaySession, StartSession
+from ..host import CHECK, CompareSessions, Form, OpenSession, ReplaySession, StartSession
 from ..widgets.key_bar import KeyBar
 from ..widgets.paging import ChangingList
 from ..widgets.toggle import Toggle
@@ -44,10 +44,11 @@ as the scenario, and your rate grid to start from."""
 
 def editor_options(extra: str | None = None) -> list[Option]:
     names = SUMMARIES if not extra or extra in SUMMARIES else {extra: "your own"} | SUMMARIES
-    return [
-        Option(Text.assemble((f"{one_line(name):<10} ", "bold"), summary), id=name)
-        for name, summary in names.items()
-    ]
+    return [_option(name, summary) for name, summary in names.items()]
+
+
+def _option(name: str, summary: str) -> Option:
+    return Option(Text.assemble((f"{one_line(name):<10} ", "bold"), summary), id=name)
 
 
 def _recent_paths() -> list[Path]:
@@ -204,6 +205,11 @@ class StartScreen(Page[None]):
         if editors.highlighted == old and not self.console.first_editor:
             editors.highlighted = new
         self._from_grid = from_grid
+        if from_grid:
+            editors.add_option(_option(CHECK, "is my grid good? Audit it as it is"))
+        else:
+            editors.remove_option(CHECK)
+        self.query_one("#new").set_class(from_grid, "check")
         self.query_one(Toggle).value = from_grid and not scenario.startswith("blind")
 
     @on(Input.Submitted)

@@ -20,10 +20,11 @@ from ...render.words import tidy_patch
 from ..controller import Controller
 from ..host import LeaveSession, ReplaySession
 from .archive import ArchiveDialog
+from .audit import AuditDialog
 from .base import bindings_for
 from .editors import EditorDialog
 from .export import ExportDialog
-from .result import AuditDialog, ResultScreen
+from .result import ResultScreen
 from .reviewing import Reviewing
 from .working import Job
 
@@ -116,6 +117,8 @@ class Workbench(Reviewing):
             Text(f"{snapshot.evaluations:,}/" + (f"{budget:,}" if budget else "∞")),
             Text.assemble("mismatch ", (f"{snapshot.mismatch:.3f}", "bold")),
         ]
+        if snapshot.conditions.informed:
+            parts.insert(1, Text("informed", "italic"))
         if snapshot.usage:
             wide = self.size.width >= 110
             parts.append(Text(snapshot.usage if wide else f"{snapshot.tokens:,} tok"))
@@ -284,7 +287,9 @@ class Workbench(Reviewing):
     def _show_result(self, conclusion: Conclusion) -> None:
         if self.is_active:
             actions = {"export": self.action_export, "replay": self.action_replay}
-            self.app.push_screen(ResultScreen(self.snapshot, conclusion, **actions))
+            self.app.push_screen(
+                ResultScreen(self.snapshot, conclusion, self._controller, **actions)
+            )
 
     def action_replay(self) -> None:
         self._controller.stop.set()

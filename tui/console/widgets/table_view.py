@@ -1,5 +1,6 @@
 """The table: a heat map per market, with a cursor and a rectangular selection."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -54,6 +55,8 @@ class TableView(Lines):
         self.cursor: Cell = (0, 0, 0)
         self._corner = self.cursor
         self.shading = True
+        self.repaint: Callable[[Cell, str, bool], tuple[str, Style]] | None = None
+        """Given a cell, its mark and whether it is selected, it gives another mark and style."""
         self.cell_width, self.pitch = 2, 2 * axes.time_bands + 2
         self._prices = self._tight = False
         self._labels = occupancy_column(axes)
@@ -223,6 +226,8 @@ class TableView(Lines):
                     mark = "[" if time == t0 else "]"
                 selected, fade = inside and t0 <= time <= t1, (3 - shade) * shading
                 style = _style(level, axes.levels, bool(move), selected, fade, dark)
+                if self.repaint:
+                    mark, style = self.repaint((time, band, market), mark, selected)
                 text = mark + labels[level].rjust(width - 1)
                 if self._tight and not time:  # left unpainted, to part the markets
                     closes = market and o0 <= band <= o1 and m0 < market <= m1 + 1

@@ -1,0 +1,1 @@
+"""Why an audit came out as it did. Nothing here may run before the lock."""
