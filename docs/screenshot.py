@@ -14,10 +14,11 @@ from support.console import console, screenshot
 
 async def main(folder):
     path = Path(folder, "session.jsonl")
-    new_session(path, Setup(seed=1)).close()
-    async with console(path, "surface", size=(160, 48)) as operator:
-        await operator.patch("market weak =100")
-        await operator.press(*"sasxsx", "E", "home", "enter", "s", "up", "up", "right", "right")
+    examples = Path(__file__).with_name("examples")
+    setup = Setup(examples / "harbour.toml", 1, start=examples / "harbour-rates.csv")
+    new_session(path, setup).close()
+    async with console(path, size=(140, 40)) as operator:
+        await operator.press(*"sasas")
         Path(__file__).with_name("console.svg").write_text(screenshot(operator.app), "utf-8")
 
 

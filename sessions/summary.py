@@ -65,8 +65,8 @@ def tidied_text(state: State) -> str:
     if not (tidied := state.lock and state.lock.tidied):
         return ""
     return (
-        f"The selector tidied candidate {tidied.parent}, so that no price newly falls as the hotel "
-        "fills and no change is left that no episode tested."
+        f"The selector tidied candidate {tidied.parent}: no price newly falls as the hotel fills, "
+        "and an untested cell changes only to avoid that, or to keep a rectangle whole."
     )
 
 

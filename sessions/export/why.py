@@ -62,11 +62,13 @@ class Why:
 
     def _cell(self, cell: Cell) -> list[str]:
         axes, (t, o, m), gap = self.conclusion.axes, cell, float(self.cells[cell])
-        met = self.found.benchmark_met[t][o][m]
+        theirs = axes.price_words(self.reference[cell])
+        if gap and self.reference[cell] == self.conclusion.table[cell]:
+            theirs = f"mostly {theirs}"  # it can vary within a cell
         return [
             place_words(((t, t), (o, o), (m, m)), axes),
             axes.price_words(self.conclusion.table[cell]),
-            axes.price_words(self.reference[cell]) if met else "never there",
+            theirs if self.found.benchmark_met[t][o][m] else "never there",
             self._gap(Interval(gap, gap, gap)),
             self.conclusion.a_year(gap),
         ]
@@ -74,7 +76,7 @@ class Why:
     def cell_words(self, cell: Cell) -> str:
         place, ours, theirs, per_room, a_year = self._cell(cell)
         money = f"{per_room} per room, about {a_year} a year" if self.cells[cell] else "no money"
-        return f"{place}\nYours {ours} · the benchmark's {theirs} · {money}"
+        return f"{place}\nYours {ours} · benchmark {theirs} · {money}"
 
     def losses(self, most: int) -> TextTable:
         order = np.argsort(self.cells, axis=None, kind="stable")[:most]

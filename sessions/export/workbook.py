@@ -12,6 +12,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
+from ...engine.files.grids.xlsx import EXPLANATION_TITLE
 from ...engine.text import plain
 from .grid_sheets import GridSheet, GridSheets
 from .rate_grid import RateGrid
@@ -166,8 +167,8 @@ def _explanation(book: Workbook, why: Why) -> None:
         (why.losses(MOST_LOSSES), why.found.rule),
         (pace, PACE),
     )
-    rows: list[Sequence[str]] = []
-    headings = []
+    rows: list[Sequence[str]] = [[EXPLANATION_TITLE], []]
+    headings = [1]
     for figures, about in parts:
         if figures.rows:
             headings += [len(rows) + 1, len(rows) + 2 + bool(about)]

@@ -183,7 +183,7 @@ async def test_the_console_checks_a_grid_shows_each_tab_and_goes_on_with_fixes()
         await operator.press("tab")
         before = operator.text()
         await operator.press("left")
-        assert "the benchmark's" in before and operator.text() != before
+        assert "· benchmark" in before and operator.text() != before
         for words in ("The benchmark was", "Rooms on the books", "hindsight", "meets other demand"):
             await operator.press("tab")
             assert words in " ".join(operator.text().split())

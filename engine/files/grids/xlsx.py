@@ -25,6 +25,9 @@ _MOST_UNZIPPED = 20 * limits.INPUT_BYTES
 _LITERAL = re.compile(r'\[\$([^\]-]+)[^\]]*\]|"([^"]*)"|\\?([$€£¥])|\[[^\]]*\]|[_\\].')
 """The text that a number format adds to the number."""
 
+EXPLANATION_TITLE = "Why the audit came out as it did"
+"""It heads a sheet of an export, whose tables are no rate grids."""
+
 
 def workbook_sheets(path: Path) -> list[Sheet]:
     data = io.BytesIO(read_bytes(path))
@@ -35,6 +38,8 @@ def workbook_sheets(path: Path) -> list[Sheet]:
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
             book: Any = openpyxl.load_workbook(data, read_only=True, data_only=True)
             for source in book.worksheets:
+                if source["A1"].value == EXPLANATION_TITLE:
+                    continue
                 sheets.append(sheet := Sheet(one_line(source.title, 31), []))
                 if source.sheet_state != "visible":
                     sheet.hidden.append(f'the hidden sheet "{sheet.name}"')

@@ -132,7 +132,7 @@ class ResultScreen(Page[None]):
         }
         keys = own.get(tab, [("↑↓", "Scroll")])
         self.show_keys(
-            "next_tab", *keys, "export", ("close", "Table"), "replay", "sessions", "help", "quit"
+            "next_tab", *keys, "export", ("close", "Table"), "replay", "sessions", "quit", "help"
         )
 
     def action_tab(self, number: int) -> None:

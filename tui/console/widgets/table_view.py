@@ -229,6 +229,8 @@ class TableView(Lines):
                 if self.repaint:
                     mark, style = self.repaint((time, band, market), mark, selected)
                 text = mark + labels[level].rjust(width - 1)
+                if mark not in "[]" and not self._tight:  # beside its own price
+                    text = (mark + labels[level]).rjust(width)
                 if self._tight and not time:  # left unpainted, to part the markets
                     closes = market and o0 <= band <= o1 and m0 < market <= m1 + 1
                     closes = closes and t1 == axes.time_bands - 1 and self.pitch == end * width
