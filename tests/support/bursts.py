@@ -10,7 +10,7 @@ PAGE_DOWN = "\x1b[6~"
 CLICK = "\x1b[<0;10;14M\x1b[<0;10;14m"
 ESCAPE = "\x1b[27u"
 _KEYS = [
-    *"saxe fE:+-uUhirwbtvARXn?ocT[]\t",
+    *"saxe fE:+-uUhirwbtvARXn?ocdkNT[]\t",
     *["\r", ESCAPE] * 5,
     *["\x10", "R", "n", "?", PAGE_DOWN, "\x1b[B"] * 2,
     *("\x1b[A", "\x1b[C", "\x1b[D", "\x1b[Z", "\x1b[H", "\x1b[F", "\x1bOP"),
