@@ -29,7 +29,7 @@ _FONTS = {
     for changed, untested in product((False, True), repeat=2)
 }
 _UNFIT_FOR_A_TAB = re.compile(r"[\\/?*\[\]:]|^'|'$")
-_PROSE_WIDTH = 100
+_PROSE_WIDTH = 76
 MOST_LOSSES = 40
 
 
@@ -180,8 +180,12 @@ def _explanation(book: Workbook, why: Why) -> None:
                 [],
             ]
     sheet = _sheet(book, "Why", rows)
-    sheet.column_dimensions["A"].width = _PROSE_WIDTH * 0.7
+    sheet.column_dimensions["A"].width = _PROSE_WIDTH
     for number, row in enumerate(sheet.iter_rows(), 1):
+        lines = [
+            1 + len(text) // (_PROSE_WIDTH - 5) + text.count("\n") for text in rows[number - 1]
+        ]
+        sheet.row_dimensions[number].height = 15 * max(lines, default=1)
         for cell in row:
             side = "right" if cell.column != 1 else "left"
             cell.alignment = Alignment(wrap_text=True, vertical="top", horizontal=side)
