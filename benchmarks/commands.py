@@ -78,13 +78,15 @@ def study():
     numpy = seconds(lambda: baselines.numpy(table), 50)
     folders = iter("abc")
     took = seconds(
-        lambda: command("study {SEARCHES} --seeds 1 --out", next(folders)),
+        lambda: command(f"study {SEARCHES} --seeds 1 --out", next(folders)),
         3,
     )
     sessions = json.loads(command(f"study {SEARCHES} --seeds 1 --out a --json"))["sessions"]
     evaluations = sum(session["evaluations"] for session in sessions)
     ratio = took / (numpy * evaluations)
     report(f"study, {evaluations:,} evaluations", duration(took), ratio, most=0.1)
+    whole = seconds(lambda: command("study --seeds 1 --out whole"), 1)
+    report("the default study, which adds mend", duration(whole), whole / (numpy * evaluations))
     one, two = (
         seconds(
             lambda j=j: command(f"study {SEARCHES} --seeds 10 --jobs {j} --out {j}"),

@@ -72,7 +72,7 @@ class Family:
         self._ranked = not edges
         self._moves = np.reshape(moves, (len(moves), -1))
         self._stretches = np.reshape(stretches, (len(stretches), -1))
-        self._occupancy = _centres(occupancy_edges)[:, None]
+        self._occupancy = _centres(occupancy_edges)
         groups = axes.region_shape[2]
         by_market = benchmark.reshape(-1, groups, axes.levels).sum(axis=0)
         lowest = (by_market.cumsum(axis=1) >= ENOUGH_VISITS).argmax(axis=1)
@@ -101,8 +101,11 @@ class Family:
         frontier = np.maximum.accumulate(frontier, axis=1)
         if self._ranked:
             frontier = np.minimum.accumulate(frontier, axis=2)
-        beyond = self._occupancy > np.moveaxis(frontier, 3, 0)[:, :, :, None]
+        # Occupancy goes innermost, as NumPy is slow over a short last axis.
+        beyond = self._occupancy > np.moveaxis(frontier, 3, 0).copy()[..., None]
         lowest = np.rint(self._lowest + self._rise * np.maximum(1 + shapes[:, -1:], 0))
         lowest = np.maximum.accumulate(np.minimum(lowest, self._top), axis=1).astype(np.uint8)
-        levels = beyond.sum(axis=0, dtype=np.uint8)
-        return np.ascontiguousarray(np.maximum(levels, lowest[:, None, None])[..., self._place])
+        levels = np.maximum(
+            beyond.view(np.uint8).sum(axis=0, dtype=np.uint8), lowest[:, None, :, None]
+        )
+        return np.ascontiguousarray(levels[:, :, self._place].swapaxes(2, 3))
