@@ -93,6 +93,7 @@ def keys():
     cases = (
         ("move", session(), "", moves, cursor),
         ("move, with a search at full speed", str(endless.path), "f", moves, cursor),
+        ("move, while mend thinks", session(fine), " ", moves[:12], cursor),
         ("move, with 10,000 candidates", long, "", moves, cursor),
         ("move, on a 30×50×3 table", session(fine), "", moves, cursor),
         ("preview a draft", session(), "w", "+-" * 20, draft),
@@ -111,15 +112,17 @@ def keys():
         ("replay, forward through 10,000", long, "R", [RIGHT] * 40, finding(r"event [\d,]+")),
     )
     for name, path, lead, presses, probe in cases:
-        with Terminal(PROGRAM, "open", path, "--editor", "guided", size=(160, 48)) as terminal:
+        editor = "mend" if "mend" in name else "guided"
+        with Terminal(PROGRAM, "open", path, "--editor", editor, size=(160, 48)) as terminal:
             terminal.expect("saved")
             terminal.send(lead)
-            settled = time.monotonic() + 1
+            settled = time.monotonic() + (0.1 if editor == "mend" else 1)
             while time.monotonic() < settled:
                 terminal.read(0.02)
             taken = latencies(terminal, presses, probe)
             slow = quantiles(taken, n=20, method="inclusive")[-1]
             report(name, f"median {duration(median(taken))}", slow * 1000, " ms", most=33)
+            assert editor != "mend" or "running" in terminal.text()
             if lead == "f":
                 assert "running" in terminal.text()
                 asked = time.perf_counter()

@@ -31,7 +31,7 @@ def test_the_default_study_runs_every_arm_and_flags_misleading_alignment(cli):
     assert (groups["random"]["misleading"], groups["surface"]["misleading"]) == (1, 0)
     sessions = [events(path) for path in Path("s").rglob("*.jsonl")]
     assert max(s[-2]["time"] for s in sessions) <= min(s[-1]["time"] for s in sessions)
-    assert cli("replay s").out.count(": ok") == 7
+    assert cli("replay s").out.count(": ok") == 8
 
 
 def test_it_resumes_and_grows_but_refuses_other_flags_and_late_editors(cli):
