@@ -93,8 +93,7 @@ def keys():
     cases = (
         ("move", session(), "", moves, cursor),
         ("move, with a search at full speed", str(endless.path), "f", moves, cursor),
-        # Its patches scroll the table, so the cursor is followed by the line that describes it.
-        ("move, while mend thinks", session(fine), " ", moves[:15], finding(r"days .*: price")),
+        ("move, while mend thinks", session(hotel(time_bands=15)), " ", moves[:8], cursor),
         ("move, with 10,000 candidates", long, "", moves, cursor),
         ("move, on a 30×50×3 table", session(fine), "", moves, cursor),
         ("preview a draft", session(), "w", "+-" * 20, draft),

@@ -1,10 +1,12 @@
 """The same three policies, in hotels whose demand is not what the scenario says."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 from msgspec.structs import replace
 
+from ...engine.errors import BadInput
 from ...engine.model.scenario import Market, Scenario
 from ...engine.sim.demand import share
 from ...engine.sim.draws import Stream
@@ -66,7 +68,8 @@ def stresses(
     hotel = replace(scenario.hotel, prices=(*prices, *(CHEAPER * p for p in prices)), rate_names=())
     ours = [p._replace(levels=p.levels + levels * (p.levels == levels)) for p in policies]
     rival = policies[1]._replace(levels=policies[1].levels + levels)
-    yield stress(name, replace(scenario, hotel=hotel), rival, ours)
+    with suppress(BadInput):  # its demand takes four times the memory, which may pass the limit
+        yield stress(name, replace(scenario, hotel=hotel), rival, ours)
 
 
 def _keener(scenario: Scenario, market: Market, by: float, price: float) -> Market:

@@ -135,6 +135,8 @@ class Why:
 
     def stress_words(self) -> str:
         about = "Every policy stays as it is, and meets other demand."
+        if not any(stress.name.startswith("rival") for stress in self.found.stress):
+            about += " A cheaper rival is left out: this hotel is too large to simulate one."
         if (self.conclusion.table == self.conclusion.start).all():
             return about
         worse = [s.name for s in self.found.stress if s.versus_start.high < 0]

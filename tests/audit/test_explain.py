@@ -20,6 +20,7 @@ from repair_console.engine.sim.demand import reference_shares
 from repair_console.engine.sim.draws import Stream
 from repair_console.engine.sim.simulator import Simulator
 from repair_console.sessions.api import (
+    BadInput,
     Session,
     Setup,
     carry_on,
@@ -193,3 +194,14 @@ async def test_the_console_checks_a_grid_shows_each_tab_and_goes_on_with_fixes()
     moved = state.table != state.rules.start
     assert moved.sum() == moved[rectangle(first.edit.spans(state.axes))].sum() > 0
     assert not Session(operator.session.path, write=False).state.lock
+
+
+def test_a_hotel_too_large_for_a_cheaper_rival_is_still_explained(cli, monkeypatch):
+    def refuse_long_ladders(scenario, rival):
+        if len(scenario.hotel.prices) > 7:
+            raise BadInput("too large")
+        return Simulator(scenario, rival)
+
+    monkeypatch.setattr("repair_console.audit.explain.stress.Simulator", refuse_long_ladders)
+    cli("run --editor projection --audit --out a.jsonl")
+    assert "cheaper rival is left out" in " ".join(cli("explain a.jsonl --fixes 0").out.split())

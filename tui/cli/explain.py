@@ -5,6 +5,8 @@ from argparse import Namespace
 
 import msgspec
 
+from ...audit.explain.explanation import MOST_FIXES
+from ...engine import limits
 from ...sessions.export.documents import session_document
 from ...sessions.export.why import Why
 from ...sessions.follow_up import check_grid
@@ -38,6 +40,7 @@ def explain_command(args: Namespace) -> None:
 
 
 def check_command(args: Namespace) -> None:
+    limits.check_range("--fixes", args.fixes, 0, MOST_FIXES)
     session = check_grid(args.scenario, args.start, args.out, seed=args.seed)
     for line in filter(None, (*grid_notes(session.conditions), assumed_text(session.conditions))):
         note(line)
