@@ -11,10 +11,9 @@ from ..engine.model.patch import patch_between, shift_cells
 from ..engine.text import plural
 from ..engine.validation import path_argument
 from .session import Session
-from .setup import Setup, header_for, new_session, seed_for
+from .setup import Setup, header_for, new_session, seed_for, unused_path
 from .store.events import Given
 from .store.journal import Journal
-from .store.paths import check_absent, fresh_path
 from .store.reading import read_header
 
 
@@ -36,7 +35,7 @@ def carry_on(
     """A new session at the audited table and its first `fixes`, with episodes of its own."""
     from .simulation import Simulation
 
-    check_absent(path := path_argument("the session", path) if path else fresh_path())
+    path = unused_path(path)
     earlier = Session(audited, write=False)
     state, axes, old = earlier.state, earlier.axes, read_header(earlier.path)
     edits = [fix.edit for fix in earlier.explain(fixes).fixes]

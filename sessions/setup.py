@@ -112,6 +112,13 @@ def header_for(problem: Problem, seed: int, budget: int | None, cell_traffic: bo
     )
 
 
+def unused_path(given: str | Path | None) -> Path:
+    """For a new session: by default in the user's data folder."""
+    path = path_argument("the session", given) if given else fresh_path()
+    check_absent(path)
+    return path
+
+
 def new_session(
     path: str | Path | None = None,
     setup: Setup | None = None,
@@ -123,8 +130,7 @@ def new_session(
 
     With `editor`, the file begins with that editor's turn, so it can be resumed from any moment.
     """
-    path = path_argument("the session", path) if path else fresh_path()
-    check_absent(path)
+    path = unused_path(path)
     header = make_header(Setup() if setup is None else argument("the set-up", setup, Setup))
     events = opening_events(State(header), editor, shuffled=shuffled) if editor else []
     Journal.create(path, header, *events)

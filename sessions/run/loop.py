@@ -86,7 +86,6 @@ class Run:
                 raise NotAllowed(f"{REASONS['tokens']}. Raise --token-cap to go on.")
         else:
             for _ in range(MOST_PROBES):
-                steps = restart.steps
                 self._submit(restart, restart.ask(), None)
                 if restart.steps == steps or restart.just_refused or state.pending is not None:
                     break

@@ -11,10 +11,11 @@ from ...sessions.export.documents import session_document
 from ...sessions.export.why import Why
 from ...sessions.follow_up import check_grid
 from ...sessions.session import Session
-from ...sessions.summary import assumed_text, grid_notes, standing
+from ...sessions.summary import standing
 from ..render.why import WhyView
 from ..render.words import finding_line
-from .output import note, tell
+from .files import note_setup
+from .output import tell
 
 
 def _print(session: Session, args: Namespace, document: dict[str, object]) -> None:
@@ -42,6 +43,5 @@ def explain_command(args: Namespace) -> None:
 def check_command(args: Namespace) -> None:
     limits.check_range("--fixes", args.fixes, 0, MOST_FIXES)
     session = check_grid(args.scenario, args.start, args.out, seed=args.seed)
-    for line in filter(None, (*grid_notes(session.conditions), assumed_text(session.conditions))):
-        note(line)
+    note_setup(session)
     _print(session, args, session_document(session))

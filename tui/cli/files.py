@@ -33,9 +33,13 @@ def start_session(args: Namespace, path: Path | None, editor: EditorSpec | None 
     given = {field.name: getattr(args, field.name) for field in fields(Setup)}
     setup = Setup(**{name: value for name, value in given.items() if value is not None})
     session = new_session(path, setup, editor=editor, shuffled=bool(editor and args.shuffled))
+    note_setup(session)
+    return session
+
+
+def note_setup(session: Session) -> None:
     for line in filter(None, (*grid_notes(session.conditions), assumed_text(session.conditions))):
         note(line)
-    return session
 
 
 def print_session(session: Session) -> None:

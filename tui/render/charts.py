@@ -1,8 +1,9 @@
 """Small charts made of characters."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from rich.columns import Columns
 from rich.text import Text
 
 from ...audit.result import Interval
@@ -13,6 +14,8 @@ from .colours import bar_style
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 MARKERS = "123456789abcdefghijklmnopqrstuvwxyz"
 SERIES = ("cyan", "magenta", "green", "yellow", "blue", "red")
+
+Series = Sequence[tuple[Sequence[float], str, str]]
 
 
 def bar_cell(value: float, row: int, height: int) -> str:
@@ -75,9 +78,21 @@ def curves(series: Sequence[tuple[Curve, int]], width: int, height: int) -> Text
     return Text("\n").join([*lines, Text(" " * 6 + axis, "dim")])
 
 
-def lines_chart(
-    series: Sequence[tuple[Sequence[float], str, str]], width: int, height: int
-) -> list[Text]:
+def booking_charts(
+    markets: Mapping[str, Series], days: tuple[int, int], width: int, height: int
+) -> Columns:
+    """A chart for each market, three abreast. `days` are those at its two ends."""
+    each = min(max(width // min(len(markets), 3) - 7, 12), 46)
+    axis = Text(f"{'':5}{days[0]:<{each - 1}}{days[1]}", "dim")
+    return Columns(
+        Text("\n", no_wrap=True).join(
+            [Text(f"{'':5}{name[:each]}", "bold"), *_lines_chart(series, each, height), axis]
+        )
+        for name, series in markets.items()
+    )
+
+
+def _lines_chart(series: Series, width: int, height: int) -> list[Text]:
     """Shares from 0 to 1 over evenly spaced steps, each series with its sign and style.
 
     Where several meet, the cell has ◆.

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
-from rich.columns import Columns
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from ...engine.fit.account import Fit
-from ...engine.fit.hotel import MarketResult
 from ...sessions.export.fit_page import TONES, fit_sections, fit_tables
-from .charts import lines_chart
+from .charts import booking_charts
 from .tables import draw_table
 from .words import finding_line, hanging
 
@@ -30,10 +28,12 @@ class FitView:
             ("○ simulated", "yellow"),
             ", ◆ both",
         )
-        each = min(max(width // min(len(fit.markets), 3) - 7, 12), 46)
-        yield Columns(
-            [self._chart(market, each, 9 if width < 120 else 13) for market in fit.markets]
-        )
+        curves = {
+            m.name: ((m.real_curve.mean, "●", "cyan"), (m.simulated_curve.mean, "○", "yellow"))
+            for m in fit.markets
+        }
+        days = (fit.days + fit.last_day, fit.last_day)
+        yield booking_charts(curves, days, width, 9 if width < 120 else 13)
         yield from (
             Text.assemble((market.name, "bold"), f": {market.dates}") for market in fit.markets
         )
@@ -43,13 +43,3 @@ class FitView:
         for title, lines in fit_sections(fit):
             yield Text(f"\n{title}", "bold")
             yield hanging(("•", line) for line in lines)
-
-    def _chart(self, market: MarketResult, width: int, height: int) -> Text:
-        series = (
-            (market.real_curve.mean, "●", "cyan"),
-            (market.simulated_curve.mean, "○", "yellow"),
-        )
-        first, last = self.fit.days + self.fit.last_day, self.fit.last_day
-        axis = Text(f"{'':5}{first:<{width - 1}}{last}", "dim")
-        title = Text(f"{'':5}{market.name[:width]}", "bold")
-        return Text("\n", no_wrap=True).join([title, *lines_chart(series, width, height), axis])

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from rich.columns import Columns
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
@@ -12,7 +11,7 @@ from ...engine.text import plain
 from ...sessions.export import why as words
 from ...sessions.export.tables import TextTable
 from ...sessions.export.why import Why
-from .charts import lines_chart
+from .charts import booking_charts
 from .heat import MOST_CELLS, TOO_LARGE, heat_maps
 from .tables import draw_table
 
@@ -59,22 +58,17 @@ def reference(why: Why, width: int) -> Parts:
 
 def pace(why: Why, width: int) -> Parts:
     axes = why.conclusion.axes
-    each = min(max(width // min(len(axes.markets), 3) - 7, 12), 46)
-    charts = []
-    for market, name in enumerate(axes.markets):
-        series = [(v, *line) for v, line in zip(why.paces(market).values(), _LINES, strict=True)]
-        lines = lines_chart(series, each, 11 if width < 120 else 21)
-        axis = Text(f"{'':5}{axes.furthest:<{each - 1}}0", "dim")
-        charts.append(
-            Text("\n", no_wrap=True).join([Text(f"{'':5}{name[:each]}", "bold"), *lines, axis])
-        )
+    curves = {
+        name: [(v, *line) for v, line in zip(why.paces(market).values(), _LINES, strict=True)]
+        for market, name in enumerate(axes.markets)
+    }
     key = (
         Text(f"{sign} {name}", style)
         for name, (sign, style) in zip(why.paces(0), _LINES, strict=True)
     )
     yield Text(words.PACE, "italic")
     yield Text("  ").join([*key, Text("◆ several")])
-    yield Columns(charts)
+    yield booking_charts(curves, (axes.furthest, 0), width, 11 if width < 120 else 21)
     yield Text()
     yield from draw_table(why.markets(), width)
 
