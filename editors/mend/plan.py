@@ -36,7 +36,7 @@ SPARING = Prices(rectangle=0.008, inner_edge=0.001, overlap=0.004, inversion=0.0
 
 
 class Idea(StrEnum):
-    RULE = "The reports fit a price that climbs steadily as rooms sell ahead of pace."
+    RULE = "The reports fit a price that climbs steadily as the hotel fills."
     GRID = "These are the fewest changes that explain the reports."
 
 
