@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from random import Random
-from typing import ClassVar, Protocol, TypeAlias
+from typing import Any, ClassVar, Protocol, Self, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from ..engine.model.patch import Patch
 from .view import Candidate, Step, View
@@ -23,12 +24,33 @@ class Exchange(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     estimated: bool = False
     """The server gave no token counts."""
     dropped: tuple[str, ...] = ()
-    """Request options that this server has refused."""
+    """Request options that this server has refused, or that did not suit its model."""
+    options: dict[str, Any] = {}
+    """The request's fields besides the model and the prompt. A schema is given by its kind."""
+    reasoning: str = ""
+    liberties: tuple[str, ...] = ()
+    """What had to be overlooked to read the reply."""
+    finish_reason: str = ""
 
     @property
     def tokens(self) -> int:
         return self.prompt_tokens + self.reply_tokens
 
+
+class ModelSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What can change a reply, besides the endpoint and the model. None is left unsaid."""
+
+    temperature: float | None = None
+    thinking: bool | None = None
+    reply_tokens: int | None = None
+    template: str | None = None
+    """The text of the user's prompt template."""
+
+    def over(self, earlier: Self) -> Self:
+        return replace(earlier, **{k: v for k, v in asdict(self).items() if v is not None})
+
+
+USUAL_SETTINGS = ModelSettings(temperature=0.0, thinking=False)
 
 AnyPatch: TypeAlias = Patch | str | Mapping[str, object]
 """A patch, its typed or JSON text, or its JSON as a dict."""
@@ -80,9 +102,10 @@ class Service(Protocol):
     endpoint: str
     model: str
     token_cap: int | None
+    settings: ModelSettings
 
     def connect(
-        self, past: Sequence[Exchange], token_cap: int | None
+        self, past: Sequence[Exchange], token_cap: int | None, settings: ModelSettings
     ) -> AbstractAsyncContextManager[object]: ...
 
     async def ask(self, view: View, rng: Random, insist: bool) -> Proposal | None:

@@ -38,6 +38,11 @@ def served_models(state: State) -> list[str]:
     return list(dict.fromkeys(e.exchange.model for e in state.archive.entries if e.exchange))
 
 
+def dropped_options(state: State) -> tuple[str, ...]:
+    exchanges = (entry.exchange for entry in reversed(state.archive.entries) if entry.exchange)
+    return next((exchange.dropped for exchange in exchanges), ())
+
+
 def usage(state: State) -> str:
     """What the model has cost, or nothing if there was no call."""
     if not state.usage.calls:

@@ -31,7 +31,9 @@ def compiled_kernels():
 def private_home(tmp_path, monkeypatch):
     """Each test works in its own folder, and meets none of the user's settings or keys."""
     for name in list(os.environ):
-        ours = name.startswith(("REPAIR_CONSOLE_", "OPENAI_", "DEEPSEEK_", "OPENROUTER_"))
+        ours = name.startswith(("REPAIR_CONSOLE_", "OPENAI_", "AZURE_")) or name.endswith(
+            "_API_KEY"
+        )
         if ours or name.upper().endswith("_PROXY") or name in ("NO_COLOR", "FORCE_COLOR"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))

@@ -48,6 +48,8 @@ def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
     fields = LlmSettings.__struct_fields__
     environment = {field: os.environ.get(PREFIX + field.upper()) or None for field in fields}
     llm = msgspec.structs.asdict(settings.llm)
+    if llm["prompt"]:
+        llm["prompt"] = str(path.parent / os.path.expanduser(llm["prompt"]))  # noqa: PTH111 (never raises)
     for layer in (environment, flags or {}):
         given = {field: layer[field] for field in fields if layer.get(field) is not None}
         if given.get("base_url", llm["base_url"]) != llm["base_url"]:

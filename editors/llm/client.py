@@ -2,187 +2,158 @@
 
 import asyncio
 import json
-import math
-import os
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+import secrets
+from contextlib import suppress
+from typing import Any
 
 import openai
 
 from ...engine import limits
 from ...engine.errors import RepairError
 from ...engine.text import one_line
-from ..base import Exchange
-from .faults import Fault
-from .reply import SCHEMA
-from .settings import Endpoint, LlmSettings
+from . import ollama
+from .completion import Completion, read_completion
+from .endpoint import Endpoint
+from .faults import Fault, read_fault
+from .options import Options, Sent, fields_of
+from .settings import LlmSettings
+from .tokens import estimate_tokens
+from .transport import Deadlines, open_sdk, own_headers, proxy_variables
 
 BACK_OFF = (0.5, 1.0, 2.0, 4.0, 8.0)
 """Seconds before each retry, unless the server names its own wait."""
 MOST_TIMEOUTS = 3
 LONGEST_WAIT = 120.0
 MOST_BODY_BYTES = 8 * limits.INPUT_BYTES
-
-_FORMATS = {
-    "json_schema": {
-        "type": "json_schema",
-        "json_schema": {"name": "patch", "strict": True, "schema": SCHEMA},
-    },
-    "json_object": {"type": "json_object"},
-}
-_TOKEN_FIELDS = ("max_tokens", "max_completion_tokens")
-
-
-class Reply(NamedTuple):
-    exchange: Exchange
-    content: str
-    finish_reason: str
-
-
-def estimate_tokens(text: str) -> int:
-    return len(text) * 2 // 5  # the prompt is dense with digits
+CUT_SLACK = 4
+"""A prompt that was cut is counted within this many tokens of a context's size, or of its half."""
 
 
 class Client:
-    def __init__(self, endpoint: Endpoint, settings: LlmSettings, dropped: Iterable[str]) -> None:
-        self._endpoint, self._settings = endpoint, settings
-        self._dropped = set(dropped)
+    def __init__(self, endpoint: Endpoint, settings: LlmSettings, options: Options) -> None:
+        self._endpoint, self._model, self._options = endpoint, settings.model, options
+        self._deadlines = Deadlines(settings.deadline)
+        self._sdk, self._headers = open_sdk(endpoint), own_headers(endpoint)
         self._answered = False
-        self.reply_tokens = settings.reply_tokens or (16_384 if settings.thinking else 4_096)
-        key = endpoint.key or "none"
-        # The SDK would add these from the environment, whichever server it is calling.
-        custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
-        names = ["OpenAI-Organization", "OpenAI-Project"]
-        if endpoint.key_variable == "OPENAI_API_KEY":
-            names.clear()
-        names += [line.partition(":")[0].strip() for line in custom if ":" in line]
-        self._headers: dict[str, Any] = {
-            name: f"Bearer {key}" if name.lower() == "authorization" else openai.omit
-            for name in names
-        }
-        self._sdk = openai.AsyncOpenAI(
-            base_url=endpoint.url,
-            api_key=key,
-            max_retries=0,
-            timeout=openai.Timeout(None, connect=10),
-            http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False),
-        )
+        self._proven: list[Sent] = []
+        self._ollama: str | None = None
+        self._longest_whole = 0
+        self.context = 8_192
+        """Enough tokens for each prompt so far, with its reply. Ollama reloads when it changes."""
 
     async def close(self) -> None:
         await self._sdk.close()
 
-    def _options(self) -> dict[str, tuple[dict[str, Any], tuple[str, ...]]]:
-        """What is still worth sending: its fields, and the words of a refusal of it."""
-        provider = self._endpoint.provider
-        options: dict[str, tuple[dict[str, Any], tuple[str, ...]]] = {
-            "temperature": ({"temperature": 0}, ("temperature",))
-        }
-        for name in [name for name in provider.formats if name not in self._dropped][:1]:
-            options[name] = ({"response_format": _FORMATS[name]}, ("response_format", "json"))
-        fields = dict.fromkeys((provider.token_field, *_TOKEN_FIELDS))
-        for name in [name for name in fields if name not in self._dropped][:1]:
-            options[name] = ({name: self.reply_tokens}, (name,))
-        if switch := provider.thinking if self._settings.thinking else provider.no_thinking:
-            options["thinking"] = (switch, ("reasoning", "thinking"))
-        return {name: option for name, option in options.items() if name not in self._dropped}
+    async def look_for_ollama(self) -> None:
+        if self._endpoint.provider.may_be_ollama and (root := ollama.root(self._endpoint.url)):
+            with suppress(Exception):  # any other server has its own way of saying no
+                async with asyncio.timeout(min(self._deadlines.seconds, 5)):
+                    extra: Any = {"headers": self._headers}
+                    body = await self._sdk.get(f"{root}/ps", cast_to=bytes, options=extra)
+                self._ollama = root if ollama.lists_models(body) else None
 
-    async def complete(self, prompt: str) -> Reply:
+    async def complete(self, prompt: str) -> tuple[Completion, Sent]:
         waits, timeouts = iter(BACK_OFF), 0
+        while self.context < estimate_tokens(prompt) + self._options.reply_tokens:
+            self.context += 4_096
         while True:
-            options = self._options()
-            outcome = await self._send(prompt, [fields for fields, _ in options.values()])
-            if isinstance(outcome, Reply):
-                self._answered = True
-                return outcome
-            if refused := [name for name, (_, words) in options.items() if outcome.names(*words)]:
-                self._dropped.add(refused[0])
+            sent = self._options.to_send()
+            outcome = await self._send(prompt, fields_of(sent))
+            if isinstance(outcome, Completion):
+                self._answered, self._proven = True, [sent]
+                return outcome, sent
+            if self._options.give_way(outcome, sent, self._model, proven=sent in self._proven):
                 continue
             timeouts += outcome.status == 408
             wait = next(waits, None) if outcome.passing and timeouts < MOST_TIMEOUTS else None
             if wait is None or (outcome.retry_after or 0) > LONGEST_WAIT:
-                cause = outcome.cause(self._settings.model, self._endpoint.key_variable)
-                raise RepairError(f"{self._endpoint.url} {cause} ({one_line(outcome.text, 160)}).")
+                cause = outcome.cause(self._model, self._endpoint.key_variable, self.context)
+                raise RepairError(f"{self._endpoint.url} {cause} ({one_line(outcome.text, 240)}).")
             await asyncio.sleep(outcome.retry_after or wait)
 
-    async def _send(self, prompt: str, options: list[dict[str, Any]]) -> Reply | Fault:
-        body = bytearray()
+    async def was_cut(self, prompt: str, answered: Completion) -> tuple[bool, int]:
+        """Whether the server cut the prompt, and the tokens spent on finding out.
+
+        A low count may be a cache's. A cut one sits at a power of two, and stays there when the
+        prompt gets a fresh beginning.
+        """
+        count = answered.prompt_tokens
+        edge = 1 << ((count + CUT_SLACK).bit_length() - 1)
+        suspect = edge >= 256 and count <= edge + CUT_SLACK and count < estimate_tokens(prompt)
+        if self._ollama or answered.estimated or len(prompt) <= self._longest_whole:
+            return False, 0
+        if not suspect:
+            self._longest_whole = len(prompt)
+            return False, 0
+        sent = self._options.to_send()
+        limit = {name: 1 for name in sent if name.endswith("_tokens")}
+        again = await self._send(f"{secrets.token_hex(64)}\n{prompt}", limit)
+        if isinstance(again, Fault):
+            return False, 0
+        if not (cut := again.prompt_tokens <= count + CUT_SLACK):
+            self._longest_whole = len(prompt)
+        return cut, again.prompt_tokens + again.reply_tokens
+
+    async def _send(self, prompt: str, fields: dict[str, Any]) -> Completion | Fault:
+        native = self._ollama
         try:
-            async with (
-                asyncio.timeout(self._settings.deadline),
-                self._sdk.chat.completions.with_streaming_response.create(
-                    model=self._settings.model,
-                    messages=[{"role": "user", "content": prompt}],
-                    extra_body={key: value for fields in options for key, value in fields.items()},
-                    extra_headers=self._headers,
-                ) as response,
-            ):
-                async for chunk in response.iter_bytes():
-                    body += chunk
-                    if len(body) > MOST_BODY_BYTES:
-                        return self._reply(prompt, "", "length", {})
+            async with self._deadlines.one_call():
+                if native:
+                    request = ollama.request(self._model, prompt, fields, self.context)
+                    extra: Any = {"headers": self._headers}
+                    body = await self._sdk.post(
+                        f"{native}/chat", cast_to=bytes, body=request, options=extra
+                    )
+                else:
+                    body = await self._post(prompt, fields)
         except TimeoutError:
-            return Fault(408, f"no answer within the --deadline of {self._settings.deadline:g} s")
+            return Fault(408, f"no answer within the --deadline of {self._deadlines.seconds:g} s")
         except openai.APIStatusError as error:
-            return self._fault(error.status_code, error.body, error.response.headers)
+            if native and error.status_code in (404, 405):  # a gateway passes on only a part
+                self._ollama = None
+                return await self._send(prompt, fields)
+            return read_fault(error.status_code, error.body, error.response.headers, self._endpoint)
         except Exception as error:  # while streaming, the SDK lets its transport's errors through
             return self._broken(error.__cause__ or error)
-        return self._read(prompt, bytes(body))
+        return self._read(prompt, body, native=bool(native))
+
+    async def _post(self, prompt: str, fields: dict[str, Any]) -> bytes:
+        body = bytearray()
+        async with self._sdk.chat.completions.with_streaming_response.create(
+            model=self._model,
+            messages=[{"role": "user", "content": prompt}],
+            extra_body=fields,
+            extra_headers=self._headers,
+        ) as response:
+            async for chunk in response.iter_bytes():
+                body += chunk
+                if len(body) > MOST_BODY_BYTES:
+                    break
+        return bytes(body)
 
     def _broken(self, reason: BaseException) -> Fault:
         text = self._endpoint.scrub(f"{type(reason).__name__}: {reason}")
-        if text.startswith("Connect"):
+        if text.startswith(("Connect", "Proxy")):
             # A server that has answered gets one more try, and a dead one stops the run at once.
             if not self._answered:
-                raise RepairError(
-                    f"cannot reach {self._endpoint.url} ({one_line(text)}). Is the server running?"
-                ) from None
+                url = self._endpoint.url
+                proxies = " or ".join(proxy_variables(url))
+                hint = f"Check it, and the proxy in {proxies}." if proxies else "Is it running?"
+                raise RepairError(f"cannot reach {url} ({one_line(text)}). {hint}") from None
             self._answered = False
         return Fault(503, text)
 
-    def _fault(self, status: int, body: object, headers: Any) -> Fault:
-        fields = body if isinstance(body, dict) else {"message": body}
-        parts = [fields.get(key) for key in ("message", "type", "code")]
-        text = ", ".join(str(part) for part in parts if part) or str(body or "no message")
-        try:
-            wait = float(headers["retry-after"])
-        except (KeyError, ValueError):
-            wait = 0.0 if "retry-after" in headers else math.nan
-        return Fault(
-            status,
-            self._endpoint.scrub(f"{status}: {text}"),
-            str(fields.get("param") or ""),
-            wait if wait >= 0 else None,
-        )
-
-    def _read(self, prompt: str, body: bytes) -> Reply | Fault:
+    def _read(self, prompt: str, body: bytes, *, native: bool) -> Completion | Fault:
         """A 200 can hold an error, a web page, or nothing."""
+        if len(body) > MOST_BODY_BYTES:
+            return Completion("…", "", "length", "", estimate_tokens(prompt), 0, True)
         try:
             document = json.loads(body)
             if error := document.get("error"):
                 code = error.get("code") if isinstance(error, dict) else None
-                return self._fault(code if isinstance(code, int) else 502, error, {})
-            choice = document["choices"][0]
-            content = choice["message"].get("content") or ""
-            if isinstance(content, list):
-                content = "".join(part["text"] for part in content if part["type"] == "text")
-            return self._reply(prompt, content, str(choice.get("finish_reason")), document)
+                return read_fault(code if isinstance(code, int) else 502, error, {}, self._endpoint)
+            document = ollama.as_completion(document) if native else document
+            return read_completion(document, prompt, self._endpoint)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             kind = "a web page; check --base-url" if body.lstrip()[:1] == b"<" else "no completion"
             return Fault(502, f"the answer was {kind}")
-
-    def _reply(self, prompt: str, content: str, finish: str, document: dict[str, Any]) -> Reply:
-        content = self._endpoint.scrub(content.encode(errors="replace").decode())
-        usage = document.get("usage") or {}
-        counts = [usage.get("prompt_tokens"), usage.get("completion_tokens")]
-        counted = all(isinstance(n, int) and 0 <= n < 2**31 for n in counts) and bool(counts[0])
-        used: list[Any] = counts if counted else [estimate_tokens(t) for t in (prompt, content)]
-        exchange = Exchange(
-            prompt,
-            content[: limits.INPUT_BYTES],
-            one_line(self._endpoint.scrub(str(document.get("model") or self._settings.model))),
-            used[0],
-            used[1],
-            not counted,
-            tuple(sorted(self._dropped)),
-        )
-        return Reply(exchange, content, finish)

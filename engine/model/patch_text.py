@@ -6,17 +6,21 @@ from collections.abc import Mapping
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import limits
 from ..errors import PatchError
 from ..text import fold, one_line, plural, quoted
 from ..validation import explain
-from .axes import Axes, Table, rectangle
+from .axes import Axes, Table, price_label, rectangle
+from .bands import Span
 from .patch import (
+    AXIS_NAMES,
     CellShifts,
     Edit,
     Patch,
     check_patch,
+    check_span,
     edits_between,
     merge_edits,
     shift_cells,
@@ -24,10 +28,14 @@ from .patch import (
 from .rectangle_text import read_rectangle, spans_text
 
 _CHANGE = re.compile(r"(?:(?<!\S)([+-])|(?<=\S)(\+)) ?([\d.]{1,24})$")
+_FORM = (
+    'The form is {"edits": [{"time": [0, 1], "occupancy": [0, 1], "market": [0, 0], "shift": 1}]}.'
+)
+_ALREADY = "the patch changes nothing: those cells already have that price."
 
 
 def read_patch(text: str | Patch | Mapping[str, object], table: Table, axes: Axes) -> Patch:
-    """A JSON or typed patch. `table` is needed only to expand `=PRICE`.
+    """A JSON or typed patch. `table` is needed to turn prices and rows into shifts.
 
     A patch built in Python is checked as JSON is, since its constructor checks no types.
     """
@@ -36,7 +44,7 @@ def read_patch(text: str | Patch | Mapping[str, object], table: Table, axes: Axe
     if len(text.encode(errors="replace")) > limits.INPUT_BYTES:
         raise PatchError("the patch is larger than the limit of 1 MB.")
     text = text.strip().strip("`").removeprefix("json").strip()  # agents fence their JSON
-    patch = read_json(text) if text.startswith(("{", "[")) else _read_typed(text, table, axes)
+    patch = (read_json if text.startswith(("{", "[")) else _read_typed)(text, table, axes)
     check_patch(patch, axes)
     return patch
 
@@ -61,24 +69,75 @@ def listed_patch(patch: Patch) -> Patch:
     return Patch(patch.edits[:], patch.rationale) if isinstance(patch.edits, CellShifts) else patch
 
 
+class _WrittenEdit(msgspec.Struct, forbid_unknown_fields=True):
+    time: Span | None = None
+    occupancy: Span | None = None
+    market: Span | None = None
+    shift: int | None = None
+    price: float | None = None
+    levels: tuple[int, ...] | None = None
+    """One for each time band of the rectangle."""
+
+    def shifting(self, shift: int) -> Edit:
+        return Edit(time=self.time, occupancy=self.occupancy, market=self.market, shift=shift)
+
+
 class _Written(msgspec.Struct, forbid_unknown_fields=True):
-    edits: tuple[Edit, ...]
+    edits: tuple[_WrittenEdit, ...]
     rationale: str = ""
 
 
-def read_json(text: str) -> Patch:
+def read_json(text: str, table: Table, axes: Axes) -> Patch:
+    """A patch that sets prices or rows comes back as the shifts that do the same."""
     try:
         written = msgspec.json.decode(text.encode(errors="replace"), type=_Written)
     except msgspec.ValidationError as error:
         reason = re.sub(r"^edits\[(\d+)\]\.?", lambda m: f"edit {int(m[1]) + 1} ", explain(error))
         raise PatchError(
-            reason.replace(" :", ":").replace("a section", "an object")
-            + ' The form is {"edits": [{"time": [0, 1], "occupancy": [0, 1], '
-            '"market": [0, 0], "shift": 1}]}.'
+            f"{reason.replace(' :', ':').replace('a section', 'an object')} {_FORM}"
         ) from None
     except (msgspec.DecodeError, RecursionError) as error:
         raise PatchError(f"the patch is not valid JSON ({error}).") from None
-    return Patch(written.edits, written.rationale)
+    for number, edit in enumerate(written.edits, 1):
+        if (given := 3 - (edit.shift, edit.price, edit.levels).count(None)) != 1:
+            fault = "give only one of shift, price and levels" if given else "shift is missing"
+            raise PatchError(f"edit {number}: {fault}. {_FORM}")
+    shifts = tuple(edit.shifting(edit.shift) for edit in written.edits if edit.shift is not None)
+    if len(shifts) < len(written.edits):
+        shifts = _as_shifts(written.edits, table, axes)
+    return Patch(shifts, written.rationale)
+
+
+def _as_shifts(edits: tuple[_WrittenEdit, ...], table: Table, axes: Axes) -> tuple[Edit, ...]:
+    target = table.astype(np.int16)
+    for number, edit in enumerate(edits, 1):
+        try:
+            box = edit.shifting(1).spans(axes)
+            for axis, span, bands in zip(AXIS_NAMES, box, axes.shape, strict=True):
+                check_span(axis, span, bands)
+            cells = target[rectangle(box)]
+            if edit.shift is not None:
+                shift = _read_shift("-" if edit.shift < 0 else "+", str(abs(edit.shift)), axes)
+                cells[...] = (cells + shift).clip(0, axes.levels - 1)
+            elif edit.price is not None:
+                cells[...] = _level_of(price_label(edit.price), axes)
+            else:
+                cells[...] = _row(edit.levels or (), box[0], axes)[:, None, None]
+        except PatchError as error:
+            raise PatchError(f"edit {number}: {error}") from None
+    if (target == table).all():
+        raise PatchError(_ALREADY)
+    return merge_edits(edits_between(table, target), axes)
+
+
+def _row(levels: tuple[int, ...], time: Span, axes: Axes) -> NDArray[np.int64]:
+    if len(levels) != (needed := time[1] - time[0] + 1):
+        raise PatchError(
+            f"time {time[0]}-{time[1]} needs {plural(needed, 'level')}, not {len(levels)}."
+        )
+    if wrong := [level for level in levels if not 0 <= level < axes.levels]:
+        raise PatchError(f"{quoted(wrong[0])} is no level: they run 0-{axes.levels - 1}.")
+    return np.array(levels)
 
 
 def example(axes: Axes) -> str:
@@ -110,7 +169,7 @@ def _read_typed(text: str, table: Table, axes: Axes) -> Patch:
         if len(edits) > axes.cells or number > axes.cells:
             raise PatchError(f"the patch has more edits than the table's {axes.cells:,} cells.")
     if not edits:
-        raise PatchError("the patch changes nothing: those cells already have that price.")
+        raise PatchError(_ALREADY)
     return Patch(tuple(edits))
 
 
@@ -134,7 +193,7 @@ def _named_level(text: str, axes: Axes) -> int | None:
     return names.index(key) if key in names else None
 
 
-def _set_price(table: Table, where: Edit, price: str, axes: Axes) -> tuple[Edit, ...]:
+def _level_of(price: str, axes: Axes) -> int:
     number = price.replace(fold(axes.currency), "", 1).strip()
     level = _named_level(price, axes)
     if re.fullmatch(r"\d{1,24}\.?\d*", number) and float(number) in axes.prices:
@@ -143,8 +202,12 @@ def _set_price(table: Table, where: Edit, price: str, axes: Axes) -> tuple[Edit,
         ladder = ", ".join(map(axes.price_words, range(axes.levels)))
         names = "" if axes.rate_names or number[:1].isdigit() else " It has no hotel.rate_names."
         raise PatchError(f"{quoted(price.strip())} is not on the ladder: {ladder}.{names}")
+    return level
+
+
+def _set_price(table: Table, where: Edit, price: str, axes: Axes) -> tuple[Edit, ...]:
     target = np.array(table)
-    target[rectangle(where.spans(axes))] = level
+    target[rectangle(where.spans(axes))] = _level_of(price, axes)
     return merge_edits(edits_between(table, target), axes)
 
 

@@ -153,7 +153,8 @@ class Run:
                     asking -= 1
                 self._submit(restart, proposal, seen)
 
-        run_until_stopped(service.connect(past, state.usage.token_cap), work, self._restarts, stop)
+        connection = service.connect(past, state.usage.token_cap, state.model_settings)
+        run_until_stopped(connection, work, self._restarts, stop)
 
 
 def run(

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from ...editors.base import EditorSpec, Service
+from ...editors.base import USUAL_SETTINGS, EditorSpec, Service
 from ...engine import limits
 from ...engine.errors import BadInput, NotAllowed, RepairError
 from ...engine.model.axes import Axes
 from ...engine.text import one_line, plural
 from ...engine.validation import argument
-from ..store.events import Cap, Event, Turn, now
+from ..store.events import Adjusted, Cap, Event, Turn, now
 from ..store.protocol import check_can_evaluate, check_open
 from ..store.state import State
 
@@ -66,6 +66,9 @@ def opening_events(
             events.append(Cap(now(), service.token_cap))
     last = None if state.ended else state.turn
     if last and (last.editor, last.shuffled, not last.budget) == (spec.name, shuffled, stepping):
+        earlier = state.model_settings
+        if service and (settings := service.settings.over(earlier)) != earlier:
+            events.append(Adjusted(now(), settings))
         return events
     check_can_evaluate(state)
     budget = state.budget_left or spec.budget
@@ -78,6 +81,7 @@ def opening_events(
         shuffled=shuffled,
         endpoint=service.endpoint if service else "",
         model=service.model if service else "",
+        settings=service.settings.over(USUAL_SETTINGS) if service else None,
     )
     return [*events, turn]
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Meta, Struct
 
 from ...audit.result import Result
-from ...editors.base import Exchange
+from ...editors.base import Exchange, ModelSettings
 from ...engine import limits
 from ...engine.model.axes import Box
 from ...engine.model.layout import Layout
@@ -79,6 +79,13 @@ class Turn(Line, frozen=True, tag="turn"):
     shuffled: bool = False
     endpoint: str = ""
     model: str = ""
+    settings: ModelSettings | None = None
+
+
+class Adjusted(Line, frozen=True, tag="settings"):
+    """The model's turn goes on with other settings."""
+
+    settings: ModelSettings
 
 
 class Ended(Line, frozen=True, tag="end"):
@@ -157,5 +164,15 @@ class Audited(Line, frozen=True, tag="result"):
 
 
 Event: TypeAlias = (
-    Turn | Ended | Cap | Proposed | Refused | Decided | Kept | TrafficShown | Locked | Audited
+    Turn
+    | Adjusted
+    | Ended
+    | Cap
+    | Proposed
+    | Refused
+    | Decided
+    | Kept
+    | TrafficShown
+    | Locked
+    | Audited
 )

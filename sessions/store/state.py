@@ -7,11 +7,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...audit.result import Result
+from ...editors.base import USUAL_SETTINGS, ModelSettings
 from ...engine.model.axes import Table
 from ...engine.model.change_rules import Rules
 from ...engine.model.layout import Layout
 from .archive import Anchor, Archive, Entry, pack
 from .events import (
+    Adjusted,
     Cap,
     Decided,
     Ended,
@@ -120,6 +122,9 @@ class State:
         self.usage = Usage(header.time)
         self.turn: Turn | None = None
         self.turns: list[Turn] = []
+        self.model_settings = USUAL_SETTINGS
+        """Those in force. `settings_used` has all that a model's turn has recorded."""
+        self.settings_used: list[ModelSettings] = []
         self.ended: Ended | None = None
         self.deciders: dict[str, None] = {}
         self.lock: Locked | None = None
@@ -201,6 +206,9 @@ class State:
             self.turn, self.ended = event, None
             self.turns.append(event)
             self.position.settle()
+            self._use(event.settings)
+        elif isinstance(event, Adjusted):
+            self._use(event.settings)
         elif isinstance(event, Ended):
             self.ended = event
         elif isinstance(event, Locked):
@@ -209,6 +217,11 @@ class State:
                 self._add_given(event.tidied, "selector", event.time)
         elif not isinstance(event, Cap):
             self.result = event.result
+
+    def _use(self, settings: ModelSettings | None) -> None:
+        self.model_settings = settings or USUAL_SETTINGS
+        if settings and settings not in self.settings_used:
+            self.settings_used.append(settings)
 
     def _add_given(self, given: Given, who: str, time: float) -> Entry:
         number = self.last_candidate + 1

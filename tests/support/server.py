@@ -35,7 +35,7 @@ def patch_json(time=(0, 4), market=(0, 0), shift=-1, rationale="lower early pric
 
 
 def completion(request, content, finish_reason="stop", **fields):
-    usage = {"prompt_tokens": len(request.prompt) // 3, "completion_tokens": 50}
+    usage = {"prompt_tokens": len(request.prompt) // 32 * 16 + 8, "completion_tokens": 50}
     choice = {"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason}
     return Response({"model": "served-model", "choices": [choice], "usage": usage} | fields)
 
@@ -62,10 +62,16 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def do_GET(self):
+        self.server.lookups.append(Request(self.path, dict(self.headers), {}))
+        self._reply(self.server.pages.get(self.path, Response("no such page", 404)))
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        response = self.server.answer(Request(self.path, headers, body))
+        self._reply(self.server.answer(Request(self.path, headers, body)))
+
+    def _reply(self, response):
         if response is None:
             self.close_connection = True
             return
@@ -91,7 +97,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.flags = f"--base-url {self.url} --model scripted"
         self.script, self.default, self.delay = [], varied, 0.0
-        self.requests = []
+        self.requests, self.lookups, self.pages = [], [], {}
         self.most_at_once = self._at_once = 0
         self.closing, self._lock = threading.Event(), threading.Lock()
 

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace, RawDescri
 from enum import StrEnum, auto
 from pathlib import Path
 
+from ...editors.llm.providers import PROVIDERS
 from ...editors.names import SUMMARIES
 from ...engine.files.names import BLIND
 from ...engine.version import VERSION
@@ -64,7 +65,7 @@ def has_setup(args: Namespace) -> bool:
 
 def _llm_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the llm editor").add_argument
-    providers = "deepseek, openai, openrouter, ollama, vllm, lmstudio, llama-server"
+    providers = ", ".join([*PROVIDERS, "azure"])
     add("--base-url", metavar="URL", help=f"an OpenAI-compatible endpoint, or {providers}")
     add("--model", metavar="NAME")
     add("--api-key-env", metavar="VARIABLE", help="the environment variable that holds the key")
@@ -74,6 +75,8 @@ def _llm_flags(parser: ArgumentParser) -> None:
     add("--token-cap", type=int, metavar="N", help="stop a session at this many tokens in all")
     add("--reply-tokens", type=int, metavar="N", help="default: 4096, or 16384 when thinking")
     add("--thinking", action=BooleanOptionalAction, help="default: off")
+    add("--temperature", type=float, metavar="T", help="default: 0")
+    add("--prompt", metavar="FILE", help="a template to use in place of the usual prompt")
 
 
 def _console_flags(parser: ArgumentParser) -> None:
@@ -136,8 +139,11 @@ def command_parser() -> ArgumentParser:
     sub.add_argument("--fixes", type=int, metavar="N", help="and its first fixes; default: none")
     _setup_flags(sub)
 
-    sub = command(Command.SHOW, "print what an editor may see", "one")
-    sub.add_argument("--prompt", action="store_true", help="the text that an LLM would get")
+    sub = command(Command.SHOW, "print what an editor may see")
+    sub.add_argument("file", type=Path, nargs="?", metavar="FILE", help="a session")
+    sub.add_argument(
+        "--prompt", nargs="?", const=True, metavar="TEMPLATE", help="the text that an LLM would get"
+    )
 
     sub = command(Command.APPLY, "evaluate a patch and accept it", "one")
     sub.add_argument("patch", metavar="PATCH", help="typed or JSON; @FILE reads a file, - stdin")

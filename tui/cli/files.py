@@ -10,11 +10,11 @@ from pathlib import Path
 from rich.text import Text
 
 from ...editors.base import EditorSpec
-from ...editors.llm.prompt import build_prompt
+from ...editors.view_data import step_data
 from ...engine import limits
 from ...engine.errors import BadInput, RepairError
 from ...engine.text import plain, plural, read_text
-from ...sessions.export.documents import dumps, session_document, step_document, view_document
+from ...sessions.export.documents import dumps, session_document, view_document
 from ...sessions.session import Session, audit_together, open_or_read
 from ...sessions.store.paths import session_files
 from ...sessions.summary import assumed_text, grid_notes, standing, tidied_text
@@ -67,9 +67,17 @@ def new_command(args: Namespace) -> None:
 
 
 def show_command(args: Namespace) -> None:
+    if not args.file and isinstance(args.prompt, str):  # show --prompt FILE
+        args.file, args.prompt = Path(args.prompt), True
+    if not args.file:
+        raise BadInput("show needs a session FILE.")
     session = Session(args.file, write=False)
     if args.prompt:
-        prompt = build_prompt(session.view())
+        from ...editors.llm.prompt import build_prompt
+        from ...editors.llm.template import read_template
+
+        template = None if args.prompt is True else read_template(Path(args.prompt))
+        prompt = build_prompt(session.view(), None, template)
         print(dumps({"prompt": prompt}) if args.json else prompt)
     elif args.json:
         print(dumps(view_document(session, JSON_HISTORY)))
@@ -92,7 +100,7 @@ def apply_command(args: Namespace) -> None:
     state = session.state
     assert step.candidate
     after = {"current": state.current, "budget_left": state.budget_left}
-    document = step_document(step, session.axes) | after | {"evaluations": state.evaluations}
+    document = step_data(step, session.axes) | after | {"evaluations": state.evaluations}
     report = report_table(step.candidate.report, session.axes, step.parent.report)
     lines = [step_line(step, session.axes)]
     if step.kept and step.candidate.report.mismatch > step.parent.report.mismatch:

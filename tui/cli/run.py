@@ -14,7 +14,7 @@ from ...sessions.run.resume import turn_to_resume
 from ...sessions.run.turns import REASONS, Outcome
 from ...sessions.session import Session
 from ...sessions.store.archive import Entry
-from ...sessions.summary import usage
+from ...sessions.summary import dropped_options, usage
 from ..settings import load_settings
 from .arguments import has_setup
 from .files import print_session, start_session
@@ -58,6 +58,8 @@ def run_command(args: Namespace) -> None:
     if outcome:
         spent = plural(outcome.evaluations, "evaluation")
         say(f"Stopped after {spent}: {REASONS[outcome.reason]}. {usage(session.state)}".rstrip())
+    if dropped := dropped_options(session.state):
+        say(f"Given up for this server or model: {', '.join(dropped)}.")
     if not args.audit:
         say(f"Audit it, once: repair-console audit {shlex.quote(str(session.path))}")
 
@@ -103,4 +105,4 @@ def _watch(run: Run) -> Outcome:
                 note(cost)
             if state.ended:
                 raise
-            raise RepairError(f"{error}\nResume with the same editor flags: {resume}") from None
+            raise type(error)(f"{error}\nResume with the same editor flags: {resume}") from None

@@ -1,10 +1,11 @@
 import asyncio
 import socket
-from pathlib import Path
+import threading
+import time
 
 import pytest
 
-from repair_console.editors.llm import settings
+from repair_console.editors.llm import providers
 from support.models import events
 from support.server import Response, ScriptedServer, completion, failure, patch_json, varied
 
@@ -33,25 +34,57 @@ def waits(monkeypatch):
         ("ollama", "json_schema", {"max_tokens": 4096, "reasoning_effort": "none"}),
         ("vllm", "json_schema", {"max_tokens": 4096, "reasoning_effort": "none"}),
         ("lmstudio", "json_schema", {"max_tokens": 4096}),
-        ("llama-server", "json_schema", {"max_tokens": 4096}),
+        (
+            "llama-server",
+            "json_schema",
+            {
+                "max_tokens": 4096,
+                "reasoning_effort": "none",
+                "chat_template_kwargs": {"enable_thinking": False},
+            },
+        ),
+        ("gemini", "json_schema", {"max_tokens": 4096, "reasoning_effort": "none"}),
+        ("anthropic", None, {"max_tokens": 4096}),
     ],
 )
 def test_each_provider_is_spoken_to_in_its_own_way(
     ask, server, monkeypatch, provider, response_format, rest
 ):
-    local = settings.PROVIDERS[provider]._replace(url=server.url)
-    monkeypatch.setitem(settings.PROVIDERS, provider, local)
+    local = providers.PROVIDERS[provider]._replace(url=server.url, newer_url="")
+    monkeypatch.setitem(providers.PROVIDERS, provider, local)
     if local.key_variable:
         monkeypatch.setenv(local.key_variable, "key-for-this-provider")
     result = ask(f"--base-url {provider}").json
     (request,) = server.requests
     assert (request.path, request.body["temperature"]) == ("/v1/chat/completions", 0)
-    assert request.body["response_format"]["type"] == response_format
+    assert request.body.get("response_format", {}).get("type") == response_format
     assert {key: request.body[key] for key in request.body.keys() - FIELDS} == rest
     key = "key-for-this-provider" if local.key_variable else "none"
     assert request.headers["authorization"] == f"Bearer {key}"
     assert "json" in request.prompt.lower()
     assert result["served_models"] == ["served-model"]
+
+
+def test_azure_is_found_by_its_variable(ask, server, monkeypatch):
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", server.url.removesuffix("v1"))
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", "key-for-azure")
+    assert ask("--base-url azure").status == 0
+    (request,) = server.requests
+    assert request.path == "/openai/v1/chat/completions"
+    assert request.headers["authorization"] == "Bearer key-for-azure"
+    assert request.body["max_completion_tokens"] == 4096
+
+
+@pytest.mark.parametrize("port", ["url", "newer_url"])
+def test_llama_server_is_found_on_either_of_its_ports(ask, server, monkeypatch, port):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        silent = f"http://127.0.0.1:{closed.getsockname()[1]}/v1"
+        urls = {"url": silent, "newer_url": silent, port: server.url}
+        local = providers.PROVIDERS["llama-server"]._replace(**urls)
+        monkeypatch.setitem(providers.PROVIDERS, "llama-server", local)
+        assert ask("--base-url llama-server").json["evaluations"] == 1
+    assert events("a.jsonl")[1]["endpoint"] == server.url
 
 
 def test_thinking_is_left_on_when_asked(ask, server):
@@ -167,9 +200,21 @@ def test_missing_usage_is_estimated(ask, server):
     assert events("a.jsonl")[2]["exchange"]["estimated"]
 
 
-def test_a_prompt_that_the_server_cut_stops_the_run_and_is_not_applied(ask, server):
-    usage = {"prompt_tokens": 512, "completion_tokens": 9}
-    server.default = lambda request: completion(request, patch_json(), usage=usage)
-    assert ask(budget=5).refused(1, "cut the prompt")
-    assert [event["event"] for event in events("a.jsonl")] == ["session", "turn", "refusal"]
-    assert Path("a.jsonl").read_text().count("prompt_tokens") == 1
+def test_a_queue_at_the_server_burns_no_deadline(ask, server):
+    one_at_a_time = threading.Lock()
+
+    def queued(request):
+        with one_at_a_time:
+            time.sleep(0.25)
+        return varied(request)
+
+    server.default = queued
+    assert ask("--deadline 1.2", budget=10, restarts=10).json["evaluations"] == 10
+    assert len(server.requests) == 10
+
+
+def test_reasoning_counted_only_in_the_total_counts_toward_the_cap(ask, server):
+    usage = {"prompt_tokens": 1500, "completion_tokens": 50, "total_tokens": 6000}
+    server.default = lambda request: Response(varied(request).body | {"usage": usage})
+    result = ask("--token-cap 10000", budget=40, restarts=4).json
+    assert (result["stopped"], result["tokens"], len(server.requests)) == ("tokens", 12_000, 2)

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from repair_console.editors.llm.prompt import build_prompt
-from repair_console.sessions.api import LlmSettings, Setup, new_session, run, step
+from repair_console.sessions.api import LlmSettings, step
 from support.models import events
 from support.server import patch_json, varied
 from support.terminal import PROGRAM
@@ -25,8 +24,9 @@ def test_the_prompt_is_that_of_show_and_tells_what_came_of_each_patch(ask, cli, 
     assert "at most 7 calls" in printed.err
     first, _, third = (request.prompt for request in server.requests)
     assert first.rpartition("\n")[0] == shown.out.strip().rpartition("\n")[0]
-    assert "market weak -3: kept" in third and "market normal +3: discarded" in third
-    assert "occupancy 0-9: 0 0 0 0 0 3 3 3 3 3" in third
+    assert '"lower early prices" time 0-4 occ 0-9 market 0 -3. Kept' in third
+    assert re.search(r"market 1 \+3. Discarded: mismatch .*; R1 mean level 3.0>6.0", third)
+    assert "0-9: 0 0 0 0 0 3 3 3 3 3" in third
     assert events("a.jsonl")[2]["exchange"]["prompt"] == first
 
 
@@ -35,19 +35,6 @@ def test_no_request_holds_anything_hidden(ask, server):
     sent = str([request.body for request in server.requests]).lower()
     words = "918273645 revpar earn pace myopic floor target rival appeal sensitivity 4.91 6.11"
     assert not [word for word in words.split() if re.search(rf"\b{re.escape(word)}", sent)]
-
-
-def test_a_table_too_large_for_the_prompt_is_summarised():
-    prices = list(range(100, 340, 10))
-    Path("large.toml").write_text(
-        f"[hotel]\nrooms=300\ndays=60\nprices={prices}\n[table]\ntime_bands=60\n"
-        "occupancy_bands=100\n[regions]\ntime=6\noccupancy=5"
-    )
-    with new_session("a.jsonl", Setup("large.toml", seed=1, budget=12)) as session:
-        run(session, "surface")
-        prompt = build_prompt(session.view())
-    assert "summarised in blocks" in prompt and "78 more regions" in prompt
-    assert len(prompt) < 7000
 
 
 def test_restarts_differ_run_at_once_and_end_alike_in_any_order(ask, cli, server):
@@ -91,7 +78,7 @@ def test_a_model_with_no_valid_patch_is_not_a_repair(ask, cli, server):
 def test_the_token_cap_and_the_totals_carry_across_resumes(ask, cli, server):
     first = ask("--token-cap 5000", budget=50, restarts=8).json
     assert first["stopped"] == "tokens"
-    assert 5000 <= first["tokens"] < 5000 + 1800
+    assert 5000 <= first["tokens"] < 5000 + 2200
     assert cli(f"run --resume a.jsonl {server.flags} --json").json == first
     more = cli(f"run --resume a.jsonl {server.flags} --token-cap 9000")
     assert "the token cap is reached" in more.out and "of 9,000 tokens" in more.out

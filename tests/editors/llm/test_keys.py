@@ -1,8 +1,12 @@
+import sys
 from pathlib import Path
 
 import pytest
 
-from repair_console.editors.llm.settings import LlmSettings, resolve
+from repair_console.editors.llm.endpoint import resolve
+from repair_console.editors.llm.settings import LlmSettings
+from repair_console.editors.llm.transport import is_local
+from repair_console.engine.errors import BadInput
 from repair_console.tui.settings import load_settings, settings_path
 from support.server import ScriptedServer, completion, failure, patch_json
 
@@ -16,7 +20,7 @@ def test_openais_key_and_headers_do_not_go_to_another_server(ask, server, monkey
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "authorization: Bearer SECRET\nX-Team: SECRET")
     assert ask().status == 0
     assert server.requests[0].headers["authorization"] == "Bearer none"
-    assert "SECRET" not in str(server.requests)
+    assert "SECRET" not in str(server.requests + server.lookups)
     Path("a.jsonl").unlink()
     assert ask("--api-key-env OPENAI_API_KEY").refused(2, "goes only to OpenAI")
 
@@ -99,3 +103,62 @@ def test_a_file_never_chooses_the_endpoint(ask, cli, server):
         assert not other.requests
     assert cli(f"run --resume a.jsonl {server.flags} --model another").refused(1, "scripted")
     assert len(server.requests) == 1
+
+
+def test_azures_key_stays_with_the_endpoint_set_beside_it(monkeypatch):
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", KEY)
+    with pytest.raises(BadInput, match="AZURE_OPENAI_ENDPOINT"):
+        resolve(LlmSettings("azure", "m"))
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", "https://ours.openai.azure.com/")
+    for given in (
+        "Azure",
+        "https://ours.openai.azure.com",
+        "https://ours.openai.azure.com/openai/v1/",
+    ):
+        endpoint = resolve(LlmSettings(given, "m"))
+        assert (endpoint.url, endpoint.key) == ("https://ours.openai.azure.com/openai/v1", KEY)
+    assert resolve(LlmSettings("https://theirs.openai.azure.com", "m")).key == ""
+
+
+@pytest.mark.parametrize("variable", ["HTTP_PROXY", "http_proxy", "ALL_PROXY"])
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_loopback_never_goes_through_a_proxy(ask, server, monkeypatch, variable, host):
+    monkeypatch.setenv("SSL_CERT_FILE", "missing.pem")
+    monkeypatch.setenv("HTTPS_PROXY", "socks5://127.0.0.1:1")
+    with ScriptedServer() as proxy:
+        monkeypatch.setenv(variable, proxy.url.removesuffix("/v1"))
+        assert ask(f"--base-url {server.url.replace('127.0.0.1', host)}").json["evaluations"] == 1
+    assert not proxy.requests + proxy.lookups
+
+
+def test_which_hosts_are_local():
+    local = "localhost LOCALHOST. a.localhost 127.8.9.1 127.1 0.0.0.0 [::1] [::ffff:127.0.0.1]"
+    other = "localhost.example 127.0.0.1.example 192.0.2.1 notlocalhost"
+    assert [is_local(f"http://{host}:1/v1") for host in (local + " " + other).split()] == [
+        *[True] * 8,
+        *[False] * 4,
+    ]
+
+
+def test_another_host_goes_through_the_proxy(ask, server, monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", server.url.removesuffix("/v1"))
+    assert ask("--base-url http://model.invalid/v1").json["evaluations"] == 1
+    assert server.requests[0].path == "http://model.invalid/v1/chat/completions"
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "words"),
+    [
+        ("ALL_PROXY", "socks5://me:SECRET@127.0.0.1:1", "SOCKS"),
+        ("ALL_PROXY", "gopher://me:SECRET@127.0.0.1:1", "no usable proxy URL"),
+        ("SSL_CERT_FILE", "missing.pem", "No such file"),
+        ("SSL_CERT_FILE", __file__, "no certificate"),
+    ],
+)
+def test_a_bad_network_variable_is_named(ask, server, monkeypatch, variable, value, words):
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv("HTTP_PROXY", server.url.removesuffix("/v1"))
+    monkeypatch.setenv(variable, value)
+    printed = ask("--base-url http://model.invalid/v1")
+    assert printed.refused(2, variable, words)
+    assert "SECRET" not in printed.err

@@ -22,6 +22,10 @@ def proposal_screen(entry: Entry, axes: Axes) -> TextScreen:
         sections["Patch"] = patch_words(entry.patch, axes, MOST_EDITS).replace("; ", "\n")
     if exchange := entry.exchange:
         sections[f"Reply from {exchange.model}, {exchange.reply_tokens:,} tokens"] = exchange.reply
+        sections["Overlooked to read it"] = ", ".join(exchange.liberties)
+        if exchange.reasoning not in exchange.reply:
+            sections["Reasoning"] = exchange.reasoning
+        sections["Sent with"] = ", ".join(f"{k} {v}" for k, v in exchange.options.items())
         sections[f"Prompt, {exchange.prompt_tokens:,} tokens"] = exchange.prompt
     parts = []
     for title, text in sections.items():

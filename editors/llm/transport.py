@@ -1,0 +1,106 @@
+"""How requests travel: past no proxy on loopback, and within a deadline that allows for a queue."""
+
+import asyncio
+import ipaddress
+import os
+import socket
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai
+
+from ...engine.errors import BadInput
+from .endpoint import Endpoint
+
+
+def is_local(url: str) -> bool:
+    host = (urlsplit(url).hostname or "").rstrip(".")
+    with suppress(OSError):
+        host = socket.inet_ntoa(socket.inet_aton(host))  # 127.1 is 127.0.0.1
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified
+
+
+def proxy_variables(url: str) -> list[str]:
+    """Only their names: a value may hold a password."""
+    names = () if is_local(url) else ("http_proxy", "https_proxy", "all_proxy")
+    return sorted(name for name, value in os.environ.items() if value and name.lower() in names)
+
+
+def open_sdk(endpoint: Endpoint) -> openai.AsyncOpenAI:
+    local, certificates = is_local(endpoint.url), os.environ.get("SSL_CERT_FILE")
+    verify: ssl.SSLContext | bool = True
+    try:
+        if not local or endpoint.url.startswith("https"):
+            if certificates:
+                verify = ssl.create_default_context(cafile=Path(certificates))
+            elif local:
+                verify = ssl.create_default_context()
+    except OSError as error:
+        cause = "it holds no certificate" if isinstance(error, ssl.SSLError) else error.strerror
+        raise BadInput(
+            f"SSL_CERT_FILE names {certificates}, which cannot be used: {cause}. "
+            "Correct that variable, or unset it."
+        ) from None
+    try:
+        http = openai.DefaultAsyncHttpxClient(
+            follow_redirects=False, trust_env=not local, verify=verify
+        )
+    except Exception as error:  # its kinds are the transport's own
+        names = " or ".join(proxy_variables(endpoint.url)) or "the system's proxy setting"
+        if isinstance(error, ImportError):
+            raise BadInput(
+                f"{names} names a SOCKS proxy. Run `pip install socksio` to use it, or unset it."
+            ) from None
+        raise BadInput(f"{names} is no usable proxy URL. Correct it, or unset it.") from None
+    return openai.AsyncOpenAI(
+        base_url=endpoint.url,
+        api_key=endpoint.key or "none",
+        max_retries=0,
+        timeout=openai.Timeout(None, connect=10),
+        http_client=http,
+    )
+
+
+def own_headers(endpoint: Endpoint) -> dict[str, Any]:
+    """They undo those that the SDK takes from the environment, whichever server it is calling."""
+    custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+    names = [line.partition(":")[0].strip() for line in custom if ":" in line]
+    if endpoint.key_variable != "OPENAI_API_KEY":
+        names += ["OpenAI-Organization", "OpenAI-Project"]
+    bearer = f"Bearer {endpoint.key or 'none'}"
+    return {name: bearer if name.lower() == "authorization" else openai.omit for name in names}
+
+
+class Deadlines:
+    """A server may take calls one at a time, so each answer restarts the clock of those waiting.
+
+    No call gets more deadlines than there have been calls at once.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._began: dict[asyncio.Timeout, float] = {}
+        self._most = 0
+
+    @asynccontextmanager
+    async def one_call(self) -> AsyncIterator[None]:
+        clock = asyncio.get_running_loop().time
+        async with asyncio.timeout(self.seconds) as ours:
+            self._began[ours] = clock()
+            self._most = max(self._most, len(self._began))
+            try:
+                yield
+            finally:
+                del self._began[ours]
+        for other, began in self._began.items():
+            if not other.expired():
+                other.reschedule(min(clock() + self.seconds, began + self._most * self.seconds))
