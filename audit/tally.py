@@ -16,6 +16,7 @@ from ..engine.sim.draws import Stream
 from ..engine.sim.simulator import Simulator
 
 BLOCKS = 200
+TABLES_AT_ONCE = 12
 PER_EPISODE = ("revpar", "occupancy", "composition")
 
 Progress = Callable[[int, int], object]
@@ -82,15 +83,16 @@ def _add(
             distance = 0
             for index in range(mix.shape[1]):
                 distance += abs(mix[policy, index] * benchmark_days - mix[0, index] * open_days)
-            values[policy, 0] = revenue[policy, episode] / rooms
-            values[policy, 1] = sold[policy, days, episode] / rooms
-            values[policy, 2] = distance / max(open_days * benchmark_days, 1)
+            values[episode, policy, 0] = revenue[policy, episode] / rooms
+            values[episode, policy, 1] = sold[policy, days, episode] / rooms
+            values[episode, policy, 2] = distance / max(open_days * benchmark_days, 1)
             for metric in range(3):
-                value = values[policy, metric]
+                value = values[episode, policy, metric]
                 sums[block, policy, metric] += value
                 squares[block, policy, policy, metric] += value * value
                 for other in range(policy):
-                    squares[block, policy, other, metric] += (value - values[other, metric]) ** 2
+                    apart = value - values[episode, other, metric]
+                    squares[block, policy, other, metric] += apart**2
 
 
 def play_held_out(
@@ -99,9 +101,14 @@ def play_held_out(
     tables: Sequence[Table],
     progress: Progress | None = None,
     threads: int | None = None,
+    each: NDArray[np.float64] | None = None,
 ) -> tuple[Tally, NDArray[np.bool_]]:
-    """The tally, and which cells each policy visited."""
-    axes, episodes = simulator.axes, simulator.scenario.episodes.held_out
+    """The tally, and which cells each policy visited.
+
+    With `each`, shaped [episode, policy, PER_EPISODE], it plays only so many, and fills that in.
+    """
+    axes = simulator.axes
+    episodes = simulator.scenario.episodes.held_out if each is None else len(each)
     blocks = split(episodes, min(BLOCKS, episodes))
     policies = [simulator.benchmark, *map(simulator.policy, tables)]
     size = (len(blocks), len(policies))
@@ -122,7 +129,9 @@ def play_held_out(
         sold, level = np.stack([t.sold for t in traces]), np.stack([t.level for t in traces])
         revenue = np.stack([trace.revenue for trace in traces])
         block_of = np.arange(chunk.start, chunk.stop) * len(blocks) // episodes
-        mix, values = np.empty((len(policies), axes.levels), np.int64), np.empty((len(policies), 3))
+        mix = np.empty((len(policies), axes.levels), np.int64)
+        shape = (len(chunk), len(policies), 3)
+        values = np.empty(shape) if each is None else each[chunk.start : chunk.stop]
         sums = (tally.sums, tally.squares, tally.counts, tally.asked, tally.action_gap)
         _add(
             frame,
@@ -159,3 +168,16 @@ def play_held_out(
         finally:
             abandoned.set()
     return tally, visited
+
+
+def per_episode(
+    simulator: Simulator, seed: int, tables: Sequence[Table], episodes: int
+) -> NDArray[np.float64]:
+    """[episode, policy, PER_EPISODE], on the first held-out episodes."""
+    parts: list[NDArray[np.float64]] = []
+    for first in range(0, len(tables), TABLES_AT_ONCE):
+        some = tables[first : first + TABLES_AT_ONCE]
+        each = np.empty((episodes, len(some) + 1, len(PER_EPISODE)))
+        play_held_out(simulator, seed, some, each=each)
+        parts.append(each[:, 1:] if parts else each)
+    return np.concatenate(parts, axis=1)

@@ -1,4 +1,4 @@
-"""python -m benchmarks [python] [commands] [fitting] [console] [llm]"""
+"""python -m benchmarks [python] [commands] [fitting] [console] [llm] [trials]"""
 
 import os
 import platform
@@ -11,7 +11,7 @@ from repair_console.sessions.warm_up import warm_up
 
 from .harness import missed
 
-SECTIONS = ("python", "commands", "fitting", "console", "llm")
+SECTIONS = ("python", "commands", "fitting", "console", "llm", "trials")
 
 print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
 warm_up()

@@ -87,14 +87,6 @@ def study():
     report(f"study, {evaluations:,} evaluations", duration(took), ratio, most=0.1)
     whole = seconds(lambda: command("study --seeds 1 --out whole"), 1)
     report("the default study, which adds mend", duration(whole), whole / (numpy * evaluations))
-    one, two = (
-        seconds(
-            lambda j=j: command(f"study {SEARCHES} --seeds 10 --jobs {j} --out {j}"),
-            1,
-        )
-        for j in "12"
-    )
-    report("study of 10 seeds, two jobs against one", duration(two), one / two)
 
 
 def memory():

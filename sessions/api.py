@@ -18,12 +18,15 @@ from .follow_up import carry_on, check_grid, explain
 from .replay import Disagreement, replay
 from .run.loop import run, step
 from .run.turns import Outcome
-from .session import Session, audit_together
+from .session import Session
 from .setup import Setup, new_session
 from .store.journal import SessionMoved
+from .study.closing import audit_study
 from .study.compare import compare
 from .study.comparison import Comparison
-from .study.runner import study
+from .study.runner import Standing, run_plan, study
+from .study.seat import Seat
+from .together import audit_together
 
 __all__ = [
     "BadInput",
@@ -46,11 +49,14 @@ __all__ = [
     "Proposal",
     "RepairError",
     "Result",
+    "Seat",
     "Session",
     "SessionMoved",
     "Setup",
+    "Standing",
     "Step",
     "View",
+    "audit_study",
     "audit_together",
     "carry_on",
     "check_grid",
@@ -65,6 +71,7 @@ __all__ = [
     "new_session",
     "replay",
     "run",
+    "run_plan",
     "step",
     "study",
 ]

@@ -11,7 +11,7 @@ from ..engine.errors import PatchError, RepairError
 from ..engine.text import one_line
 from ..engine.validation import path_argument
 from .simulation import Simulation
-from .store.events import Audited, Event, Locked, Proposed, Refused, TrafficShown
+from .store.events import Audited, Event, Header, Locked, Proposed, Refused, TrafficShown
 from .store.formats import as_stored
 from .store.protocol import check_event, patched
 from .store.reading import WrongValue, reading
@@ -58,7 +58,7 @@ def replay(path: str | Path, progress: Callable[[int], object] | None = None) ->
         try:
             for event in reader.events():
                 try:
-                    _redo(event, state, simulation)
+                    _redo(event, header, state, simulation)
                 except RepairError as error:
                     raise disagree(error) from None
                 if progress:
@@ -68,7 +68,7 @@ def replay(path: str | Path, progress: Callable[[int], object] | None = None) ->
         return Replayed(reader.line, state.evaluations, state.result is not None)
 
 
-def _redo(event: Event, state: State, simulation: Simulation) -> None:
+def _redo(event: Event, header: Header, state: State, simulation: Simulation) -> None:
     archive = state.archive
     check_event(state, event)
     if isinstance(event, Proposed):
@@ -92,7 +92,7 @@ def _redo(event: Event, state: State, simulation: Simulation) -> None:
         _compare(event.selected, lock.selected, "selected")
         _compare(event.tidied, lock.tidied, "tidied")
     elif isinstance(event, Audited):
-        fresh = simulation.audit(archive, state.current)
+        fresh = simulation.audit(state, header.audit_scenario)
         _compare(event.result, as_stored(fresh, event.result), "result")
     state.add(event)
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,7 @@ from ..audit.result import Result
 from ..editors.base import Proposal
 from ..editors.view import Step, View
 from ..engine import limits
-from ..engine.errors import BadInput, NotAllowed, RepairError
+from ..engine.errors import NotAllowed
 from ..engine.model.changes import Change, changes_between
 from ..engine.model.patch import MOST_LISTED, CellShifts, Patch
 from ..engine.model.patch_text import read_patch
@@ -37,9 +37,10 @@ from .store.events import (
 )
 from .store.formats import filled_in, is_current
 from .store.journal import Journal
+from .store.originals import check_originals
 from .store.reading import Observer, reading
 from .store.state import Conditions, State
-from .viewer import Viewer
+from .viewer import Viewer, derangement
 
 if TYPE_CHECKING:
     from .simulation import Simulation
@@ -59,9 +60,18 @@ class Session:
     """
 
     def __init__(
-        self, path: str | Path, *, write: bool = True, observe: Observer | None = None
+        self,
+        path: str | Path,
+        *,
+        write: bool = True,
+        observe: Observer | None = None,
+        for_study: bool = False,
     ) -> None:
-        """`observe` is called with each saved event, and the state just after it."""
+        """`observe` is called with each saved event, and the state just after it.
+
+        A study's session is audited only `for_study`, which has all the others locked first.
+        """
+        self._for_study = for_study
         self._path = path_argument("the session", path)
         self._turnstile = threading.RLock()
         self._journal: Journal | None = None
@@ -80,8 +90,9 @@ class Session:
             raise
 
     def _adopt(self, header: Header, state: State) -> None:
-        self._header, self.state, self.viewer = header, state, Viewer(state.archive)
-        self.axes = state.axes
+        self._header, self.state, self.axes = header, state, state.axes
+        order = derangement(len(self.axes.regions), self.chance) if header.shuffled else None
+        self.viewer = Viewer(state.archive, order)
 
     def __enter__(self) -> Self:
         return self
@@ -193,9 +204,10 @@ class Session:
                 return lock.selected
             return self._simulation.select(self.state, safe=self.conditions.from_grid)[0]
 
-    def lock(self, choice: Choice = None) -> None:
+    def lock(self, choice: Choice = None, together: Sequence["Session"] = ()) -> None:
+        """`together` are about to be locked too."""
         with self._turnstile:
-            candidate = self._resolve(choice)
+            candidate = self.check_can_lock(choice, together)
             if not self.state.lock:
                 safe = self.conditions.from_grid
                 self.record(self._simulation.lock(self.state, candidate, safe=safe))
@@ -211,7 +223,7 @@ class Session:
             if stored and is_current(stored):
                 return stored
             if not self._whole_result:
-                fresh = self._simulation.audit(state.archive, state.current, progress)
+                fresh = self._simulation.audit(state, self._header.audit_scenario, progress)
                 if not stored:
                     self.record(Audited(now(), fresh))
                 self._whole_result = filled_in(stored, fresh) if stored else fresh
@@ -248,11 +260,18 @@ class Session:
                 self._explained[fixes] = self._simulation.explain(state, fixes)
             return self._explained[fixes]
 
-    def _resolve(self, choice: Choice) -> int | None:
+    def check_can_lock(self, choice: Choice, together: Sequence["Session"]) -> int | None:
         """Check that `choice` may be audited, and give its id."""
         state = self.state
         if not state.result:
             self._writer()
+            if self._header.study and not self._for_study:
+                raise NotAllowed(
+                    f"{self.path} is part of a study, which is audited whole, by its manifest: "
+                    "repair-console audit DIR"
+                )
+        if not state.lock:
+            check_originals(self.path, self._header, (other._header for other in together))
         if choice is None:
             return None
         named = isinstance(choice, str) and choice == "current"
@@ -281,6 +300,11 @@ class Session:
         from .simulation import Simulation
 
         return Simulation(self._header.scenario, self._header.seed)
+
+    def share_simulation(self, shared: "MutableMapping[object, Simulation]") -> None:
+        """With other sessions of the same problem. They must then all stay on one thread."""
+        key = (self._header.scenario, self._header.seed)
+        self._simulation = shared[key] = shared.get(key) or self._simulation
 
     def prepare(self) -> None:
         """Do now the work that would otherwise delay one of the next evaluations."""
@@ -353,32 +377,6 @@ class Session:
         with self._turnstile:
             if self._journal:
                 self._journal.secure()
-
-
-def open_or_read(path: Path) -> Session:
-    """Open for writing. An audited session takes no more, so it is read if it cannot be written."""
-    try:
-        return Session(path)
-    except BadInput:
-        raise
-    except RepairError:  # read-only, or open in another program
-        session = Session(path, write=False)
-        if not session.state.result:
-            raise
-        return session
-
-
-def audit_together(
-    sessions: Iterable[Session], choice: Choice = None, progress: Progress | None = None
-) -> list[Result]:
-    """Lock every session before any result exists."""
-    given = sessions if isinstance(sessions, Iterable) else [sessions]
-    together = [argument("each session", session, Session) for session in given]
-    for session in together:
-        session._resolve(choice)
-    for session in together:
-        session.lock(choice)
-    return [session.audit(progress=progress) for session in together]
 
 
 def operator_name(who: str) -> str:

@@ -22,6 +22,7 @@ from .session import Session
 from .store.events import Header, now
 from .store.formats import FORMAT
 from .store.journal import Journal
+from .store.originals import originals_for_copy
 from .store.paths import check_absent, fresh_path
 from .store.reading import read_header
 from .store.state import State
@@ -62,8 +63,16 @@ def make_header(setup: Setup) -> Header:
     if setup.like is not None:
         if setup != Setup(like=setup.like):
             raise BadInput("--like copies the whole set-up, so it goes with no other set-up flag.")
-        other = read_header(path_argument("like", setup.like))
-        return msgspec.structs.replace(other, time=now(), format=FORMAT, version=VERSION)
+        other = read_header(path := path_argument("like", setup.like))
+        return msgspec.structs.replace(
+            other,
+            time=max(now(), other.time + 0.001),  # its time tells it from its original
+            format=FORMAT,
+            version=VERSION,
+            originals=originals_for_copy(path, other),
+            study=None,
+            shuffled=False,
+        )
     seed = seed_for(setup.seed)
     grid = None if setup.start is None else path_argument("the start grid", setup.start)
     source = setup.scenario or "paper"

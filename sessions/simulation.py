@@ -16,7 +16,7 @@ from ..engine.model.scenario import Scenario
 from ..engine.sim.draws import Stream
 from ..engine.sim.evaluator import Evaluator
 from ..engine.sim.simulator import Simulator
-from .store.archive import Archive, digest
+from .store.archive import digest
 from .store.events import Evaluation, Given, Locked, now
 from .store.ranking import finalists, seniority
 from .store.state import State
@@ -67,7 +67,7 @@ class Simulation:
         def traffic(table: Table) -> Traffic:
             return self.training.count(table)[1] + judge.count(table)[1]
 
-        entries = finalists(archive, state.rules)
+        entries = finalists(archive, state.rules, state.conditions.finalists)
         if safe and not archive.rejected(0):
             entries = list(dict.fromkeys((*entries, start)))
         tables = {entry: archive.table(entry.id or 0) for entry in entries or [start]}
@@ -86,11 +86,14 @@ class Simulation:
         made = Given(selected, patch, self.evaluate(table, state.conditions.cell_traffic))
         return Locked(now(), state.last_candidate + 1, state.last_candidate + 1, safe, made)
 
-    def audit(self, archive: Archive, candidate: int, progress: Progress | None = None) -> Result:
-        start = archive.table(0)
-        projection = project(start, archive.benchmark, archive.axes)
-        table = archive.table(candidate)
-        return audit_table(self.simulator, self._seed, table, start, projection, progress)
+    def audit(self, state: State, scenario: Scenario, progress: Progress | None = None) -> Result:
+        """`scenario` is the session's own, or the same with other regions."""
+        judge, benchmark, start = self, state.archive.benchmark, state.archive.table(0)
+        if scenario != self.simulator.scenario:
+            judge = Simulation(scenario, self._seed)
+            benchmark = judge.training.benchmark
+        projection = project(start, benchmark, judge.simulator.axes)
+        return audit_table(judge.simulator, self._seed, state.table, start, projection, progress)
 
     def explain(self, state: State, fixes: int) -> Explanation:
         return explain_table(self.simulator, self._seed, state.table, state.rules, fixes)

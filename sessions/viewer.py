@@ -11,6 +11,13 @@ from .store.archive import Archive, Decision, Entry
 from .store.ranking import is_better
 
 
+def derangement(size: int, chance: Callable[[str, int], int]) -> list[int]:
+    """A seeded order in which no region keeps its place: one cycle through all of them."""
+    cycle = sorted(range(size), key=lambda region: chance("shuffle", region))
+    following = dict(zip(cycle, cycle[1:] + cycle[:1], strict=True))
+    return [following[region] for region in range(size)]
+
+
 class Viewer:
     """Shows the archive to an editor: truly, or with the regions' rows in another order."""
 
@@ -39,13 +46,15 @@ class Viewer:
         if parent is None or parent.id != entry.parent:
             parent = self._parent = self.candidate(entry.parent)
         candidate = None if entry.id is None else self.candidate(entry.id)
-        archive = self._archive
-        if entry.watched:
-            allowed = candidate is not None and not candidate.rejected
-            kept = allowed and is_better(entry, archive.candidates[entry.parent])
-        else:
-            kept = archive.decisions.get(entry.id) is Decision.ACCEPTED
+        kept = self.kept(entry)
         return Step(entry.who, parent, entry.patch, candidate, entry.refusal, kept, entry.memo)
+
+    def kept(self, entry: Entry) -> bool:
+        archive = self._archive
+        if not entry.watched:
+            return archive.decisions.get(entry.id) is Decision.ACCEPTED
+        allowed = entry.id is not None and entry.digest not in archive.barred
+        return allowed and is_better(entry, archive.candidates[entry.parent])
 
     def history(self, entries: list[Entry]) -> Sequence[Step]:
         """The steps of `entries` as it is now. Each is built only when it is read."""

@@ -9,7 +9,7 @@ import msgspec
 import platformdirs
 from msgspec import Meta, Struct
 
-from ..editors.llm.settings import LlmSettings
+from ..editors.llm.settings import LlmSettings, layered
 from ..engine.errors import BadInput
 from ..engine.text import read_text
 from ..engine.validation import convert, explain, parse_toml
@@ -52,9 +52,7 @@ def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
         llm["prompt"] = str(path.parent / os.path.expanduser(llm["prompt"]))  # noqa: PTH111 (never raises)
     for layer in (environment, flags or {}):
         given = {field: layer[field] for field in fields if layer.get(field) is not None}
-        if given.get("base_url", llm["base_url"]) != llm["base_url"]:
-            llm["api_key_env"] = ""  # a key named for one endpoint must not follow to another
-        llm |= given
+        llm = layered(llm, given)
     try:
         merged = msgspec.convert(llm, LlmSettings, strict=False)
     except msgspec.ValidationError as error:

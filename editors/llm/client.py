@@ -18,7 +18,7 @@ from .faults import Fault, read_fault
 from .options import Options, Sent, fields_of
 from .settings import LlmSettings
 from .tokens import estimate_tokens
-from .transport import Deadlines, open_sdk, own_headers, proxy_variables
+from .transport import open_sdk, own_headers, proxy_variables, queue_at
 
 BACK_OFF = (0.5, 1.0, 2.0, 4.0, 8.0)
 """Seconds before each retry, unless the server names its own wait."""
@@ -32,7 +32,7 @@ CUT_SLACK = 4
 class Client:
     def __init__(self, endpoint: Endpoint, settings: LlmSettings, options: Options) -> None:
         self._endpoint, self._model, self._options = endpoint, settings.model, options
-        self._deadlines = Deadlines(settings.deadline)
+        self._deadline, self._queue = settings.deadline, queue_at(endpoint.url)
         self._sdk, self._headers = open_sdk(endpoint), own_headers(endpoint)
         self._answered = False
         self._proven: list[Sent] = []
@@ -47,7 +47,7 @@ class Client:
     async def look_for_ollama(self) -> None:
         if self._endpoint.provider.may_be_ollama and (root := ollama.root(self._endpoint.url)):
             with suppress(Exception):  # any other server has its own way of saying no
-                async with asyncio.timeout(min(self._deadlines.seconds, 5)):
+                async with asyncio.timeout(min(self._deadline, 5)):
                     extra: Any = {"headers": self._headers}
                     body = await self._sdk.get(f"{root}/ps", cast_to=bytes, options=extra)
                 self._ollama = root if ollama.lists_models(body) else None
@@ -97,7 +97,7 @@ class Client:
     async def _send(self, prompt: str, fields: dict[str, Any]) -> Completion | Fault:
         native = self._ollama
         try:
-            async with self._deadlines.one_call():
+            async with self._queue.one_call(self._deadline):
                 if native:
                     request = ollama.request(self._model, prompt, fields, self.context)
                     extra: Any = {"headers": self._headers}
@@ -107,7 +107,7 @@ class Client:
                 else:
                     body = await self._post(prompt, fields)
         except TimeoutError:
-            return Fault(408, f"no answer within the --deadline of {self._deadlines.seconds:g} s")
+            return Fault(408, f"no answer within the --deadline of {self._deadline:g} s")
         except openai.APIStatusError as error:
             if native and error.status_code in (404, 405):  # a gateway passes on only a part
                 self._ollama = None

@@ -71,7 +71,7 @@ def build_prompt(view: View, first_look: int | None = None, template: str | None
 
 def _closing(view: View, first_look: int | None) -> str:
     if first_look is None:
-        kept = "A patch is kept even if the mismatch rises, unless it is applied with --if-better."
+        kept = "A patch is kept even if the mismatch rises, unless it is applied as if-better."
     elif view.stepped:
         kept = "An operator decides whether to keep a patch, even if the mismatch rises."
     else:

@@ -1,7 +1,8 @@
 """What a user may set for the LLM editor."""
 
 import os
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
@@ -35,3 +36,9 @@ def checked_settings(given: LlmSettings | None) -> LlmSettings:
     if isinstance(fields["prompt"], os.PathLike):
         fields["prompt"] = os.fspath(fields["prompt"])
     return convert({name: unboxed(value) for name, value in fields.items()}, LlmSettings, "llm")
+
+
+def layered(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings by field name. A key named for one endpoint must not follow to another."""
+    moved = above.get("base_url", below["base_url"]) != below["base_url"]
+    return {**below, **({"api_key_env": ""} if moved else {}), **above}

@@ -5,6 +5,7 @@ import ipaddress
 import os
 import socket
 import ssl
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -80,27 +81,43 @@ def own_headers(endpoint: Endpoint) -> dict[str, Any]:
     return {name: bearer if name.lower() == "authorization" else openai.omit for name in names}
 
 
-class Deadlines:
-    """A server may take calls one at a time, so each answer restarts the clock of those waiting.
+class Queue:
+    """The calls waiting at one server, from any thread. It may take them one at a time."""
 
-    No call gets more deadlines than there have been calls at once.
-    """
-
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
-        self._began: dict[asyncio.Timeout, float] = {}
+    def __init__(self) -> None:
+        self._waiting: set[object] = set()
         self._most = 0
+        self._last_answer = 0.0
 
     @asynccontextmanager
-    async def one_call(self) -> AsyncIterator[None]:
-        clock = asyncio.get_running_loop().time
-        async with asyncio.timeout(self.seconds) as ours:
-            self._began[ours] = clock()
-            self._most = max(self._most, len(self._began))
+    async def one_call(self, seconds: float) -> AsyncIterator[None]:
+        """Each answer to another call restarts this one's deadline, once for each call at once."""
+        loop, began = asyncio.get_running_loop(), time.monotonic()
+
+        timer: asyncio.TimerHandle
+
+        def check() -> None:
+            nonlocal timer
+            due = min(max(began, self._last_answer) + seconds, began + self._most * seconds)
+            if (left := due - time.monotonic()) > 0:
+                timer = loop.call_later(left, check)
+            else:
+                timeout.reschedule(loop.time())
+
+        async with asyncio.timeout(None) as timeout:
+            timer = loop.call_later(seconds, check)
+            self._most = max(self._most, len(self._waiting) + 1) if self._waiting else 1
+            self._waiting.add(timeout)
             try:
                 yield
             finally:
-                del self._began[ours]
-        for other, began in self._began.items():
-            if not other.expired():
-                other.reschedule(min(clock() + self.seconds, began + self._most * self.seconds))
+                self._waiting.remove(timeout)
+                timer.cancel()
+        self._last_answer = time.monotonic()
+
+
+_QUEUES: dict[str, Queue] = {}
+
+
+def queue_at(url: str) -> Queue:
+    return _QUEUES.setdefault(url, Queue())

@@ -77,7 +77,7 @@ def _plot(market: MarketResult, fit: Fit) -> dict[str, object]:
 
 def fit_page(fit: Fit) -> bytes:
     return render(
-        "fit",
+        "fit.html",
         title=f"{fit.name}: the fit to its reservations",
         findings=[(fit.trust, TONES[fit.trust], fit.verdict)],
         fit=fit,

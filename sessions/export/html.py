@@ -22,5 +22,5 @@ def _environment() -> jinja2.Environment:
 
 
 def render(template: str, **context: object) -> bytes:
-    page = _environment().get_template(f"{template}.html.jinja")
+    page = _environment().get_template(f"{template}.jinja")
     return page.render(version=VERSION, **context).encode()

@@ -1,17 +1,18 @@
 """The HTML reports of a session and of a comparison."""
 
-import math
 from collections.abc import Mapping, Sequence
+
+from markupsafe import Markup
 
 from ...audit.result import METRICS, Interval, is_misleading, known
 from ...audit.words import benchmark_revpar, number, range_text, value_text
 from ...engine.model.axes import Axes
 from ...engine.text import plural
 from ..session import Session
-from ..store.ranking import Curve
 from ..study.comparison import Comparison
 from ..summary import NOT_AUDITED, change_lines, session_notes
 from . import why as words
+from .figures import FIGURES, figure, search_panel, svg
 from .html import render
 from .palette import MONEY_COLOURS, hex_code, ink_on, level_colour
 from .rate_grid import RateGrid
@@ -61,28 +62,15 @@ def _plot(
     }
 
 
-def _curves(series: Mapping[str, tuple[Curve, int]]) -> dict[str, object]:
-    """Step lines in a 600 by 200 box, with evaluations on a log scale."""
-    most = max(1, *(last for _, last in series.values()))
-
-    def x(evaluations: int) -> float:
-        return round(600 * math.log1p(evaluations) / math.log1p(most), 1)
-
-    lines = {
-        name: f"M0 {200 - 100 * curve[0][1]:.1f} "
-        + " ".join(f"H{x(n)} V{200 - 100 * value:.1f}" for n, value in curve[1:])
-        + f" H{max(x(last), 4)}"
-        for name, (curve, last) in series.items()
-    }
-    ticks = [0, *(10**power for power in range(len(str(most))))]
-    return {"lines": lines, "ticks": [(x(tick), f"{tick:,}") for tick in ticks]}
+def _inline(drawn: bytes) -> Markup:
+    return Markup(drawn.decode())
 
 
 def _render(axes: Axes, **context: object) -> bytes:
     colours = [level_colour(level, axes.levels) for level in range(axes.levels)]
     codes = [(hex_code(colour), hex_code(ink_on(colour))) for colour in colours]
     return render(
-        "report",
+        "report.html",
         axes=axes,
         colours=codes,
         words=words,
@@ -128,7 +116,8 @@ def session_page(session: Session) -> bytes:
         mixes=mixes,
         tables=tables,
         folded=(),
-        curves=_curves({"Lowest so far": (state.curve, state.evaluations)}),
+        figures=[],
+        search=_inline(svg([search_panel({"This session": (state.curve, state.evaluations)})])),
         grids={"The table": RateGrid.of(session)},
     )
 
@@ -136,7 +125,7 @@ def session_page(session: Session) -> bytes:
 def comparison_page(comparison: Comparison) -> bytes:
     shown, first = shown_sessions(comparison), comparison.sessions[0].result
     revpar, tables = benchmark_revpar(first), comparison_tables(comparison)
-    flagged = sum(is_misleading(entrant.result) for entrant in comparison.sessions)
+    flagged = sum(is_misleading(entrant.result) for entrant in comparison.counted)
     notes = ranking_lines(comparison) + comparison.notes
     if flagged:
         notes.insert(
@@ -145,6 +134,11 @@ def comparison_page(comparison: Comparison) -> bytes:
             "the projection in aggregate, and yet worse in revenue or within episodes.",
         )
     best = comparison.rankings
+    luck = (
+        " Those are means: the differences below say which are clear."
+        if comparison.group_pairs
+        else ""
+    )
     mixes: dict[str, tuple[float, ...]] = {}
     seeds = {entrant.seed for entrant in shown}
     for entrant in sorted(shown, key=lambda entrant: entrant.seed):
@@ -157,7 +151,11 @@ def comparison_page(comparison: Comparison) -> bytes:
         comparison.axes,
         title=f"Pricing repair: {len(comparison.sessions)} sessions on {comparison.scenario}",
         findings=[
-            ("", "", f"Earns most: {best['gap'][0]}. Closest in prices: {best['composition'][0]}.")
+            (
+                "",
+                "",
+                f"Earns most: {best['gap'][0]}. Closest in prices: {best['composition'][0]}.{luck}",
+            )
         ],
         why=None,
         changes=(),
@@ -166,7 +164,12 @@ def comparison_page(comparison: Comparison) -> bytes:
         mixes=mixes,
         tables=[study_table(comparison)] if comparison.grouped else tables,
         folded=tables if comparison.grouped else (),
-        curves=_curves({e.name: (e.curve, e.evaluations) for e in shown}),
+        figures=[
+            _inline(svg(panels))
+            for name in ("differences", "quality")
+            if (panels := FIGURES[name](comparison))
+        ],
+        search=_inline(figure(comparison, "search")),
         grids={
             e.name: RateGrid.marked(comparison.axes, e.table, e.start, e.result.unvisited)
             for e in shown

@@ -5,14 +5,19 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
+import numpy as np
 from msgspec.structs import astuple
 
 from ...audit.result import METRICS, is_misleading
 from ...engine.model.patch_text import patch_words
 from ...engine.text import plain
 from ..session import Session
+from ..store.events import Place
+from ..store.reading import read_header
+from ..study.entrants import grouped
 
 if TYPE_CHECKING:
     from ..study.comparison import Comparison
@@ -25,13 +30,42 @@ MOST_EDITS = 500
 STEP_COLUMNS = (
     "session", "candidate", "parent", "time", "who", "origin", "shuffled", "restart", "step",
     "patch", "rationale", "refusal", "mismatch_before", "mismatch", "decision", "audited",
-    "model", "prompt_tokens", "reply_tokens",
+    "model", "prompt_tokens", "reply_tokens", "kept", "arm", "seat", "problem",
 )  # fmt: skip
+
+
+EPISODE_COLUMNS = (
+    "name", "who", "arm", "seat", "problem", "seed", "episode",
+    "revpar", "benchmark_revpar", "gap", "occupancy", "benchmark_occupancy", "composition",
+)  # fmt: skip
+
+
+def _place(place: Place | None) -> tuple[object, ...]:
+    return (place.arm, place.seat, place.problem) if place else (None, None, None)
+
+
+def episode_rows(comparison: "Comparison") -> Iterator[Sequence[object]]:
+    """One row per audited session and held-out episode, under EPISODE_COLUMNS."""
+    from ...audit.tally import per_episode
+    from ..simulation import simulator_for
+
+    for same in grouped(comparison.counted, lambda entrant: entrant.seed):
+        simulator, seed = simulator_for(same[0].header.audit_scenario), same[0].seed
+        played = per_episode(simulator, seed, [e.table for e in same], same[0].result.episodes)
+        benchmark = played[:, 0]
+        for policy, entrant in enumerate(same, 1):
+            head = (entrant.name, entrant.who, *_place(entrant.header.study), seed)
+            revpar, occupancy, composition = played[:, policy].T
+            gap = revpar - benchmark[:, 0]
+            columns = (revpar, benchmark[:, 0], gap, occupancy, benchmark[:, 1], composition)
+            for episode, values in enumerate(np.transpose(columns).round(10).tolist()):
+                yield *head, episode, *values
 
 
 def step_rows(session: Session) -> Iterator[Row]:
     """One row per proposal, refused ones included."""
     archive, lock = session.state.archive, session.state.lock
+    place = read_header(session.path).study
     for entry in archive.entries:
         turn, exchange, patch = entry.turn, entry.exchange, entry.patch
         values = (
@@ -54,13 +88,15 @@ def step_rows(session: Session) -> Iterator[Row]:
             exchange and exchange.model,
             exchange and exchange.prompt_tokens,
             exchange and exchange.reply_tokens,
+            session.viewer.kept(entry),
+            *_place(place),
         )
         yield dict(zip(STEP_COLUMNS, values, strict=True))
 
 
 def session_rows(comparison: "Comparison") -> Iterator[Row]:
     """One row per audited session."""
-    for entrant in comparison.sessions:
+    for entrant in comparison.counted:
         result = entrant.result
         row: Row = {
             "name": entrant.name,
@@ -78,13 +114,14 @@ def session_rows(comparison: "Comparison") -> Iterator[Row]:
             interval = result.metrics[key]
             ends = astuple(interval) if interval else (None, None, None)
             row |= dict(zip((key, f"{key}_low", f"{key}_high"), ends, strict=True))
-        yield row | {"likeness": result.likeness, "start_verdict": result.start_verdict}
+        row |= {"likeness": result.likeness, "start_verdict": result.start_verdict}
+        row |= dict(zip(("arm", "seat", "problem"), _place(entrant.header.study), strict=True))
+        yield row | {"status": entrant.status}
 
 
-def _field(value: object, signed_numbers: bool) -> object:
+@lru_cache(maxsize=1024)
+def _field(value: str, signed_numbers: bool) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
-    if not isinstance(value, str):
-        return value
     text = plain(value)
     if signed_numbers and re.fullmatch(r"[+-]\d+([.,]\d+)? ?%?", text):
         return text
@@ -97,6 +134,8 @@ def csv_bytes(
     """With `signed_numbers`, text such as +10% is meant as the number that it looks like."""
     out = io.StringIO()
     writer = csv.writer(out, delimiter=separator, lineterminator="\n")
-    writer.writerows([_field(value, signed_numbers) for value in row] for row in rows)
+    writer.writerows(
+        [_field(v, signed_numbers) if isinstance(v, str) else v for v in row] for row in rows
+    )
     text = out.getvalue()
     return text.encode("ascii" if text.isascii() else "utf-8-sig")  # the mark tells Excel

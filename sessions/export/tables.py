@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ...audit.result import DISTANCES, METRICS, Interval, Result, is_misleading, known
+from ...audit.result import METRICS, Interval, Result, is_misleading, known
 from ...audit.words import benchmark_revpar, number, range_text, value_text
-from ..study.comparison import Comparison, Entrant, Pair
+from ..study.comparison import PAIRED, QUALITY_EPISODES, Comparison, Entrant, Group, Pair
+from ..study.entrants import grouped
 
 MOST_SHOWN = 8
+MOST_LISTED = 16
+"""Of more sessions than this, only their groups are tabled. An export has a row for each."""
 HEADLINE = ("revpar", "gap", "pooled", "composition", "reference_d1")
-_PAIRED = ("revpar", "occupancy", "adr", *DISTANCES)
 
 
 class TextTable(NamedTuple):
@@ -67,6 +69,7 @@ def _sessions_table(comparison: Comparison) -> TextTable:
         ["Evaluations", *(f"{e.evaluations:,}" for e in sessions)],
         ["Active time", *(_duration(e.active_seconds) for e in sessions)],
         ["Tokens", *(f"{e.tokens:,}" for e in sessions)],
+        *([["Ended", *(e.status for e in sessions)]] if any(e.status for e in sessions) else []),
         ["Verdict", *(e.result.verdict for e in sessions)],
         ["Likeness", *(e.result.likeness or "" for e in sessions)],
         ["Misleading", *("yes" if is_misleading(e.result) else "no" for e in sessions)],
@@ -82,7 +85,7 @@ def _pairs_table(title: str, pairs: list[Pair], revpar: float) -> TextTable:
         ["", *(f"{pair.first}\n− {pair.second}" for pair in pairs)],
         [
             [METRICS[key].title, *(_cell(key, p.differences[key], revpar, True) for p in pairs)]
-            for key in _PAIRED
+            for key in PAIRED
         ],
     )
 
@@ -90,15 +93,40 @@ def _pairs_table(title: str, pairs: list[Pair], revpar: float) -> TextTable:
 def _groups_table(comparison: Comparison) -> TextTable:
     groups, revpar = comparison.groups, _revpar(comparison)
     rows = [
+        ["Problems", *(str(group.problems) for group in groups)],
         ["Sessions", *(str(group.sessions) for group in groups)],
+        ["Failed", *(str(group.failed) for group in groups)],
         ["Evaluations", *(f"{group.evaluations:,.0f}" for group in groups)],
         ["Misleading", *(f"{group.misleading} of {group.sessions}" for group in groups)],
     ]
     for key, metric in METRICS.items():
         spreads = [group.metrics[key] for group in groups]
         rows.append([metric.title, *(_cell(key, s.mean if s else None, revpar) for s in spreads)])
-    title = "Editors: means, with 95% intervals over sessions"
+    title = "Editors: means, with 95% intervals over problems"
     return TextTable(title, ["", *(group.who for group in groups)], rows)
+
+
+def _marked(group: Group) -> str:
+    return group.who + (f"\n{group.failed} failed" if group.failed else "")
+
+
+def differences_table(comparison: Comparison) -> TextTable:
+    pairs, revpar = comparison.group_pairs, _revpar(comparison)
+
+    def cell(pair: Pair, key: str) -> str:
+        interval = pair.adjusted[key]
+        clear = interval and (interval.low > 0 or interval.high < 0)
+        return ("* " if clear else "") + _cell(key, interval, revpar, True)
+
+    return TextTable(
+        "Paired differences over problems. All the intervals hold together at 95%, "
+        "and * marks one that leaves out zero.",
+        ["", *(f"{pair.first}\n− {pair.second}" for pair in pairs)],
+        [
+            ["Problems", *(str(pair.count) for pair in pairs)],
+            *([METRICS[key].title, *(cell(pair, key) for pair in pairs)] for key in PAIRED),
+        ],
+    )
 
 
 def study_table(comparison: Comparison) -> TextTable:
@@ -110,11 +138,11 @@ def study_table(comparison: Comparison) -> TextTable:
             assert spread
             cells.append(_cell(key, Interval(spread.median, spread.least, spread.most), revpar))
         flagged = f"{group.misleading} of {group.sessions}"
-        rows.append([group.who, f"{group.evaluations:,.0f}", *cells, flagged])
+        rows.append([_marked(group), f"{group.evaluations:,.0f}", *cells, flagged])
     benchmark = comparison.groups[0].metrics["benchmark_revpar"]
     assert benchmark
     return TextTable(
-        "Medians over seeds, with the lowest and highest. "
+        "Medians over problems, with the lowest and highest. "
         f"The benchmark's RevPAR is {number('revpar', benchmark.median, revpar)}.",
         ["Editor", "Evals", *(METRICS[key].title for key in HEADLINE), "Misleading"],
         rows,
@@ -127,8 +155,9 @@ def comparison_tables(comparison: Comparison) -> list[TextTable]:
     if comparison.grouped:
         tables.append(_groups_table(comparison))
     if comparison.group_pairs:
-        title = "Differences between editors, over the seeds that both faced"
-        tables.append(_pairs_table(title, comparison.group_pairs, revpar))
+        tables.append(differences_table(comparison))
+    if comparison.grouped and len(comparison.sessions) > MOST_LISTED:
+        return tables
     tables.append(_sessions_table(comparison))
     if comparison.pairs:
         tables.append(
@@ -151,13 +180,21 @@ def ranking_lines(comparison: Comparison) -> list[str]:
 
 def shown_sessions(comparison: Comparison) -> list[Entrant]:
     """Those to plot: all of a few, or else each editor's first."""
-    if len(comparison.sessions) <= MOST_SHOWN:
-        return comparison.sessions
-    return list({entrant.who: entrant for entrant in reversed(comparison.sessions)}.values())[::-1]
+    if len(counted := comparison.counted) <= MOST_SHOWN:
+        return counted
+    return [same[0] for same in grouped(counted, lambda entrant: entrant.who)]
 
 
 def intervals_of(comparison: Comparison, key: str) -> dict[str, Interval]:
     """A metric for each editor if sessions are grouped, and otherwise for each session."""
     if comparison.grouped:
         return {g.who: spread.mean for g in comparison.groups if (spread := g.metrics[key])}
-    return {e.name: known(e.result.metrics, key) for e in comparison.sessions}
+    return {e.name: known(e.result.metrics, key) for e in comparison.counted}
+
+
+def quality_words(comparison: Comparison) -> str:
+    episodes = min(QUALITY_EPISODES, comparison.sessions[0].result.episodes)
+    return (
+        f"Measured after the lock, on {episodes:,} held-out episodes that no editor saw. "
+        "Each point is the table of lowest training mismatch by then, averaged over problems."
+    )

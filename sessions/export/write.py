@@ -4,19 +4,36 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
+from ...engine import limits
 from ...engine.errors import BadInput
 from ...engine.text import plural
-from ...engine.validation import path_argument
+from ...engine.validation import choice, path_argument
 from ..session import Session
-from ..store.paths import Paths, check_replaceable, session_files, write_whole
+from ..store.paths import Paths, check_replaceable, each_path, session_files, write_whole
+from ..study.comparison import Comparison, as_document
+from ..study.gathering import gather
 from ..summary import NOT_AUDITED, change_lines, session_notes
 from .documents import dumps, view_document
 from .grid_sheets import grid_sheets
 from .rate_grid import RateGrid
-from .rows import STEP_COLUMNS, Row, csv_bytes, session_rows, step_rows
+from .rows import (
+    EPISODE_COLUMNS,
+    STEP_COLUMNS,
+    Row,
+    csv_bytes,
+    episode_rows,
+    session_rows,
+    step_rows,
+)
 from .why import Why
 
-FORMATS = (".csv", ".xlsx", ".html", ".json")
+FORMATS = (".csv", ".xlsx", ".html", ".json", ".svg")
+_ENDINGS = {
+    "changes": (".csv", ".xlsx"),
+    "steps": (".csv", ".xlsx", ".json"),
+    "episodes": (".csv", ".xlsx", ".json"),
+    "figure": (".svg",),
+}
 
 
 def export(
@@ -25,30 +42,39 @@ def export(
     *,
     steps: bool = False,
     changes: bool = False,
+    episodes: bool = False,
+    figure: str | None = None,
+    baseline: str | None = None,
     overwrite: bool = False,
 ) -> list[str]:
     """One session gives its rate grid or report, and several give their comparison.
 
-    With `steps` it writes a row per proposal, and with `changes` a row per changed cell.
-    It returns what the reader of a rate grid should be told: its changes, old → new.
+    It writes a row for each proposal with `steps`, for each changed cell with `changes`, and for
+    each held-out episode with `episodes`. It returns what the file's reader should be told.
     """
     target = path_argument("the export", to)
     kind = target.suffix.lower()
-    allowed = FORMATS[:2] if changes else tuple(f for f in FORMATS if f != ".html" or not steps)
-    if kind not in allowed:
+    asked = [
+        name for name, on in zip(_ENDINGS, (changes, steps, episodes, figure), strict=True) if on
+    ]
+    if asked[1:]:
+        raise BadInput(f"--{asked[0]} does not go with --{asked[1]}.")
+    if kind not in (allowed := _ENDINGS[asked[0]] if asked else FORMATS):
         endings = ", ".join(allowed)
         raise BadInput(f"cannot export to {target.name or target}: its name must end in {endings}.")
     if isinstance(sessions, Session):
         sessions.secure()
         sessions = sessions.path
-    paths, notes = session_files(sessions), list[str]()
-    if changes and (steps or len(paths) > 1):
-        raise BadInput("--changes lists one session's, and does not go with --steps.")
+    given = each_path(sessions)
+    paths, notes = session_files(given), list[str]()
+    if changes and len(paths) > 1:
+        raise BadInput("--changes lists one session's.")
     if steps:
+        paths, notes = gather(given)[:2] if len(paths) > 1 else (paths, notes)
         rows = [row for path in paths for row in step_rows(Session(path, write=False))]
         data = dumps(rows).encode() if kind == ".json" else _flat(STEP_COLUMNS, rows, kind)
-    elif len(paths) > 1:
-        data = _several(paths, kind)
+    elif len(paths) > 1 or episodes or kind == ".svg":
+        data, notes = _compared(given, kind, episodes, figure, baseline)
     elif changes:
         data = _lines(RateGrid.of(Session(paths[0], write=False)).change_rows(), kind)
     elif kind in (".csv", ".xlsx"):
@@ -110,16 +136,37 @@ def _report(session: Session, kind: str) -> bytes:
     return session_page(session)
 
 
-def _several(sessions: Sequence[Path], kind: str) -> bytes:
+def _compared(
+    paths: list[Path], kind: str, episodes: bool, figure: str | None, baseline: str | None
+) -> tuple[bytes, list[str]]:
     from ..study.compare import compare
-    from ..study.comparison import as_document
+    from . import figures
 
-    comparison = compare(sessions, paired=kind in (".html", ".json"))
-    if kind == ".json":
-        return dumps(as_document(comparison)).encode()
-    if kind == ".html":
+    name = figure and choice("the figure", figure, figures.FIGURES)
+    drawn = kind in (".html", ".json", ".svg") and not episodes
+    comparison = compare(paths, paired=drawn, baseline=baseline)
+    if episodes:
+        data = _episodes(comparison, kind)
+    elif kind == ".json":
+        data = dumps(as_document(comparison)).encode()
+    elif kind == ".svg":
+        data = figures.figure(comparison, name)
+    elif kind == ".html":
         from .page import comparison_page
 
-        return comparison_page(comparison)
-    rows = list(session_rows(comparison))
-    return _flat(list(rows[0]), rows, kind)
+        data = comparison_page(comparison)
+    else:
+        rows = list(session_rows(comparison))
+        data = _flat(list(rows[0]), rows, kind)
+    return data, [] if kind in (".html", ".json") and drawn else comparison.notes
+
+
+def _episodes(comparison: Comparison, kind: str) -> bytes:
+    count = sum(entrant.result.episodes for entrant in comparison.counted)
+    if count > (most := limits.EPISODE_ROWS // (1 if kind == ".csv" else 10)):
+        cure = "Export fewer sessions at a time" + ("" if kind == ".csv" else ", or to .csv")
+        raise BadInput(f"that is {count:,} rows, and the limit for {kind} is {most:,}. {cure}.")
+    rows = episode_rows(comparison)
+    if kind == ".json":
+        return dumps([dict(zip(EPISODE_COLUMNS, row, strict=True)) for row in rows]).encode()
+    return _lines(chain([EPISODE_COLUMNS], rows), kind)

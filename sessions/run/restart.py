@@ -13,15 +13,7 @@ from ..store.archive import Anchor, Entry
 from ..store.events import Refused, Turn, now
 from ..store.protocol import check_parent
 from ..store.ranking import is_better
-from ..viewer import Viewer
-
-
-def derangement(session: Session) -> list[int]:
-    """A seeded order in which no region keeps its place: one cycle through all of them."""
-    size = len(session.axes.regions)
-    cycle = sorted(range(size), key=lambda region: session.chance("shuffle", region))
-    following = dict(zip(cycle, cycle[1:] + cycle[:1], strict=True))
-    return [following[region] for region in range(size)]
+from ..viewer import Viewer, derangement
 
 
 def _share(budget: int, restarts: int, restart: int) -> int:
@@ -46,7 +38,7 @@ class Restart:
         self._share = _share(turn.budget or 0, turn.restarts, number)
         self._seed = session.chance(len(session.state.turns), number)
         self._rng = Random()
-        order = derangement(session) if turn.shuffled else None
+        order = derangement(len(session.axes.regions), session.chance) if turn.shuffled else None
         self._viewer = Viewer(session.state.archive, order)
         self._editor, self._trusted = spec.make(), spec.built_in
         self._anchor: Anchor | None = None

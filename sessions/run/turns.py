@@ -31,12 +31,16 @@ class Outcome:
     refusals: int
 
 
+class NoValidPatch(RepairError):
+    pass
+
+
 def outcome_of(state: State, reason: Reason) -> Outcome:
     """The last turn's outcome. A turn of nothing but refusals is an error, and not a repair."""
     entries = [entry for entry in state.archive.entries if entry.turn is state.turn]
     refusals = sum(entry.id is None for entry in entries)
     if refusals == len(entries) > 0 and reason != "paused":
-        raise RepairError(
+        raise NoValidPatch(
             f"{one_line(entries[-1].who)} gave no valid patch in {plural(refusals, 'attempt')}, "
             f"so nothing was repaired. The last refusal: {one_line(entries[-1].refusal)}"
         )
@@ -49,16 +53,21 @@ def check_budget(budget: int, axes: Axes, cell_traffic: bool) -> None:
     limits.check_memory(budget * each, "the budget, or the table's bands")
 
 
+def check_shuffling(axes: Axes, cell_traffic: bool) -> None:
+    if cell_traffic:
+        raise BadInput("--shuffled cannot go with --cell-traffic, which would give it away.")
+    if len(axes.regions) < 2:
+        raise BadInput("--shuffled needs a scenario with two regions or more.")
+
+
 def opening_events(
     state: State, spec: EditorSpec, *, shuffled: bool, stepping: bool = False
 ) -> list[Event]:
     """What to record before the editor proposes. It needs no new turn to continue its own."""
     check_open(state)
     shuffled = argument("shuffled", shuffled, bool)
-    if shuffled and state.conditions.cell_traffic:
-        raise BadInput("--shuffled cannot go with --cell-traffic, which would give it away.")
-    if shuffled and len(state.axes.regions) < 2:
-        raise BadInput("--shuffled needs a scenario with two regions or more.")
+    if shuffled:
+        check_shuffling(state.axes, state.conditions.cell_traffic)
     events: list[Event] = []
     if service := spec.service:
         _check_same_service(state, service)

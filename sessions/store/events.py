@@ -4,6 +4,7 @@ import time
 from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from ...audit.result import Result
 from ...editors.base import Exchange, ModelSettings
@@ -11,13 +12,15 @@ from ...engine import limits
 from ...engine.model.axes import Box
 from ...engine.model.layout import Layout
 from ...engine.model.patch import Patch
-from ...engine.model.scenario import Scenario
+from ...engine.model.scenario import Regions, Scenario
 
 Origin: TypeAlias = Literal["person", "editor", "both", "agent"]
 """Who shaped a patch. "both" is an editor's proposal that a person edited."""
 Action: TypeAlias = Literal["accept", "reject", "jump", "undo", "redo"]
 Visits: TypeAlias = list[Annotated[int, Meta(ge=0, lt=2**31)]]
 Budget: TypeAlias = Annotated[int, Meta(ge=1, le=limits.BUDGET)]
+
+FINALISTS = 5
 
 
 def now() -> float:
@@ -47,6 +50,22 @@ class Given(Struct, frozen=True, forbid_unknown_fields=True):
     evaluation: Evaluation
 
 
+class Original(Struct, frozen=True, forbid_unknown_fields=True):
+    """A session that was open when its hidden problem was copied."""
+
+    path: str
+    time: float
+    """That of its first line, by which it is known under any name."""
+
+
+class Place(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Where a session stands in a study."""
+
+    arm: str
+    problem: int
+    seat: str = ""
+
+
 class Header(Line, frozen=True, tag="session"):
     format: int
     version: str
@@ -67,6 +86,17 @@ class Header(Line, frozen=True, tag="session"):
     """It follows an audit of the same hotel."""
     carried: Given | None = None
     """The table that it took over from that audit: candidate 1, and the first current one."""
+    originals: tuple[Original, ...] = ()
+    study: Place | None = None
+    finalists: Annotated[int, Meta(ge=1, le=limits.FINALISTS)] = FINALISTS
+    audit_regions: Regions | None = None
+    """Those of the audit's metrics, where editors see others."""
+    shuffled: bool = False
+    """Its operator's reports are shuffled."""
+
+    @property
+    def audit_scenario(self) -> Scenario:
+        return replace(self.scenario, regions=self.audit_regions or self.scenario.regions)
 
 
 class Turn(Line, frozen=True, tag="turn"):
@@ -149,6 +179,16 @@ class TrafficShown(Line, frozen=True, tag="traffic"):
     """That of the candidates then in hand."""
 
 
+class Seated(Line, frozen=True, tag="seat"):
+    """Someone takes up a study's problem, for the first time or again."""
+
+    origin: Literal["person", "agent"]
+
+
+class HandedIn(Line, frozen=True, tag="hand_in"):
+    """The seat has gone on to its next problem. Only the lock may follow."""
+
+
 class Locked(Line, frozen=True, tag="lock"):
     candidate: int
     selected: int
@@ -164,15 +204,6 @@ class Audited(Line, frozen=True, tag="result"):
 
 
 Event: TypeAlias = (
-    Turn
-    | Adjusted
-    | Ended
-    | Cap
-    | Proposed
-    | Refused
-    | Decided
-    | Kept
-    | TrafficShown
-    | Locked
-    | Audited
-)
+    Turn | Adjusted | Ended | Cap | Proposed | Refused | Decided | Kept | TrafficShown
+    | Seated | HandedIn | Locked | Audited
+)  # fmt: skip

@@ -67,26 +67,41 @@ def _identity(status: os.stat_result) -> tuple[int, ...]:
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
 
+def open_locked(path: Path) -> BinaryIO:
+    file = open_file(path, write=True)
+    try:
+        if not take_lock(file.fileno()):
+            raise NotAllowed(f"{path} is open in another program. Close it there first.")
+    except BaseException:
+        file.close()
+        raise
+    return file
+
+
+def extend(path: Path, old: bytes, new: bytes) -> None:
+    """Bring in the lines that were added to a copy of the file elsewhere."""
+    with open_locked(path) as file:
+        if file.read() != old:
+            raise NotAllowed(f"{path} was changed meanwhile. Repeat the command.")
+        try:
+            file.seek(whole := old.rfind(b"\n") + 1)
+            file.write(new[whole:])
+            file.truncate()
+            file.flush()
+            os.fsync(file.fileno())
+        except OSError as error:
+            raise cannot_write(path, error) from None
+
+
 class Journal:
     """An open session file. It keeps a copy, in case something replaces or deletes the file."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._absolute = str(path.absolute())
-        self._file = self._open(path)
+        self._file = open_locked(path)
         self._copy = tempfile.SpooledTemporaryFile(COPY_IN_MEMORY)  # noqa: SIM115
         self._synced = time.monotonic()
-
-    @staticmethod
-    def _open(path: Path) -> BinaryIO:
-        file = open_file(path, write=True)
-        try:
-            if not take_lock(file.fileno()):
-                raise NotAllowed(f"{path} is open in another program. Close it there first.")
-        except BaseException:
-            file.close()
-            raise
-        return file
 
     @staticmethod
     def create(path: Path, header: Header, *events: Event) -> None:
@@ -148,7 +163,7 @@ class Journal:
         if not self._adopt(work):
             lost, self.path = self.path, self._save_elsewhere(work)
             self._absolute = str(self.path.absolute())
-            self._switch(self._open(self.path))
+            self._switch(open_locked(self.path))
             warnings.warn(
                 SessionMoved(
                     f"{lost} was replaced, changed or deleted while it was open, and is left as "
@@ -165,7 +180,7 @@ class Journal:
             if status.st_size != len(work) or path.read_bytes() != work:
                 return False
             same = os.path.samestat(status, os.fstat(self._file.fileno()))
-            self._switch(self._file if same else self._open(path))
+            self._switch(self._file if same else open_locked(path))
         except (OSError, RepairError):
             return False
         return True

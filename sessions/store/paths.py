@@ -24,11 +24,15 @@ def fresh_path() -> Path:
     return data_folder() / f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}.jsonl"
 
 
+def each_path(paths: Paths) -> list[Path]:
+    given = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    return [path_argument("a session", path) for path in given]
+
+
 def session_files(paths: Paths) -> list[Path]:
     """The files, with each folder replaced by the sessions in it, and none twice."""
     found: dict[Path, Path] = {}
-    for given in paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]:
-        path = path_argument("a session", given)
+    for path in each_path(paths):
         files = sorted(filter(is_session, path.rglob("*.jsonl"))) if path.is_dir() else [path]
         if not files:
             raise BadInput(f"{path} holds no sessions.")
@@ -43,13 +47,14 @@ def cannot_write(path: Path, error: OSError) -> RepairError:
     return RepairError(f"cannot write {path}: {error.strerror}. What was saved before is safe.")
 
 
-def write_whole(path: Path, data: bytes, *, overwrite: bool) -> None:
+def write_whole(path: Path, data: bytes, *, overwrite: bool, private: bool = False) -> None:
     """Make `path` appear complete or not at all."""
     draft = path.parent / f".{secrets.token_hex(6)}.part"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("xb") as file:
+            mode = 0o600 if private else 0o666
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())

@@ -20,6 +20,7 @@ from .events import (
     Proposed,
     Refused,
     TrafficShown,
+    Turn,
 )
 from .formats import is_complete
 from .state import State
@@ -39,12 +40,15 @@ def check_open(state: State) -> None:
             f"the session is locked on candidate {state.lock.candidate} for its audit, "
             "and takes no more changes. Start a new one."
         )
+    if state.handed_in:
+        raise NotAllowed("this problem has been handed in, and takes no more changes.")
 
 
 def check_can_evaluate(state: State) -> None:
     check_open(state)
     if state.budget_left == 0:
-        raise NotAllowed(f"the budget of {state.budget:,} evaluations is spent. Audit it next.")
+        then = "Go on to the next problem" if state.conditions.seat else "Audit it next"
+        raise NotAllowed(f"the budget of {state.budget:,} evaluations is spent. {then}.")
 
 
 def check_candidate(state: State, candidate: int) -> None:
@@ -60,6 +64,8 @@ def check_parent(state: State, candidate: int) -> None:
 
 def check_header(header: Header) -> None:
     check_scenario(header.scenario)
+    if header.audit_regions:
+        check_scenario(header.audit_scenario)
     axes = header.scenario.axes()
     check_levels("start", header.start, axes.shape, axes)
     _check_counts(header.benchmark_counts, axes)
@@ -80,7 +86,10 @@ def check_event(state: State, event: Event) -> None:
     if isinstance(event, Audited):
         _check_result(state, event.result)
         return
-    check_open(state)
+    if state.lock or not isinstance(event, Locked):
+        check_open(state)
+    if state.conditions.seat and isinstance(event, Turn | TrafficShown):
+        raise NotAllowed("a seat plays by hand, and under its study's conditions.")
     if isinstance(event, Proposed):
         check_can_evaluate(state)
         if event.candidate != state.last_candidate + 1:

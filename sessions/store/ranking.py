@@ -6,8 +6,6 @@ from typing import TypeAlias
 from ...engine.model.change_rules import Rules
 from .archive import Archive, Entry
 
-FINALISTS = 5
-
 Curve: TypeAlias = Sequence[tuple[int, float]]
 """(evaluations, mismatch) at each new lowest mismatch."""
 
@@ -25,14 +23,14 @@ def rank(entry: Entry) -> tuple[float, int, int, int]:
     return entry.mismatch, *seniority(entry)
 
 
-def finalists(archive: Archive, rules: Rules) -> list[Entry]:
+def finalists(archive: Archive, rules: Rules, most: int) -> list[Entry]:
     """The best few that were not rejected and obey the rules, no two with the same counts."""
     found: dict[bytes, Entry] = {}
     for entry in sorted(archive.candidates, key=rank):
         broken = rules.binding and rules.breach(archive.table(entry.id or 0))
         if entry.digest not in archive.barred and not broken:
             found.setdefault(entry.counts, entry)
-        if len(found) == FINALISTS:
+        if len(found) == most:
             break
     return list(found.values())
 

@@ -19,11 +19,13 @@ from .events import (
     Ended,
     Event,
     Given,
+    HandedIn,
     Header,
     Kept,
     Locked,
     Proposed,
     Refused,
+    Seated,
     TrafficShown,
     Turn,
 )
@@ -47,6 +49,9 @@ class Conditions(Struct, frozen=True, kw_only=True):
     from_grid: bool
     informed: bool
     layout: Layout | None
+    finalists: int
+    seat: str
+    """Its name, if the session is a study's problem for a person or an outside agent."""
 
     @classmethod
     def of(cls, header: Header) -> "Conditions":
@@ -61,6 +66,8 @@ class Conditions(Struct, frozen=True, kw_only=True):
             from_grid=began_with_grid(header),
             informed=header.informed,
             layout=header.layout,
+            finalists=header.finalists,
+            seat=header.study.seat if header.study else "",
         )
 
 
@@ -73,7 +80,7 @@ class Usage:
         self.token_cap: int | None = None
 
     def add(self, event: Event, *, locked: bool) -> None:
-        if not locked:
+        if not locked and not isinstance(event, Seated):
             self.active_seconds += min(max(event.time - self.last_time, 0), IDLE_SECONDS)
         self.last_time = event.time
         if isinstance(event, Proposed | Refused):
@@ -127,9 +134,13 @@ class State:
         self.settings_used: list[ModelSettings] = []
         self.ended: Ended | None = None
         self.deciders: dict[str, None] = {}
+        self.seated: dict[str, None] = {}
+        """How the seat was taken: by a person, an agent, or both."""
+        self.handed_in = False
         self.lock: Locked | None = None
         self.result: Result | None = None
         self._given = 0
+        self._in_study = header.study is not None
         if header.carried:
             entry = self._add_given(header.carried, "earlier audit", header.time)
             self.best.offer(entry)
@@ -180,7 +191,7 @@ class State:
 
     def add(self, event: Event) -> None:
         """Fold in an event that has passed `protocol.check_event`."""
-        self.usage.add(event, locked=self.lock is not None)
+        self.usage.add(event, locked=self.lock is not None or self._waits_for_study(event))
         if isinstance(event, Proposed):
             entry = self._entry(event)
             self.archive.entries.append(entry)
@@ -211,12 +222,20 @@ class State:
             self._use(event.settings)
         elif isinstance(event, Ended):
             self.ended = event
+        elif isinstance(event, Seated):
+            self.seated[event.origin] = None
+        elif isinstance(event, HandedIn):
+            self.handed_in = True
         elif isinstance(event, Locked):
             self.lock = event
             if event.tidied:
                 self._add_given(event.tidied, "selector", event.time)
         elif not isinstance(event, Cap):
             self.result = event.result
+
+    def _waits_for_study(self, event: Event) -> bool:
+        """The wait for the other arms is nobody's work."""
+        return self._in_study and isinstance(event, Locked)
 
     def _use(self, settings: ModelSettings | None) -> None:
         self.model_settings = settings or USUAL_SETTINGS

@@ -1,114 +1,103 @@
 """Audited sessions side by side. Nothing here audits anything anew."""
 
-import statistics
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Sequence
 from itertools import combinations
-from typing import TypeVar
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from ...audit.intervals import of_sample
-from ...audit.result import DISTANCES, METRICS, Interval, is_misleading, known
-from ...engine.errors import NotAllowed
+from ...audit.result import DISTANCES, known
+from ...engine.errors import BadInput, NotAllowed, suggest
 from ...engine.model.scenario import Scenario
-from ...engine.text import one_line
+from ...engine.text import fold, listed, quoted
+from ...engine.validation import argument
 from ..session import Session
-from ..store.events import Header
-from ..store.paths import Paths, session_files
-from ..store.reading import read_header
-from ..summary import authors, served_models
-from .comparison import Comparison, Entrant, Group, Pair, Spread
-
-Item = TypeVar("Item")
+from ..store.paths import Paths
+from .comparison import Comparison, Entrant, Pair
+from .conditions import differences
+from .entrants import entrant_of, grouped, told_apart
+from .gathering import gather
+from .pooling import group_pairs, summarise
 
 ALL_PAIRS = 4
-"""More sessions than this are each paired with one: the projection, or the first."""
+"""More than this are each paired with one: the projection, or the first."""
+MOST_PAIRED = 16
+"""Of more sessions than this on one problem, only their groups are paired."""
+
+_MARKED: dict[str, Callable[[Entrant], object]] = {
+    "Copies, which count for nothing": lambda e: e.copy_of,
+    "Failed to give a valid patch, and scored as the start table": lambda e: e.status == "failed",
+    "Stopped by the token cap, and scored as they stood": lambda e: e.status == "token cap",
+    "Unfinished, and scored as they stood": lambda e: e.status == "unfinished",
+    "Never played, and scored as the start table": lambda e: e.status == "unplayed",
+    "Informed by an earlier audit, and so no blind test": lambda e: e.informed,
+    "The operator overruled the selector in": lambda e: e.overruled_selector,
+}
 
 
-def compare(paths: Paths, *, paired: bool = True) -> Comparison:
-    """`paired` plays the locked tables again on their own episodes, for paired intervals."""
-    files = session_files(paths)
-    stems = [file.stem for file in files]
-    names = [f.stem if stems.count(f.stem) == 1 else f"{f.parent.name}/{f.stem}" for f in files]
-    if len(set(names)) < len(names):
-        names = [str(file) for file in files]
-    entrants, headers, times = [], {}, {}
-    for file, name in zip(files, (one_line(name, 4096) for name in names), strict=True):
-        session = Session(file, write=False)
-        headers[name] = read_header(file)
-        entrants.append(_entrant(session, headers[name], name))
-        assert session.state.lock
-        times[name] = (session.state.lock.time, session.state.usage.last_time)
-        _check_related(entrants[0], headers[entrants[0].name], entrants[-1], headers[name])
+def compare(paths: Paths, *, paired: bool = True, baseline: str | None = None) -> Comparison:
+    """`paired` plays tables again on their own episodes, for paired intervals and for quality."""
+    from .quality import best_tables, quality_curves
 
-    by_seed = _group(entrants, lambda entrant: entrant.seed)
-    pairs = [
-        pair
-        for same in by_seed
-        if paired and len(same) > 1
-        for pair in _session_pairs(same, headers[same[0].name])
-    ]
-    by_who = _group(entrants, lambda entrant: entrant.who)
-    groups = [_summarise(same) for same in by_who]
-    firsts = [same[0] for same in by_who]
-    group_pairs = [_group_pair(by_who[a], by_who[b]) for a, b in _pairings(firsts)]
-    notes = _conditions(entrants)
-    if len(by_seed) > 1:
-        notes.append("Sessions with different seeds met different guests, so they are not paired.")
-    for same in by_seed:
-        first_result = min(times[entrant.name][1] for entrant in same)
-        if late := [entrant.name for entrant in same if times[entrant.name][0] > first_result]:
-            notes.append(f"Locked after another result on the same guests existed: {_some(late)}.")
-    if len(groups) == len(entrants) > 1:
-        notes.append(
-            "These intervals compare tables, not editors: each editor is a sample of one session."
-        )
-    header = headers[entrants[0].name]
-    return Comparison(
-        header.scenario.name,
-        header.scenario.axes(),
-        entrants,
-        pairs,
-        groups,
-        [pair for pair in group_pairs if pair],
-        _rankings(entrants, groups),
-        notes,
+    files, notes, usual, vouched = gather(paths)
+    entrants, tables = [], {}
+    for file in files:
+        try:
+            session = Session(file, write=False)
+            entrants.append(entrant_of(session, file.stem))
+        except NotAllowed as error:
+            raise NotAllowed(" ".join([*notes, str(error)])) from None
+        if paired:
+            tables[entrants[-1].path] = best_tables(session.state)
+    if any(entrant.arm and Path(entrant.path) not in vouched for entrant in entrants):
+        notes.append("Some are a study's sessions without its manifest, so others may be missing.")
+    asked = "" if baseline is None else argument("the baseline", baseline, str)
+    found = comparison_of(entrants, notes, baseline=asked, usual_baseline=usual)
+    if not paired:
+        return found
+    problems = grouped(found.counted, lambda entrant: entrant.seed)
+    curves = quality_curves(found.counted, tables)
+    return replace(
+        found,
+        pairs=[pair for same in problems for pair in _session_pairs(same, found.baseline)],
+        groups=[replace(group, quality=curves[group.who]) for group in found.groups],
     )
 
 
-def _entrant(session: Session, header: Header, name: str) -> Entrant:
-    state = session.state
-    if not state.result or not state.lock:
-        raise NotAllowed(
-            f"{session.path} is not audited, and comparing never audits. "
-            "Audit the sessions together first: repair-console audit FILE FILE"
-        )
-    who = " + ".join(sorted(authors(state))) or (
-        "carried table" if header.carried else "start table"
+def comparison_of(
+    entrants: list[Entrant], notes: list[str], *, baseline: str = "", usual_baseline: str = ""
+) -> Comparison:
+    """All that needs no simulating. The usual baseline may be absent."""
+    everyone = told_apart(entrants)
+    entrants = [entrant for entrant in everyone if not entrant.copy_of]
+    for same in grouped(entrants, lambda entrant: entrant.seed):
+        for first, other in ((entrants[0], same[0]), *((same[0], e) for e in same[1:])):
+            _check_related(first, other)
+    by_who = grouped(entrants, lambda entrant: entrant.who)
+    names = {fold(name): e.who for e in entrants for name in (e.name, e.who)}
+    if baseline and fold(baseline) not in names:
+        hint = suggest(baseline, (same[0].who for same in by_who))
+        raise BadInput(f"the baseline {quoted(baseline)} is none of these. {hint}")
+    baseline = names.get(fold(baseline or usual_baseline), "")
+    pairings = _pairings([same[0] for same in by_who], baseline)
+    scenario = entrants[0].header.audit_scenario
+    found = Comparison(
+        scenario=scenario.name,
+        axes=scenario.axes(),
+        sessions=everyone,
+        pairs=[],
+        groups=[summarise(same) for same in by_who],
+        group_pairs=group_pairs([(by_who[a], by_who[b]) for a, b in pairings]),
+        rankings={},
+        notes=[],
+        baseline=baseline,
     )
-    return Entrant(
-        name=name,
-        path=str(session.path),
-        who=f"{who}, informed" if header.informed else who,
-        informed=header.informed,
-        served_models=served_models(state),
-        seed=header.seed,
-        budget=header.budget,
-        cell_traffic=state.conditions.cell_traffic,
-        rules=state.rules.words,
-        evaluations=state.evaluations,
-        active_seconds=round(state.usage.active_seconds, 3),
-        tokens=state.usage.tokens,
-        overruled_selector=state.lock.candidate != state.lock.selected,
-        curve=list(state.curve),
-        table=state.table,
-        start=state.archive.table(0),
-        result=session.audit(),
-    )
+    return replace(found, rankings=_rankings(found), notes=notes + _notes(found))
 
 
-def _check_related(first: Entrant, ours: Header, other: Entrant, theirs: Header) -> None:
+def _check_related(first: Entrant, other: Entrant) -> None:
+    ours, theirs = first.header, other.header
+
     def parts(scenario: Scenario) -> dict[str, object]:
         axes = scenario.axes()  # the same bands may be written in other words
         found = {
@@ -118,11 +107,11 @@ def _check_related(first: Entrant, ours: Header, other: Entrant, theirs: Header)
             "episodes": scenario.episodes,
         }
         if ours.blind and theirs.blind and ours.seed != theirs.seed:
-            return found
+            return found | {"kind": scenario.name}
         hidden = {"demand": scenario.demand, "markets": scenario.markets}
         return found | hidden | {"benchmark": scenario.benchmark}
 
-    one, two = parts(ours.scenario), parts(theirs.scenario)
+    one, two = parts(ours.audit_scenario), parts(theirs.audit_scenario)
     if differing := [key for key in one if one[key] != two[key]]:
         raise NotAllowed(
             f"{first.path} and {other.path} have unrelated scenarios, "
@@ -130,106 +119,69 @@ def _check_related(first: Entrant, ours: Header, other: Entrant, theirs: Header)
         )
 
 
-def _group(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return list(groups.values())
+def _pairings(entrants: Sequence[Entrant], baseline: str) -> list[tuple[int, int]]:
+    names = [entrant.who for entrant in entrants]
+    if baseline not in names and len(names) <= ALL_PAIRS:
+        return list(combinations(range(len(names)), 2))
+    base = next((names.index(name) for name in (baseline, "projection") if name in names), 0)
+    return [(number, base) for number in range(len(names)) if number != base]
 
 
-def _pairings(entrants: list[Entrant]) -> list[tuple[int, int]]:
-    if len(entrants) <= ALL_PAIRS:
-        return list(combinations(range(len(entrants)), 2))
-    base = next((n for n, entrant in enumerate(entrants) if entrant.who == "projection"), 0)
-    return [(number, base) for number in range(len(entrants)) if number != base]
-
-
-def _session_pairs(same: list[Entrant], header: Header) -> list[Pair]:
+def _session_pairs(same: list[Entrant], baseline: str) -> list[Pair]:
     from ...audit.measure import Measurements
     from ..simulation import simulator_for
 
-    measured = Measurements(simulator_for(header.scenario), header.seed, [e.table for e in same])
+    if not 1 < len(same) <= MOST_PAIRED:
+        return []
+    simulator = simulator_for(same[0].header.audit_scenario)
+    measured = Measurements(simulator, same[0].seed, [entrant.table for entrant in same])
     return [
         Pair(same[a].name, same[b].name, measured.episodes, measured.metrics(a + 1, minus=b + 1))
-        for a, b in _pairings(same)
+        for a, b in _pairings(same, baseline)
     ]
 
 
-def _values(entrants: Iterable[Entrant], key: str) -> list[float]:
-    return [interval.value for e in entrants if (interval := e.result.metrics[key])]
-
-
-def _summarise(same: list[Entrant]) -> Group:
-    def spread(values: list[float]) -> Spread | None:
-        if not values:
-            return None
-        mean = of_sample(values) if len(values) > 1 else Interval(*values * 3)
-        return Spread(mean, statistics.median(values), min(values), max(values))
-
-    return Group(
-        same[0].who,
-        len(same),
-        statistics.median(entrant.evaluations for entrant in same),
-        sum(is_misleading(entrant.result) for entrant in same),
-        {key: spread(_values(same, key)) for key in METRICS},
-    )
-
-
-def _group_pair(first: list[Entrant], second: list[Entrant]) -> Pair | None:
-    """Differences over the seeds that both editors faced."""
-    seeds = sorted({entrant.seed for entrant in first} & {entrant.seed for entrant in second})
-
-    def difference(key: str) -> Interval | None:
-        sides = [
-            [_values((e for e in side if e.seed == seed), key) for side in (first, second)]
-            for seed in seeds
-        ]
-        gaps = [statistics.fmean(a) - statistics.fmean(b) for a, b in sides if a and b]
-        return of_sample(gaps) if len(gaps) > 1 else None
-
-    if len(seeds) < 2:
-        return None
-    return Pair(first[0].who, second[0].who, len(seeds), {key: difference(key) for key in METRICS})
-
-
-def _rankings(entrants: list[Entrant], groups: list[Group]) -> dict[str, list[str]]:
+def _rankings(found: Comparison) -> dict[str, list[str]]:
     rankings = {}
     for key in ("gap", *DISTANCES):
-        if len(groups) < len(entrants):
-            scores = {g.who: spread.mean.value for g in groups if (spread := g.metrics[key])}
+        if found.grouped:
+            scores = {g.who: spread.mean.value for g in found.groups if (spread := g.metrics[key])}
         else:
-            scores = {e.name: known(e.result.metrics, key).value for e in entrants}
+            scores = {e.name: known(e.result.metrics, key).value for e in found.counted}
         rankings[key] = sorted(scores, key=scores.__getitem__, reverse=key == "gap")
     return rankings
 
 
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
-
-
-def _named(some: list[Entrant], entrants: list[Entrant]) -> str:
-    """By editor where that says the same in fewer words."""
-    editors = list(dict.fromkeys(entrant.who for entrant in some))
-    whole = len(editors) < len(some) == sum(entrant.who in editors for entrant in entrants)
-    return _some(editors if whole else [entrant.name for entrant in some])
-
-
-def _conditions(entrants: list[Entrant]) -> list[str]:
-    starts = list(dict.fromkeys(entrant.start.tobytes() for entrant in entrants))
-    conditions: dict[str, Callable[[Entrant], str]] = {
-        "Budgets differ": lambda e: f"{e.budget:,}" if e.budget else "none",
-        "Cell traffic differs": lambda e: "shown" if e.cell_traffic else "withheld",
-        "Rules on changes differ": lambda e: e.rules.removeprefix("Rules: ").rstrip(".") or "none",
-        "Start tables differ": lambda e: f"table {starts.index(e.start.tobytes()) + 1}",
-    }
-    notes = []
-    for title, describe in conditions.items():
-        kinds = _group(entrants, describe)
-        if len(kinds) > 1:
-            parts = [f"{describe(same[0])} for {_named(same, entrants)}" for same in kinds]
-            notes.append(f"{title}: {'; '.join(parts)}.")
-    if informed := [entrant.name for entrant in entrants if entrant.informed]:
-        notes.append(f"Informed by an earlier audit, and so no blind test: {_some(informed)}.")
-    if overruled := [entrant.name for entrant in entrants if entrant.overruled_selector]:
-        notes.append(f"The operator overruled the selector in: {_some(overruled)}.")
+def _notes(found: Comparison) -> list[str]:
+    entrants = found.counted
+    notes = differences([(e.who if found.grouped else e.name, e.conditions) for e in entrants])
+    sizes = {group.who: group.sessions for group in found.groups}
+    for title, applies in _MARKED.items():
+        marked = list(filter(applies, found.sessions))
+        names = [entrant.name for entrant in marked]
+        if found.grouped and len(marked) > 2:
+            kinds = grouped(marked, lambda entrant: entrant.who)
+            names = [f"{len(same)} of {sizes[same[0].who]} by {same[0].who}" for same in kinds]
+        notes += [f"{title}: {listed(names, 8)}."] if marked else []
+    for same in grouped(entrants, lambda entrant: entrant.who):
+        if len(served := sorted({model for e in same for model in e.served_models})) > 1:
+            notes.append(f"{same[0].who} was served by several models: {listed(served, 6)}.")
+    problems = grouped(entrants, lambda entrant: entrant.seed)
+    if any(group.problems < len(problems) for group in found.groups):
+        notes.append(
+            "Not all faced the same problems. Sessions with different seeds are not paired, and "
+            "their means are hard to compare."
+        )
+    late = [
+        entrant.name
+        for same in problems
+        for entrant in same
+        if entrant.locked_at > min(other.audited_at for other in same)
+    ]
+    if late:
+        notes.append(f"Locked after another result on the same guests existed: {listed(late, 6)}.")
+    if len(problems) > 1 and any(e.seat and not e.header.blind for e in entrants):
+        notes.append("Every problem has one benchmark, so a seat can learn from one for the next.")
+    if len(entrants) > 1 and all(group.problems == 1 for group in found.groups):
+        notes.append("This compares tables, not editors: each editor is a sample of one problem.")
     return notes

@@ -1,31 +1,77 @@
 """Where a study's runs execute. Each choice is an Executor, so the study has one code path."""
 
-import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from asyncio import CancelledError
-from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import contextmanager
+from itertools import islice
+from typing import TypeVar
 
+from ...engine import limits
 from ...engine.errors import BadInput, RepairError
+from ...engine.quiet import no_logging
 from ...engine.text import one_line
+from ...engine.validation import argument
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+Progress = Callable[[str, int, int], object]
+"""Called with what is being done, how many are done, and how many there are."""
 
 CONNECT_SECONDS = 5
+MOST_WAITING = 256
+
+
+def jobs_for(jobs: int | None, problems: int) -> int:
+    if jobs is None:  # a spawned process takes as long to start as a problem takes to run
+        return max(1, min(os.cpu_count() or 1, problems // 2))
+    limits.check_range("--jobs", jobs := argument("jobs", jobs, int), 1, 256)
+    return jobs
+
+
+def results(
+    pool: Executor, calls: Iterable[tuple[Key, str, Callable[[], Value]]]
+) -> Iterator[tuple[Key, Value]]:
+    """As they finish. Each call comes with its key, and with its name for an error."""
+    calls = iter(calls)
+    waiting: dict[Future[Value], tuple[Key, str]] = {}
+    while True:
+        for key, name, call in islice(calls, MOST_WAITING - len(waiting)):
+            waiting[pool.submit(call)] = key, name
+        if not waiting:
+            return
+        for future in wait(waiting, return_when=FIRST_COMPLETED).done:
+            key, name = waiting.pop(future)
+            try:
+                value = future.result()
+            except (Exception, CancelledError) as error:  # the call's own, or a lost worker
+                cause = one_line(str(error), 400) or type(error).__name__
+                raise RepairError(f"{name} failed: {cause}") from None
+            yield key, value
 
 
 def _follow_parent() -> None:
     """A worker leaves Ctrl+C to its parent, and does not outlive it."""
 
-    def wait() -> None:
+    def outlast() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=wait, daemon=True).start()
+    threading.Thread(target=outlast, daemon=True).start()
 
 
 @contextmanager
@@ -34,8 +80,10 @@ def executor(jobs: int, cluster: str | None) -> Iterator[Executor]:
         with _cluster(cluster) as pool:
             yield pool
         return
-    spawn = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(jobs, spawn, _follow_parent) if jobs > 1 else ThreadPoolExecutor(1)
+    # A forked worker starts with numba loaded. Beside another thread, forking is not safe.
+    alone = sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1  # noqa: PTH208
+    context = multiprocessing.get_context("fork" if alone else "spawn")
+    pool = ProcessPoolExecutor(jobs, context, _follow_parent) if jobs > 1 else ThreadPoolExecutor(1)
     try:
         yield pool
     finally:
@@ -52,7 +100,7 @@ def _cluster(address: str) -> Iterator[Executor]:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise RepairError(f"cannot reach the Dask scheduler: {one_line(str(error))}") from None
-    with _quiet(), client:
+    with no_logging(), client:
         try:
             client.wait_for_workers(1, timeout=6 * CONNECT_SECONDS)
         except TimeoutError:
@@ -65,14 +113,3 @@ def _cluster(address: str) -> Iterator[Executor]:
             raise RepairError(
                 "lost the Dask scheduler. Finished runs are saved: repeat the command to go on."
             ) from None
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Dask logs a traceback for each connection that it loses."""
-    level = logging.root.manager.disable
-    logging.disable(logging.CRITICAL)
-    try:
-        yield
-    finally:
-        logging.disable(level)

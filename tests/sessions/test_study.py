@@ -54,7 +54,7 @@ def test_processes_and_a_dask_cluster_give_identical_results(cli, server, monkey
         printed = cli(f"study --out cluster {flags} --cluster {cluster.scheduler_address}")
         assert "llm (scripted, shuffled)" in " ".join(printed.out.split()), printed.err
         executed = client.run(lambda dask_worker: dask_worker.state.executed_count)
-        assert sum(executed.values()) == 2 * 4
+        assert sum(executed.values()) == 2 * 4 + 2  # the local runs, and each seed's audits
     assert cli(f"study --out one {flags} --jobs 1").status == 0
     assert cli(f"study --out two {flags} --jobs 2").status == 0
     assert contents("one") == contents("two") == contents("cluster")

@@ -64,8 +64,8 @@ class Operator:
 
 
 @asynccontextmanager
-async def console(path=None, editor=None, size=(80, 24), **settings):
-    app = RepairConsole(Settings(**settings), path and Path(path), editor)
+async def console(path=None, editor=None, size=(80, 24), seat=None, **settings):
+    app = RepairConsole(Settings(**settings), path and Path(path), editor, seat)
     try:
         async with app.run_test(size=size, notifications=True) as pilot:
             operator = Operator(pilot)

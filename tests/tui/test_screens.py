@@ -20,6 +20,7 @@ from repair_console.tui.console.screens import (
     workbench,
 )
 from repair_console.tui.console.screens.replay import ReplayScreen
+from repair_console.tui.console.screens.seat import SeatScreen
 from repair_console.tui.keys import COMMANDS, EVERYWHERE, commands_in
 from repair_console.tui.settings import load_settings, settings_path
 from support.console import console
@@ -148,6 +149,7 @@ def test_every_command_has_an_action_and_no_key_that_terminals_take():
     owners = {
         EVERYWHERE: RepairConsole,
         "workbench": workbench.Workbench,
+        "seat": SeatScreen,
         "replay": ReplayScreen,
         "compare": compare.CompareScreen,
         "start": start.StartScreen,

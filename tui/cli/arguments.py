@@ -32,6 +32,7 @@ class Command(StrEnum):
     REPLAY = auto()
     COMPARE = auto()
     STUDY = auto()
+    SERVE = auto()
     EXPORT = auto()
     SCENARIO = auto()
     FIT = auto()
@@ -79,6 +80,11 @@ def _llm_flags(parser: ArgumentParser) -> None:
     add("--prompt", metavar="FILE", help="a template to use in place of the usual prompt")
 
 
+def _worker_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=int, metavar="N", help="a study's local processes")
+    parser.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler to use instead")
+
+
 def _console_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--editor", metavar="NAME", help=_EDITORS)
     parser.add_argument("--as", dest="name", metavar="NAME", help="who is operating")
@@ -90,7 +96,7 @@ def console_parser() -> ArgumentParser:
     parser = Parser(prog="repair-console", add_help=False, allow_abbrev=False)
     _console_flags(parser)
     _setup_flags(parser)
-    parser.set_defaults(command=Command.OPEN, file=None)
+    parser.set_defaults(command=Command.OPEN, file=None, seat=None)
     return parser
 
 
@@ -118,7 +124,10 @@ def command_parser() -> ArgumentParser:
             sub.add_argument("--json", action="store_true", help="print one JSON document")
         return sub
 
-    _console_flags(command(Command.OPEN, "open a session in the console", "one", prints=False))
+    sub = command(Command.OPEN, "open a session, or a study's seat, in the console", prints=False)
+    sub.add_argument("file", type=Path, metavar="FILE", help="a session, or a study's folder")
+    sub.add_argument("--seat", metavar="NAME", help="the seat to take in that study")
+    _console_flags(sub)
 
     sub = command(Command.FIT, "fit a scenario to your reservations")
     sub.add_argument("export", type=Path, metavar="EXPORT", help="CSV, zipped CSV, .xlsx or .xls")
@@ -157,6 +166,7 @@ def command_parser() -> ArgumentParser:
     sub.add_argument(
         "--candidate", type=_candidate, metavar="ID|current", help="default: the selector's pick"
     )
+    _worker_flags(sub)
 
     explain = command(Command.EXPLAIN, "say where an audited table's money went", "one")
     sub = command(Command.CHECK, "audit your grid as it is, and explain the result")
@@ -168,23 +178,37 @@ def command_parser() -> ArgumentParser:
         each.add_argument("--fixes", type=int, default=5, metavar="N", help="default: 5")
 
     command(Command.REPLAY, "verify sessions by simulating them again", "many")
-    command(Command.COMPARE, "show audited sessions side by side", "many")
+    compare = command(Command.COMPARE, "show audited sessions side by side", "many")
 
-    sub = command(Command.STUDY, "run every editor and control over several seeds")
+    sub = command(Command.STUDY, "run a plan's arms, or every editor, over several problems")
+    sub.add_argument(
+        "--plan", type=Path, metavar="FILE", help="in place of the next flags but --out"
+    )
     sub.add_argument("--out", type=Path, metavar="DIR", required=True, help="repeat it to resume")
     sub.add_argument("--scenario", metavar="S", help=_SCENARIOS)
-    sub.add_argument("--seeds", type=int, default=5, metavar="N", help="how many; default: 5")
-    sub.add_argument("--seed", type=int, default=0, metavar="N", help="the first; default: 0")
+    sub.add_argument("--seeds", type=int, metavar="N", help="how many; default: 5")
+    sub.add_argument("--seed", type=int, metavar="N", help="the first; default: 0")
     sub.add_argument("--editors", nargs="+", metavar="NAME", help="default: all but llm")
     sub.add_argument("--budget", type=int, metavar="N", help="default: each editor's own")
-    sub.add_argument("--jobs", type=int, metavar="N", help="local processes")
-    sub.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler to use instead")
+    _worker_flags(sub)
     _llm_flags(sub)
 
-    sub = command(Command.EXPORT, "save a rate grid, a report or the steps", "many")
-    sub.add_argument("--to", type=Path, required=True, metavar="OUT.csv|.xlsx|.html|.json")
+    sub = command(Command.SERVE, "offer a study's seats, or one session, to agents over MCP")
+    sub.add_argument("file", type=Path, metavar="DIR", help="a study, or with --stdio a session")
+    sub.add_argument("--port", type=int, metavar="N", help="default: its last, or a free one")
+    sub.add_argument("--host", metavar="H", help="default: 127.0.0.1")
+    sub.add_argument("--stdio", action="store_true", help="for an agent that starts this command")
+    sub.add_argument("--seat", metavar="NAME", help="with --stdio: one of the study's")
+    sub.add_argument("--as", dest="name", metavar="NAME", default="agent", help="who is editing")
+
+    sub = command(Command.EXPORT, "save a rate grid, a report, a figure or rows", "many")
+    sub.add_argument("--to", type=Path, required=True, metavar="OUT.csv|.xlsx|.html|.json|.svg")
     sub.add_argument("--steps", action="store_true", help="one row per proposal")
     sub.add_argument("--changes", action="store_true", help="one row per changed cell")
+    sub.add_argument("--episodes", action="store_true", help="one row per held-out episode")
+    sub.add_argument("--figure", metavar="NAME", help="results, differences, quality or search")
+    for each in (compare, sub):
+        each.add_argument("--baseline", metavar="ARM", help="pair each of the others with this one")
     sub.add_argument("--force", action="store_true", help="replace OUT, unless it is a session")
 
     sub = command(Command.SCENARIO, "write a commented scenario, or check one")

@@ -18,7 +18,13 @@ def open_command(args: Namespace) -> int:
     settings = load_settings(vars(args))
     if args.name:
         settings = msgspec.structs.replace(settings, name=args.name)
-    if args.file and not args.file.is_file():
+    if args.file and (args.seat or args.file.is_dir()):
+        args.seat = args.seat or args.name
+        if not args.file.is_dir() or not args.seat or args.editor:
+            raise BadInput(
+                "a seat is taken with a study's folder and --seat NAME, and no --editor."
+            )
+    elif args.file and not args.file.is_file():
         raise BadInput(f"there is no session at {args.file}. Start one with: repair-console new")
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise RepairError("the console needs a terminal. Without one, use run, show and apply.")
@@ -34,7 +40,7 @@ def open_command(args: Namespace) -> int:
     from ..console.app import RepairConsole
     from ..console.terminal import guard_terminal
 
-    app = RepairConsole(settings, args.file, args.editor)
+    app = RepairConsole(settings, args.file, args.editor, args.seat)
     guard_terminal(app)
     try:
         app.run()
@@ -45,9 +51,12 @@ def open_command(args: Namespace) -> int:
         status = complain(RepairError(f"{what} could not be saved."))
     if app.failure:
         complain(app.failure)
+    elif app.farewell:
+        print(app.farewell)
     elif app.controller:
         saved = "The rest is saved" if app.worker.unsaved else "Saved"
-        reopen = f"repair-console open {shlex.quote(str(app.controller.path))}"
+        words = [args.file, "--seat", args.seat] if args.seat else [app.controller.path]
+        reopen = f"repair-console open {shlex.join(map(str, words))}"
         print(plain(f"{saved}. Reopen it: {reopen}"))
     if not idle:  # a compiler or an audit is still running, and a normal exit would wait for it
         sys.stdout.flush()

@@ -3,7 +3,6 @@
 import shlex
 import sys
 from argparse import Namespace
-from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from ...engine import limits
 from ...engine.errors import BadInput, RepairError
 from ...engine.text import plain, plural, read_text
 from ...sessions.export.documents import dumps, session_document, view_document
-from ...sessions.session import Session, audit_together, open_or_read
+from ...sessions.session import Session
 from ...sessions.store.paths import session_files
 from ...sessions.summary import assumed_text, grid_notes, standing, tidied_text
 from ..render.result import ResultView
@@ -115,24 +114,6 @@ def undo_command(args: Namespace) -> None:
     tell(args, session_document(session), standing(session))
 
 
-def audit_command(args: Namespace) -> None:
-    paths = session_files(args.files)
-    if len(paths) > 1 and isinstance(args.candidate, int):
-        raise BadInput("a candidate's number belongs to one session. Use current, or one FILE.")
-    with ExitStack() as stack:
-        sessions = [stack.enter_context(open_or_read(path)) for path in paths]
-        with progress() as meter:
-            audit_together(sessions, args.candidate, lambda *work: meter("episodes", *work))
-    if args.json:
-        documents = [session_document(session, whole=True) for session in sessions]
-        print(dumps(documents[0] if len(documents) == 1 else documents))
-        return
-    for number, session in enumerate(sessions):
-        if number:
-            say("")
-        print_session(session)
-
-
 def replay_command(args: Namespace) -> int:
     from ...sessions.replay import replay
 
@@ -159,14 +140,15 @@ def compare_command(args: Namespace) -> None:
     from ...sessions.study.comparison import as_document
     from ..render.comparison import ComparisonView
 
-    comparison = compare(args.files)
+    comparison = compare(args.files, baseline=args.baseline)
     tell(args, as_document(comparison), ComparisonView(comparison))
 
 
 def export_command(args: Namespace) -> None:
     from ...sessions.export.write import export
 
+    flags = ("steps", "changes", "episodes", "figure", "baseline")
     notes = export(
-        args.files, args.to, steps=args.steps, changes=args.changes, overwrite=args.force
+        args.files, args.to, overwrite=args.force, **{f: getattr(args, f) for f in flags}
     )
     tell(args, {"path": str(args.to), "notes": notes}, f"Wrote {args.to}", *notes)

@@ -66,6 +66,14 @@ def _handler(command: Command) -> Callable[[Namespace], int | None]:
         from .study import study_command
 
         return study_command
+    if command is Command.SERVE:
+        from .serve import serve_command
+
+        return serve_command
+    if command is Command.AUDIT:
+        from .audit import audit_command
+
+        return audit_command
     if command is Command.FIT:
         from .fit import fit_command
 
@@ -89,7 +97,6 @@ def _handler(command: Command) -> Callable[[Namespace], int | None]:
         Command.SHOW: files.show_command,
         Command.APPLY: files.apply_command,
         Command.UNDO: files.undo_command,
-        Command.AUDIT: files.audit_command,
         Command.REPLAY: files.replay_command,
         Command.COMPARE: files.compare_command,
         Command.EXPORT: files.export_command,

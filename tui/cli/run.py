@@ -6,7 +6,7 @@ from argparse import Namespace
 from ...editors.base import EditorSpec
 from ...editors.names import SUMMARIES, default_editor
 from ...editors.registry import find_editor
-from ...engine.errors import BadInput, RepairError
+from ...engine.errors import BadInput, NotAllowed, RepairError
 from ...engine.text import plural
 from ...sessions.export.documents import dumps, session_document
 from ...sessions.run.loop import Run
@@ -42,6 +42,12 @@ def run_command(args: Namespace) -> None:
                 _watch(Run(session, spec, shuffled=args.shuffled))
                 if spec
                 else _resume(session, args)
+            )
+        if args.audit and outcome and outcome.reason == "tokens":
+            path = shlex.quote(str(session.path))
+            raise NotAllowed(
+                f"the token cap stopped the run ({usage(session.state)}), so it is not audited.\n"
+                f"Go on with `run --resume {path}` and a higher --token-cap, or `audit {path}`."
             )
         if args.audit:
             with progress() as meter:

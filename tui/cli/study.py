@@ -1,49 +1,90 @@
 """The `study` command."""
 
+import shlex
 from argparse import Namespace
+from pathlib import Path
 
 from rich.console import Console
+from rich.text import Text
 
-from ...editors.llm.editor import BUDGET
+from ...editors.llm.settings import LlmSettings
 from ...engine import limits
+from ...engine.errors import BadInput
+from ...engine.text import listed, plain, plural
 from ...sessions.export.documents import dumps
 from ...sessions.export.tables import ranking_lines, study_table
 from ...sessions.run.restart import most_proposals
-from ...sessions.study.comparison import as_document
-from ...sessions.study.runner import EDITORS, MOST_SEEDS, study
+from ...sessions.study.comparison import Comparison, as_document
+from ...sessions.study.plan import EDITORS, Plan, plan_from_flags, read_plan
+from ...sessions.study.runner import Standing, run_plan
 from ..render.tables import draw_table
 from ..settings import load_settings
 from .output import note, progress, say
 
 
-def study_command(args: Namespace) -> None:
-    editors = [name for word in args.editors or EDITORS for name in word.split(",") if name]
-    limits.check_range("--seeds", args.seeds, 1, MOST_SEEDS)
-    llm = load_settings(vars(args)).llm if "llm" in map(str.lower, editors) else None
-    if llm:
-        calls = 2 * args.seeds * most_proposals(args.budget or BUDGET, llm.restarts)
-        note(f"The model and its shuffled twin make at most {calls:,} calls in all.")
-    with progress() as meter:
-        comparison = study(
-            args.out,
-            args.scenario,
-            range(args.seed, args.seed + args.seeds),
-            editors,
-            args.budget,
-            jobs=args.jobs,
-            cluster=args.cluster,
-            llm=llm,
-            progress=meter,
+def _plan(args: Namespace) -> Plan:
+    given = [flag for flag, value in vars(args).items() if value is not None]
+    if not args.plan:
+        editors = [name for word in args.editors or EDITORS for name in word.split(",") if name]
+        first, count = args.seed or 0, 5 if args.seeds is None else args.seeds
+        limits.check_range("--seeds", count, 1, limits.PROBLEMS)
+        llm = load_settings(vars(args)).llm if "llm" in map(str.lower, editors) else None
+        return plan_from_flags(
+            args.scenario, range(first, first + count), editors, args.budget, llm
         )
+    if clash := {"scenario", "seeds", "seed", "editors", "budget", "restarts"}.intersection(given):
+        raise BadInput(f"--plan says what to run, so it goes with no --{min(clash)}.")
+    usual = load_settings(vars(args)).llm
+    plan = read_plan(args.plan, usual)
+    for flag in set(LlmSettings.__struct_fields__).intersection(given):
+        if all(getattr(arm.llm, flag) != getattr(usual, flag) for arm in plan.arms if arm.llm):
+            raise BadInput(
+                f"no arm would take --{flag.replace('_', '-')}. Change the plan instead."
+            )
+    return plan
+
+
+def study_command(args: Namespace) -> None:
+    plan = _plan(args)
+    models = [most_proposals(arm.budget or 0, arm.llm.restarts) for arm in plan.arms if arm.llm]
+    if models:
+        note(f"The models make at most {plan.problems * sum(models):,} calls in all.")
+    with progress() as meter:
+        standing = run_plan(plan, args.out, jobs=args.jobs, cluster=args.cluster, progress=meter)
+    comparison = standing.comparison
     if args.json:
-        print(dumps(as_document(comparison)))
-        return
+        waiting = {"audited": False, "seats": standing.seats, "notes": standing.notes}
+        print(dumps(as_document(comparison) if comparison else waiting))
+    elif comparison:
+        print_study(comparison, args.out)
+    else:
+        _print_waiting(standing, args.out)
+
+
+def _print_notes(notes: list[str]) -> None:
+    say(*(Text(plain(f"! {line}"), "yellow") for line in notes))
+
+
+def _print_waiting(standing: Standing, folder: Path) -> None:
+    where = shlex.quote(str(folder))
+    say(f"{plural(standing.sessions, 'session')} in {folder}. Nothing is audited yet.")
+    _print_notes(standing.notes)
+    say(
+        f"The seats: {listed(standing.seats)}.",
+        f"  A person takes one with:  repair-console open {where} --seat NAME",
+        f"  Agents take them through: repair-console serve {where}",
+        f"  When all have finished:   repair-console audit {where}",
+    )
+
+
+def print_study(comparison: Comparison, folder: Path) -> None:
     for piece in draw_table(study_table(comparison), Console().width):
         say(piece, "")
     say(*ranking_lines(comparison))
+    _print_notes(comparison.notes)
     if tokens := sum(entrant.tokens for entrant in comparison.sessions):
-        say(f"The model used {tokens:,} tokens.")
+        say(f"Models used {tokens:,} tokens.")
     say(
-        f"\n{len(comparison.sessions)} sessions are in {args.out}. "
+        f"\n{len(comparison.sessions)} sessions are in {folder}. "
         "`compare` and `export` take that folder."
     )

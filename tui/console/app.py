@@ -19,13 +19,23 @@ from ...engine.files.names import EXPORT_KINDS
 from ...engine.text import plain
 from ..keys import EVERYWHERE, commands_in
 from ..settings import Settings
-from .host import CompareSessions, Host, LeaveSession, OpenSession, ReplaySession, StartSession
+from .host import (
+    CompareSessions,
+    Host,
+    LeaveSeat,
+    LeaveSession,
+    NextProblem,
+    OpenSession,
+    ReplaySession,
+    StartSession,
+)
 from .screens.base import Page, bindings_for, textual_keys
 from .screens.start import StartScreen
 from .screens.text import help_screen
 
 if TYPE_CHECKING:
     from .controller import Controller
+    from .sitting import SeatController
 
 _THEMES = {"dark": "textual-dark", "light": "textual-light"}
 # Textual's own red is too dark to read once NO_COLOR has turned it grey.
@@ -54,10 +64,17 @@ class RepairConsole(Host):
     BINDINGS: ClassVar[list[BindingType]] = bindings_for(EVERYWHERE)
 
     def __init__(
-        self, settings: Settings, path: Path | None = None, editor: str | None = None
+        self,
+        settings: Settings,
+        path: Path | None = None,
+        editor: str | None = None,
+        seat: str | None = None,
     ) -> None:
+        """With a `seat`, `path` is a study's folder, and nothing else can be opened."""
         super().__init__(settings, editor)
-        self._path = path
+        self._path, self._seat = path, seat
+        self.farewell = ""
+        """Why a seat's console has closed by itself."""
         self.theme = _THEMES[settings.theme]
         self.ansi_theme_dark = _DARK_COLOURS
         self.animation_level = "none"
@@ -78,7 +95,15 @@ class RepairConsole(Host):
         def load() -> None:
             from . import opening  # noqa: F401
 
-        if self._path:
+        def sit() -> "SeatController | None":
+            from . import opening
+
+            assert self._path and self._seat
+            return opening.sit(self._path, self._seat, self.settings)
+
+        if self._seat:
+            self.later(sit, lambda first: self.on_next_problem(NextProblem(first)), self._give_up)
+        elif self._path:
             self.on_open_session(OpenSession(self._path, self._give_up))
         self.later(load, self._warm_up)
 
@@ -134,6 +159,20 @@ class RepairConsole(Host):
         self._close_session()
         self.controller = controller
         self.push_screen(Workbench(controller))
+
+    def on_next_problem(self, request: NextProblem) -> None:
+        from .screens.seat import SeatScreen
+
+        if not request.controller:
+            self.on_leave_seat(LeaveSeat("Every problem is handed in. Thank you."))
+            return
+        self._close_session()
+        self.controller = request.controller
+        self.push_screen(SeatScreen(request.controller))
+
+    def on_leave_seat(self, request: LeaveSeat) -> None:
+        self.farewell = request.why
+        self.exit()
 
     def on_replay_session(self, request: ReplaySession) -> None:
         def read() -> Callable[[], Screen[None]]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from textual.message import Message
 
@@ -12,6 +12,9 @@ from ...engine.text import plain
 from ..settings import Settings
 from .ordered_input import OrderedInputApp
 from .worker import Worker
+
+if TYPE_CHECKING:
+    from .sitting import SeatController
 
 Value = TypeVar("Value")
 Failed = Callable[[RepairError], object]
@@ -57,6 +60,17 @@ class CompareSessions(Message):
 
 class LeaveSession(Message):
     pass
+
+
+@dataclass
+class NextProblem(Message):
+    controller: "SeatController | None"
+    """None after the last."""
+
+
+@dataclass
+class LeaveSeat(Message):
+    why: str
 
 
 class Host(OrderedInputApp):

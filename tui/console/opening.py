@@ -10,16 +10,18 @@ from ...editors.registry import find_editor
 from ...engine.errors import BadInput
 from ...engine.files.names import BUILT_IN
 from ...engine.text import quoted
-from ...sessions.session import open_or_read
 from ...sessions.setup import Setup, new_session
 from ...sessions.store.paths import typed_path
+from ...sessions.study.seat import Seat
+from ...sessions.together import open_or_read
 from ..render.comparison import ComparisonView
 from ..settings import Settings
 from .controller import Controller
 from .host import CHECK, Form
-from .screens import workbench  # noqa: F401 (loaded here, so that the screen's thread need not)
+from .screens import seat, workbench  # noqa: F401 (loaded here, so that the screen's thread need not)
 from .screens.compare import CompareScreen
 from .screens.replay import ReplayScreen, read_recording
+from .sitting import SeatController, take_seat
 
 MakeScreen = Callable[[], Screen[None]]
 """Screens are made on the screen's thread, from what the worker has read."""
@@ -52,6 +54,10 @@ def create(form: Form, settings: Settings) -> Controller:
     if form.editor == CHECK:
         session.lock(0)
     return Controller(session, settings, editor)
+
+
+def sit(folder: Path, name: str, settings: Settings) -> SeatController | None:
+    return take_seat(Seat(folder, name, "person"), settings)
 
 
 def replay_screen(path: Path) -> MakeScreen:

@@ -58,7 +58,7 @@ def area(curve: Curve, evaluations: int, width: int, height: int = 1) -> list[st
 
 def curves(series: Sequence[tuple[Curve, int]], width: int, height: int) -> Text:
     """Several curves, each drawn with its marker up to its last evaluation, on a log axis."""
-    top = max(curve[0][1] for curve, _ in series) or 1
+    top = max(value for curve, _ in series for _, value in curve) or 1
     most = max(evaluations for _, evaluations in series)
     width = max(width - 6, 10)
     cells = [[Text(" ")] * width for _ in range(height)]

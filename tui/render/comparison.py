@@ -1,5 +1,7 @@
 """A comparison, drawn for the terminal."""
 
+import textwrap
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from rich.columns import Columns
@@ -9,11 +11,28 @@ from rich.text import Text
 
 from ...audit.words import benchmark_revpar, value_text
 from ...engine.text import one_line
-from ...sessions.export.tables import comparison_tables, intervals_of, ranking_lines, shown_sessions
+from ...sessions.export.tables import (
+    comparison_tables,
+    intervals_of,
+    quality_words,
+    ranking_lines,
+    shown_sessions,
+)
+from ...sessions.store.ranking import Curve
 from ...sessions.study.comparison import Comparison
 from .charts import MARKERS, SERIES, curves, interval_bar
 from .heat import MOST_CELLS, TOO_LARGE, heat_maps
 from .tables import draw_table
+
+
+def _plot(title: str, series: Mapping[str, tuple[Curve, int]], width: int, *about: Text) -> Text:
+    key = Text("\n" if len(series) > 3 else "  ").join(
+        Text.assemble((MARKERS[n % len(MARKERS)], SERIES[n % len(SERIES)]), f" {name}")
+        for n, name in enumerate(series)
+    )
+    return Text("\n").join(
+        [Text(title, "bold"), *about, curves([*series.values()], width, 14), key]
+    )
 
 
 @dataclass(frozen=True)
@@ -33,12 +52,17 @@ class ComparisonView:
             for figures in comparison_tables(comparison)
             for piece in draw_table(figures, width)
         ]
-        key = Text("  ").join(
-            Text.assemble((MARKERS[n % len(MARKERS)], SERIES[n % len(SERIES)]), f" {e.name}")
-            for n, e in enumerate(shown)
-        )
-        plot = curves([(e.curve, e.evaluations) for e in shown], 48 if width > 120 else width, 14)
-        blocks.append(Text("\n").join([Text("Lowest training mismatch so far", "bold"), plot, key]))
+        narrow = 48 if width > 120 else width
+        quality = {
+            g.who: ([(p.evaluations, p.composition) for p in g.quality], g.quality[-1].evaluations)
+            for g in comparison.groups
+            if g.quality
+        }
+        if quality:
+            about = Text(textwrap.fill(quality_words(comparison), narrow), "dim")
+            blocks.append(_plot("Composition against evaluations", quality, narrow, about))
+        searches = {e.name: (e.curve, e.evaluations) for e in shown}
+        blocks.append(_plot("Lowest training mismatch so far", searches, narrow))
         yield Columns(blocks, padding=(1, 3))
         if axes.cells > MOST_CELLS:
             yield Text.assemble(("\nAudited tables\n", "bold"), TOO_LARGE)

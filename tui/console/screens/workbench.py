@@ -99,6 +99,10 @@ class Workbench(Reviewing):
             return Text(f"That made it worse. Press {self.key('undo')} to undo it.", "bold")
         return None
 
+    def _heading(self, stage: str) -> list[Text]:
+        scenario = one_line(self.snapshot.conditions.scenario, 16)
+        return [Text(scenario, "bold"), Text(f"{self._editor_name}, {stage}")]
+
     def _status(self) -> Text:
         snapshot, past = self.snapshot, self.snapshot.past
         if not self.roomy:
@@ -112,8 +116,7 @@ class Workbench(Reviewing):
             stage += " fast"
         budget = snapshot.conditions.budget
         parts = [
-            Text(one_line(snapshot.conditions.scenario, 16), "bold"),
-            Text(f"{self._editor_name}, {stage}"),
+            *self._heading(stage),
             Text(f"{snapshot.evaluations:,}/" + (f"{budget:,}" if budget else "∞")),
             Text.assemble("mismatch ", (f"{snapshot.mismatch:.3f}", "bold")),
         ]

@@ -30,6 +30,7 @@ class Job(StrEnum):
     WEIGHING = "weighing"
     SELECTING = "selecting"
     AUDITING = "auditing"
+    HANDING_IN = "handing in"
 
 
 class Working(Drafting):

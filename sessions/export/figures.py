@@ -1,0 +1,172 @@
+"""Figures as SVG that stands alone, or goes inside a report."""
+
+import math
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from ...audit.result import METRICS, Interval
+from ...audit.words import benchmark_revpar, range_text, value_text
+from ...engine.errors import BadInput
+from ...engine.text import one_line
+from ..study.comparison import Comparison
+from .html import render
+from .tables import intervals_of, quality_words, shown_sessions
+
+WIDTH, HEADING, GAP = 760, 24, 22
+LINE_HEIGHT = 16
+PLOTTED = ("gap", "composition")
+
+Line = Sequence[tuple[int, float]]
+"""(evaluations, value), from 0 evaluations."""
+
+
+class Panel(NamedTuple):
+    """Positions are in pixels from the panel's plot."""
+
+    title: str
+    notes: list[str]
+    height: int
+    across: list[tuple[float, str]]
+    """Ticks."""
+    up: Sequence[tuple[float, str]] = ()
+    lines: Sequence[tuple[str, str]] = ()
+    """Names and paths."""
+    rows: Sequence[tuple[str, float, float, float, str]] = ()
+    """Names, the interval's low, middle and high, and its text."""
+
+
+def _scale(low: float, high: float, size: int) -> tuple[Callable[[float], float], list[float]]:
+    """A value's position, and round ticks that span the values and zero."""
+    low, high = min(low, 0), max(high, 0)
+    rough = ((high - low) or 1) / 5
+    unit = 10 ** math.floor(math.log10(rough))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
+    first, last = math.floor(low / step), max(math.ceil(high / step), math.floor(low / step) + 1)
+    ticks = [step * number for number in range(first, last + 1)]
+    return lambda value: round(size * (value / step - first) / (last - first), 1), ticks
+
+
+def lines_panel(title: str, note: str, series: Mapping[str, Line]) -> Panel:
+    """Steps, with evaluations on a log scale if they are many."""
+    most = max(1, *(line[-1][0] for line in series.values()))
+    values = [value for line in series.values() for _, value in line]
+    height = max(200, 18 * len(series))
+    up, levels = _scale(min(values), max(values), height)
+    stretch = math.log1p if most > 30 else float
+
+    def x(evaluations: int) -> float:
+        return round(480 * stretch(evaluations) / stretch(most), 1)
+
+    def path(line: Line) -> str:
+        steps = "".join(f"H{x(n)}V{height - up(value):.1f}" for n, value in line[1:])
+        return f"M0 {height - up(line[0][1]):.1f}{steps}h6"
+
+    marks = [0, *(10**power for power in range(len(str(most))))]
+    ticks = marks if most > 30 else list(range(0, most + 1, 1 if most <= 12 else 5))
+    return Panel(
+        title,
+        textwrap.wrap(note, 120),
+        height,
+        [(x(tick), f"{tick:,}") for tick in ticks],
+        [(height - up(level), f"{level:,.6g}") for level in levels],
+        [(one_line(name, 30), path(line)) for name, line in series.items()],
+    )
+
+
+def _intervals_panel(
+    title: str, note: str, key: str, intervals: Mapping[str, Interval], revpar: float, signed: bool
+) -> Panel:
+    spans = intervals.values()
+    at, ticks = _scale(min(i.low for i in spans), max(i.high for i in spans), 310)
+
+    def words(interval: Interval) -> str:
+        value, ends = (text(key, interval, revpar, signed) for text in (value_text, range_text))
+        return f"{value} ({ends})" if ends else value
+
+    rows = [
+        (one_line(name, 38), at(i.low), at(i.value), at(i.high), words(i))
+        for name, i in intervals.items()
+    ]
+    across = [(at(tick), f"{tick:,.6g}") for tick in ticks]
+    return Panel(title, textwrap.wrap(note, 120), 24 * len(rows), across, rows=rows)
+
+
+def _results(comparison: Comparison) -> list[Panel]:
+    revpar = benchmark_revpar(comparison.sessions[0].result)
+    over = "Means, with 95% intervals over problems" if comparison.grouped else "95% intervals"
+    return [
+        _intervals_panel(
+            METRICS[key].title,
+            f"{METRICS[key].meaning[0].upper()}{METRICS[key].meaning[1:]}. {over}.",
+            key,
+            intervals_of(comparison, key),
+            revpar,
+            False,
+        )
+        for key in PLOTTED
+    ]
+
+
+def _differences(comparison: Comparison) -> list[Panel]:
+    revpar = benchmark_revpar(comparison.sessions[0].result)
+    pairs = comparison.group_pairs
+    found = {f"{p.first} − {p.second}": p.adjusted for p in pairs}
+    note = "Paired over problems. The intervals hold together at 95%, over every pair and metric."
+    if not pairs:
+        found = {f"{p.first} − {p.second}": p.differences for p in comparison.pairs}
+        note = "Paired on the same guests, with 95% intervals. They compare tables, not editors."
+    return [
+        _intervals_panel(f"Differences in {METRICS[key].title}", note, key, intervals, revpar, True)
+        for key in ("revpar", "composition")
+        if (intervals := {name: i for name, metrics in found.items() if (i := metrics[key])})
+    ]
+
+
+def _quality(comparison: Comparison) -> list[Panel]:
+    return [
+        lines_panel(
+            f"{METRICS[key].title} against evaluations",
+            quality_words(comparison),
+            {
+                g.who: [(p.evaluations, getattr(p, key)) for p in g.quality]
+                for g in comparison.groups
+            },
+        )
+        for key in PLOTTED
+    ]
+
+
+def search_panel(series: Mapping[str, tuple[Line, int]]) -> Panel:
+    """Each curve comes with its last evaluation."""
+    lines = {
+        name: [*curve, (max(last, curve[-1][0]), curve[-1][1])]
+        for name, (curve, last) in series.items()
+    }
+    return lines_panel("Training mismatch against evaluations", "The lowest so far.", lines)
+
+
+def _search(comparison: Comparison) -> list[Panel]:
+    return [search_panel({e.name: (e.curve, e.evaluations) for e in shown_sessions(comparison)})]
+
+
+FIGURES = {"results": _results, "differences": _differences, "quality": _quality, "search": _search}
+
+
+def svg(panels: Sequence[Panel]) -> bytes:
+    placed, top = [], 8
+    for panel in panels:
+        plot = top + HEADING + LINE_HEIGHT * len(panel.notes) + 12
+        placed.append((top, plot, panel))
+        top = plot + panel.height + (40 if panel.lines else 22) + GAP
+    return render("figure.svg", panels=placed, width=WIDTH, height=top - GAP + 8)
+
+
+def figure(comparison: Comparison, name: str | None) -> bytes:
+    """One of FIGURES, or all of them, one above the other."""
+    panels = [
+        panel for key, make in FIGURES.items() if name in (None, key) for panel in make(comparison)
+    ]
+    if not panels:
+        raise BadInput("there are no differences to draw: no two of these faced the same problem.")
+    return svg(panels)

@@ -1,0 +1,1 @@
+"""Offer sessions to outside agents over MCP. It needs the `agents` extra."""

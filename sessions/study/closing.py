@@ -1,0 +1,100 @@
+"""A study's audit: every session of a problem is locked before any has a result."""
+
+import time
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import Executor
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ...engine.errors import NotAllowed
+from ...engine.validation import path_argument
+from ...engine.version import VERSION
+from ..store.journal import extend, open_locked
+from .compare import comparison_of
+from .comparison import Comparison, Entrant
+from .folder import Folder, Listing, Seal
+from .pool import Progress, executor, jobs_for, results
+from .work import conclude
+
+RELEASE_SECONDS = 3.0
+"""How long a seat may take to notice that its study has closed."""
+
+
+def audit_study(
+    folder: str | Path,
+    *,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: Progress = lambda *_: None,
+) -> Comparison:
+    """Close the seats, lock every session as it stands, audit them, and compare."""
+    study = Folder(path_argument("the folder", folder))
+    problems = {entry.problem for entry in study.manifest.sessions}
+    with executor(jobs_for(jobs, len(problems)), cluster) as pool:
+        return audit_problems(study, study.manifest.sessions, pool, progress)
+
+
+def audit_problems(
+    folder: Folder, wanted: Sequence[Listing], pool: Executor, progress: Progress
+) -> Comparison:
+    """The comparison of `wanted`, once all of their problems' sessions are audited."""
+    if folder.seats and not folder.closed:
+        folder.close()
+    problems, audited = {entry.problem for entry in wanted}, folder.reached("audited")
+    listed = [entry for entry in folder.manifest.sessions if entry.problem in problems]
+    _wait_for_writers([folder.path / entry.path for entry in listed if entry.path not in audited])
+    findings = folder.inspect()
+    void = {*findings.missing, *findings.reopened}
+    sound = [entry for entry in listed if entry.path not in void]
+    if folder.seats:  # what a seat learns of one problem may bear on another
+        unlocked = [entry for entry in sound if entry.path not in audited]
+        list(_conclude(folder, unlocked, pool, progress, audited, audit=False))
+    found = dict(_conclude(folder, sound, pool, progress, audited, audit=True))
+    entrants = [entrant for entry in wanted if (entrant := found.get(entry.path))]
+    notes = findings.notes + folder.manifest.notes
+    if not entrants:
+        raise NotAllowed(f"{folder.path} has no session to audit. {' '.join(notes)}")
+    return comparison_of(entrants, notes, usual_baseline=folder.manifest.baseline)
+
+
+def _wait_for_writers(paths: list[Path]) -> None:
+    patience = time.monotonic() + RELEASE_SECONDS
+    for path in filter(Path.is_file, paths):
+        while True:
+            try:
+                open_locked(path).close()
+                break
+            except NotAllowed:
+                if time.monotonic() > patience:
+                    raise
+                time.sleep(0.05)
+
+
+def _conclude(
+    folder: Folder,
+    sessions: list[Listing],
+    pool: Executor,
+    progress: Progress,
+    sealed: Collection[str],
+    *,
+    audit: bool,
+) -> Iterator[tuple[str, Entrant | None]]:
+    problems: dict[str, list[str]] = {}
+    for entry in sessions:
+        problems.setdefault(entry.problem, []).append(entry.path)
+    calls = (
+        (journals, problem, partial(conclude, VERSION, journals, audit))
+        for problem, paths in problems.items()
+        if (journals := {path: (folder.path / path).read_bytes() for path in paths})
+    )
+    for number, (journals, found) in enumerate(results(pool, calls), 1):
+        for name, (grown, entrant) in found.items():
+            path = folder.path / name
+            if grown:
+                extend(path, journals[name], grown)
+            if audit and name not in sealed:
+                folder.seal(Seal.of(name, "audited", grown or journals[name]))
+            yield name, entrant and replace(entrant, path=str(path))
+        progress("audits" if audit else "locks", number, len(problems))

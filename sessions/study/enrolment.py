@@ -1,0 +1,190 @@
+"""Fit a plan to a folder: list its sessions, and refuse what would mix two studies."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from ...engine.errors import BadInput, NotAllowed
+from ...engine.files.scenarios import Problem
+from ...engine.model.scenario import check_scenario
+from ...engine.text import one_line
+from ..run.turns import check_budget, check_shuffling
+from ..session import Session
+from ..setup import header_for, make_header, seed_for
+from ..store.events import Header, Place
+from ..store.reading import read_header
+from .conditions import problem_terms
+from .folder import MANIFEST, Folder, Listing, Manifest
+from .plan import Arm, Plan, slug
+
+EXTENDED = "Problems were added after the study's first results were known."
+_WORDS = {"budget": "scenario or budget", "template": "prompt"}
+_CURE = "Repeat its flags or plan to resume it, or choose another --out."
+
+
+class Task(NamedTuple):
+    listing: Listing
+    header: Header
+    arm: Arm
+
+
+def enrol(plan: Plan, folder: Folder) -> list[Task]:
+    """The plan's sessions. Nothing is written unless they all may join the folder."""
+    known = (folder.path / MANIFEST).exists()
+    seeds = _seeds(plan, folder, known)
+    tasks = [task for n, seed in enumerate(seeds, 1) for task in _tasks(plan, n, seed)]
+    terms = {"flags": plan.from_flags, **problem_terms(tasks[0].header)}
+    manifest = folder.manifest if known else _adopted(folder, terms)
+    if key := _differing(manifest.terms, terms):
+        other = "other flags or plan" if key == "flags" else f"another scenario or budget ({key})"
+        raise BadInput(f"{folder.path} holds a study with {other}. {_CURE}")
+    planned = {task.listing.path: task.listing for task in tasks}
+    present = {entry.path: entry for entry in manifest.sessions}
+    if not plan.from_flags and (gone := [path for path in present if path not in planned]):
+        raise NotAllowed(f"the plan leaves out {gone[0]}, and a study drops nothing. {_CURE}")
+    stale = []
+    for file, arm in {task.arm.file: task.arm for task in tasks}.items():
+        if file in manifest.arms:
+            stale += _to_redo(folder, manifest, arm, manifest.arms[file])
+        else:
+            _check_adopted(folder, manifest, arm)
+    new = [entry for path, entry in planned.items() if path not in present]
+    _check_in_time(folder, manifest, new)
+    notes = manifest.notes
+    if new and not plan.from_flags and folder.reached("audited"):
+        notes = list(dict.fromkeys([*notes, EXTENDED]))
+    if not plan.from_flags:
+        folder.keep_secret(structs.replace(folder.secrets(), seeds=list(seeds)))
+    for path in stale:
+        path.unlink()
+    arms = manifest.arms | {task.arm.file: task.arm.terms for task in tasks}
+    folder.save(Manifest(1, terms, arms, list((present | planned).values()), plan.baseline, notes))
+    return tasks
+
+
+def _seeds(plan: Plan, folder: Folder, known: bool) -> tuple[int, ...]:
+    if plan.from_flags:
+        assert plan.seeds
+        return plan.seeds
+    kept = tuple(folder.secrets().seeds)
+    if known and not kept and not folder.manifest.terms.get("flags"):
+        raise BadInput(f"{folder.path} has lost the secrets.json with its seeds. {_CURE}")
+    fresh = (seed_for(None) for _ in range(plan.problems - len(kept)))
+    seeds = plan.seeds or (*kept, *fresh)[: plan.problems]
+    if seeds[: len(kept)] != kept[: len(seeds)]:
+        raise BadInput(f"{folder.path} holds a study with other seeds. {_CURE}")
+    return seeds
+
+
+def _seen_as(header: Header, regions: Mapping[str, int], cell_traffic: bool) -> Header:
+    scenario = header.scenario
+    scenario = structs.replace(scenario, regions=structs.replace(scenario.regions, **regions))
+    if scenario == header.scenario and cell_traffic == header.cell_traffic:
+        return header
+    check_scenario(scenario)
+    start = scenario.axes().table(bytes(n for t in header.start for o in t for n in o))
+    seen = header_for(Problem(scenario, start, header.layout), header.seed, None, cell_traffic)
+    fields = ("scenario", "cell_traffic", "benchmark_counts", "evaluation")
+    return structs.replace(header, **{field: getattr(seen, field) for field in fields})
+
+
+def _tasks(plan: Plan, number: int, seed: int) -> list[Task]:
+    base = _seen_as(make_header(replace(plan.setup, seed=seed)), dict(plan.regions), False)
+    problem = f"seed-{seed}" if plan.from_flags else f"problem-{number}"
+    tasks = []
+    for arm in plan.arms:
+        if plan.from_flags and arm.shuffled and len(base.scenario.axes().regions) < 2:
+            continue
+        try:
+            seen = _seen_as(base, dict(arm.regions), arm.cell_traffic)
+            check_budget(arm.budget or 1, seen.scenario.axes(), arm.cell_traffic)
+            if arm.shuffled:
+                check_shuffling(seen.scenario.axes(), arm.cell_traffic)
+        except BadInput as error:
+            raise BadInput(f"the arm {arm.name}: {error}") from None
+        for seat in arm.seats or [""]:
+            header = structs.replace(
+                seen,
+                budget=arm.budget,
+                finalists=arm.finalists,
+                audit_regions=None if seen.scenario == base.scenario else base.scenario.regions,
+                shuffled=arm.shuffled and bool(seat),
+                study=Place(arm.name, seed if plan.from_flags else number, seat),
+            )
+            # No slug has a plus sign, so no seat's file can be an arm's.
+            stem = f"{arm.file}+{slug(seat)}" if seat else arm.file
+            tasks.append(Task(Listing(f"{problem}/{stem}.jsonl", arm.name, seat), header, arm))
+    return tasks
+
+
+def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> str | None:
+    return next((key for key in {**new, **old} if old.get(key) != new.get(key)), None)
+
+
+def _adopted(folder: Folder, terms: dict[str, Any]) -> Manifest:
+    """For a folder with no manifest: an empty one, or an earlier release's study."""
+    listings = []
+    for path in sorted(folder.path.glob("*/*.jsonl")):
+        if not re.fullmatch(r"(seed|problem)-\d+", path.parent.name):
+            continue
+        header = read_header(path)
+        if header.study or not terms["flags"]:
+            raise BadInput(f"{path} belongs to a study that has no {MANIFEST}. {_CURE}")
+        other = _differing(terms | problem_terms(header), terms)
+        if other or path.parent.name != f"seed-{header.seed}":
+            raise BadInput(f"{path} belongs to a study with another scenario or budget. {_CURE}")
+        listings.append(Listing(path.relative_to(folder.path).as_posix(), ""))
+    return Manifest(1, terms, {}, listings)
+
+
+def _check_adopted(folder: Folder, manifest: Manifest, arm: Arm) -> None:
+    """Only their own lines say how an earlier release's sessions were run."""
+    wanted = {"model": "", "base_url": ""} | arm.terms
+    wanted["restarts"] = min(wanted["restarts"] or 1, arm.budget or 1)
+    for entry in manifest.sessions:
+        if (path := folder.path / entry.path).stem != arm.file or not path.exists():
+            continue
+        state = Session(path, write=False).state
+        used: dict[str, Any] = {"budget": state.budget}
+        if turn := state.turn:
+            used |= {"restarts": turn.restarts, "model": turn.model, "base_url": turn.endpoint}
+        if key := _differing(used, {name: wanted[name] for name in used}):
+            raise BadInput(
+                f"{path} belongs to a study with another {_WORDS.get(key, key)}. {_CURE}"
+            )
+
+
+def _to_redo(folder: Folder, manifest: Manifest, arm: Arm, old: dict[str, Any]) -> list[Path]:
+    """An arm's terms may change only while that loses nothing, as after a mistyped model."""
+    if not (key := _differing(old, arm.terms)):
+        return []
+    own = [entry.path for entry in manifest.sessions if entry.arm == old.get("name")]
+    if not folder.seals().keys() & own:
+        if not _differing(old, arm.terms | {"reply_tokens": old.get("reply_tokens")}):
+            return []
+        paths = [path for name in own if (path := folder.path / name).exists()]
+        states = (Session(path, write=False).state for path in paths)
+        if not any(state.archive.entries or state.lock for state in states):
+            return paths
+    was = "" if key == "template" else f": it was {one_line(str(old.get(key)), 80)}"
+    what = _WORDS.get(key, key)
+    raise BadInput(
+        f"{folder.path} holds {one_line(str(old.get('name')))} with another {what}{was}. {_CURE}"
+    )
+
+
+def _check_in_time(folder: Folder, manifest: Manifest, new: list[Listing]) -> None:
+    if new and folder.closed:
+        raise NotAllowed(f"{folder.path} is already locked for its audit, so nothing can join it.")
+    joining = {entry.problem: entry for entry in new}
+    for entry in manifest.sessions:
+        path = folder.path / entry.path
+        if entry.problem in joining and path.exists() and Session(path, write=False).state.lock:
+            raise NotAllowed(
+                f"{path.parent} is already locked for its audit, so "
+                f"{joining[entry.problem].arm} cannot join it fairly. Choose another --out."
+            )

@@ -1,0 +1,60 @@
+"""What each group would have been worth had it stopped sooner. It is measured after the lock."""
+
+import statistics
+from collections.abc import Mapping, Sequence
+
+from ...audit.tally import per_episode
+from ...engine.model.axes import Table
+from ..simulation import simulator_for
+from ..store.state import State
+from .comparison import QUALITY_EPISODES, Entrant, Point
+from .entrants import grouped
+
+STOPS = (0, 1, 2, 3, 4, 6, 8, 12, *(2**power for power in range(4, 21)))
+
+
+def _stops(evaluations: int) -> list[int]:
+    return [*(stop for stop in STOPS if stop < evaluations), evaluations]
+
+
+def best_tables(state: State) -> dict[int, Table]:
+    """The table of lowest training mismatch, after each of a few numbers of evaluations."""
+    given = state.last_candidate - state.evaluations - bool(state.lock and state.lock.tidied)
+    return {
+        stop: state.archive.table(max(n for n, _ in state.curve if n <= stop + given))
+        for stop in _stops(state.evaluations)
+    }
+
+
+def quality_curves(
+    entrants: Sequence[Entrant], tables: Mapping[str, dict[int, Table]]
+) -> dict[str, list[Point]]:
+    """By `who`. `tables` has each entrant's `best_tables`, by its path."""
+    worth: dict[str, dict[int, tuple[float, float]]] = {}
+    for same in grouped(entrants, lambda entrant: entrant.seed):
+        scenario = same[0].header.audit_scenario
+        distinct = {t.tobytes(): t for entrant in same for t in tables[entrant.path].values()}
+        episodes = min(QUALITY_EPISODES, scenario.episodes.held_out)
+        played = per_episode(simulator_for(scenario), same[0].seed, [*distinct.values()], episodes)
+        benchmark, *means = played.mean(axis=0).tolist()
+        scores = {key: (m[0] - benchmark[0], m[2]) for key, m in zip(distinct, means, strict=True)}
+        for entrant in same:
+            worth[entrant.path] = {n: scores[t.tobytes()] for n, t in tables[entrant.path].items()}
+
+    def point(same: list[Entrant], stop: int) -> Point:
+        problems = [
+            [worth[e.path][min(stop, e.evaluations)] for e in problem]
+            for problem in grouped(same, lambda entrant: entrant.seed)
+        ]
+        gap, composition = (
+            statistics.fmean(
+                statistics.fmean(score[n] for score in problem) for problem in problems
+            )
+            for n in range(2)
+        )
+        return Point(stop, gap, composition)
+
+    return {
+        same[0].who: [point(same, stop) for stop in _stops(max(e.evaluations for e in same))]
+        for same in grouped(entrants, lambda entrant: entrant.who)
+    }

@@ -1,0 +1,68 @@
+"""What a study's workers do. Sessions travel as bytes, so that they need no shared folder."""
+
+import tempfile
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from msgspec import structs
+
+from ...editors.registry import find_editor
+from ...engine.errors import RepairError
+from ...engine.version import VERSION
+from ..run.loop import Run
+from ..run.turns import NoValidPatch
+from ..session import Session
+from ..store.events import Header, now
+from ..store.journal import Journal
+from .comparison import Entrant
+from .entrants import entrant_of
+
+
+def _check_version(version: str) -> None:
+    if version != VERSION:
+        raise RepairError(f"a worker has version {VERSION}, and the study {version}.")
+
+
+def create(path: Path, header: Header) -> None:
+    Journal.create(path, structs.replace(header, time=now()))
+
+
+def play(header: Header, editor: str | None, restarts: int, shuffled: bool) -> bytes:
+    _check_version(header.version)
+    with tempfile.TemporaryDirectory() as scratch:
+        create(path := Path(scratch, "run.jsonl"), header)
+        if editor:
+            with Session(path) as session, suppress(NoValidPatch):
+                spec = replace(find_editor(editor), restarts=restarts)
+                Run(session, spec, shuffled=shuffled).watch()
+        return path.read_bytes()
+
+
+def conclude(
+    version: str, journals: Mapping[str, bytes], audit: bool
+) -> dict[str, tuple[bytes | None, Entrant | None]]:
+    """Lock one problem's sessions, and then audit them if told to.
+
+    For each name it gives the journal, if that has grown, and the entrant, if it is audited.
+    """
+    _check_version(version)
+    found = {}
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        sessions = {}
+        for number, (name, journal) in enumerate(journals.items()):
+            (path := Path(scratch, f"{number}.jsonl")).write_bytes(journal)
+            try:
+                sessions[name] = stack.enter_context(Session(path, for_study=True))
+                sessions[name].lock()
+            except RepairError as error:
+                raise RepairError(str(error).replace(str(path), name)) from None
+        for name, session in sessions.items():
+            if audit:
+                session.audit()
+            journal = session.path.read_bytes()
+            grown = None if journal == journals[name] else journal
+            found[name] = grown, entrant_of(session, name) if audit else None
+            session.close()
+    return found

@@ -1,0 +1,35 @@
+"""Open sessions for their audit, and audit several as one."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..audit.result import Result
+from ..engine.errors import BadInput, RepairError
+from ..engine.validation import argument
+from .session import Choice, Progress, Session
+
+
+def open_or_read(path: Path) -> Session:
+    """Open for writing. An audited session takes no more, so it is read if it cannot be written."""
+    try:
+        return Session(path)
+    except BadInput:
+        raise
+    except RepairError:  # read-only, or open in another program
+        session = Session(path, write=False)
+        if not session.state.result:
+            raise
+        return session
+
+
+def audit_together(
+    sessions: Iterable[Session], choice: Choice = None, progress: Progress | None = None
+) -> list[Result]:
+    """Lock every session before any result exists."""
+    given = sessions if isinstance(sessions, Iterable) else [sessions]
+    together = [argument("each session", session, Session) for session in given]
+    for session in together:
+        session.check_can_lock(choice, together)
+    for session in together:
+        session.lock(choice, together)
+    return [session.audit(progress=progress) for session in together]
