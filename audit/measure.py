@@ -21,9 +21,10 @@ from .result import (
     misleads,
     verdict_for,
 )
-from .tally import PER_EPISODE, Progress, play_held_out
+from .tally import PER_EPISODE, TABLES_AT_ONCE, Progress, play_held_out
 
 Floats = NDArray[np.float64]
+_START, _PROJECTION, _REFERENCE = 1, 2, 3
 
 
 def _l1(ours: Floats, theirs: Floats) -> Floats:
@@ -88,6 +89,25 @@ class Measurements:
         return {key: self.interval(key, policy, minus) for key in METRICS}
 
 
+def audit_tables(
+    simulator: Simulator,
+    seed: int,
+    tables: Sequence[Table],
+    start: Table,
+    projection: Table,
+    progress: Progress | None = None,
+    threads: int | None = None,
+) -> list[Result]:
+    """Each result is what its table would get alone. Together they share the rivals' episodes."""
+    rivals, results = (start, projection, label_reference(simulator, seed, start)), []
+    for first in range(0, len(tables), TABLES_AT_ONCE):
+        some = tables[first : first + TABLES_AT_ONCE]
+        measured = Measurements(simulator, seed, (*rivals, *some), progress, threads)
+        shared = [measured.metrics(policy) for policy in (_START, _PROJECTION, _REFERENCE)]
+        results += [_result(measured, _REFERENCE + 1 + n, *shared) for n in range(len(some))]
+    return results
+
+
 def audit_table(
     simulator: Simulator,
     seed: int,
@@ -97,28 +117,27 @@ def audit_table(
     progress: Progress | None = None,
     threads: int | None = None,
 ) -> Result:
-    tables = (table, start, projection, label_reference(simulator, seed, start))
-    measured = Measurements(simulator, seed, tables, progress, threads)
-    metrics, versus = measured.metrics(1), measured.metrics(1, minus=3)
+    return audit_tables(simulator, seed, [table], start, projection, progress, threads)[0]
+
+
+def _result(
+    measured: Measurements, policy: int, start: Metrics, baseline: Metrics, reference: Metrics
+) -> Result:
+    metrics, versus = measured.metrics(policy), measured.metrics(policy, minus=_PROJECTION)
     margin = MARGIN * known(metrics, "benchmark_revpar").value
-    versus_start, baseline, reference = (
-        measured.metrics(1, minus=2),
-        measured.metrics(3),
-        measured.metrics(4),
-    )
-    benchmark_mix, table_mix, start_mix, projection_mix, _ = measured.mixes
+    versus_start = measured.metrics(policy, minus=_START)
     return Result(
         episodes=measured.episodes,
         verdict=verdict_for(known(metrics, "gap"), margin),
         margin=margin,
         misleading_alignment=misleads(metrics, versus, margin),
         metrics=metrics,
-        start=measured.metrics(2),
+        start=start,
         projection=baseline,
         benchmark={key: measured.interval(key, 0) for key in ("revpar", "occupancy", "adr")},
         versus_projection=versus,
-        mixes=Mixes(table_mix, benchmark_mix, start_mix, projection_mix),
-        unvisited=tuple((t, o, m) for t, o, m in np.argwhere(~measured.visited[1]).tolist()),
+        mixes=Mixes(*(measured.mixes[n] for n in (policy, 0, _START, _PROJECTION))),
+        unvisited=tuple((t, o, m) for t, o, m in np.argwhere(~measured.visited[policy]).tolist()),
         versus_start=versus_start,
         start_verdict=verdict_for(known(versus_start, "revpar"), margin),
         reference=reference,

@@ -16,7 +16,7 @@ from ..engine.sim.draws import Stream
 from ..engine.sim.simulator import Simulator
 
 BLOCKS = 200
-TABLES_AT_ONCE = 12
+TABLES_AT_ONCE = 8
 PER_EPISODE = ("revpar", "occupancy", "composition")
 
 Progress = Callable[[int, int], object]

@@ -4,9 +4,10 @@ import re
 import sys
 import tempfile
 import time
+from pathlib import Path
 from statistics import median, quantiles
 
-from repair_console.sessions.api import Setup, new_session, run
+from repair_console.sessions.api import Setup, new_session, run, run_plan
 from support.terminal import PROGRAM, Terminal
 
 from .harness import duration, heading, hotel, report
@@ -155,7 +156,33 @@ def first_launch():
                 report("quit", "", time.perf_counter() - asked, " s", most=1)
 
 
+def seat():
+    heading("A seat at 160×48: the median of its problems")
+    for size, problems, seats in (("usual", 10, 2), ("usual", 100, 20), ("10× cells", 10, 2)):
+        plan = f'scenario="{hotel(size)}"\nproblems={problems}\n[[arms]]\nseats={seats}'
+        Path("plan.toml").write_text(plan)
+        run_plan("plan.toml", folder := f"{size}-{problems}")
+        with Terminal(PROGRAM, "open", folder, "--seat", "seats 1", size=(160, 48)) as terminal:
+            opened = terminal.expect_bytes(b"practice") - terminal.started
+            terminal.expect("saved")
+            patches, turns = [], []
+            for number in range(1, 8):
+                terminal.send("w-")
+                terminal.expect("Evaluate")
+                patches += latencies(terminal, ["\r"], finding(r"#\d+ \w"))
+                terminal.send("N")
+                terminal.expect("Go on")
+                since, asked = len(terminal.raw), time.perf_counter()
+                terminal.send("\r")
+                turns.append(terminal.expect_bytes(f"problem {number} ".encode(), since) - asked)
+                terminal.expect(f"problem {number} ")
+        detail = f"opens in {duration(opened)}, next problem in {duration(median(turns))}"
+        name = f"a patch, {problems * seats:,} sessions, {size}"
+        report(name, detail, median(patches) * 1000, " ms", most=33)
+
+
 def main():
     first_frame()
     keys()
+    seat()
     first_launch()

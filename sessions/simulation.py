@@ -1,10 +1,11 @@
 """All that a session simulates. Importing this loads numba, so it is put off until needed."""
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from ..audit.explain.explainer import explain_table
 from ..audit.explain.explanation import Explanation
-from ..audit.measure import audit_table
+from ..audit.measure import audit_tables
 from ..audit.result import Result
 from ..audit.tally import Progress
 from ..editors.projection import project
@@ -88,12 +89,19 @@ class Simulation:
 
     def audit(self, state: State, scenario: Scenario, progress: Progress | None = None) -> Result:
         """`scenario` is the session's own, or the same with other regions."""
-        judge, benchmark, start = self, state.archive.benchmark, state.archive.table(0)
+        return self.audit_alike([state], scenario, progress)[0]
+
+    def audit_alike(
+        self, states: Sequence[State], scenario: Scenario, progress: Progress | None = None
+    ) -> list[Result]:
+        """For sessions of this one's problem and start table. The first sees this one's regions."""
+        judge, benchmark, start = self, states[0].archive.benchmark, states[0].archive.table(0)
         if scenario != self.simulator.scenario:
             judge = Simulation(scenario, self._seed)
             benchmark = judge.training.benchmark
         projection = project(start, benchmark, judge.simulator.axes)
-        return audit_table(judge.simulator, self._seed, state.table, start, projection, progress)
+        tables = [state.table for state in states]
+        return audit_tables(judge.simulator, self._seed, tables, start, projection, progress)
 
     def explain(self, state: State, fixes: int) -> Explanation:
         return explain_table(self.simulator, self._seed, state.table, state.rules, fixes)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from repair_console.sessions.api import Seat
 from repair_console.tui.cli.arguments import command_parser
 from repair_console.tui.keys import COMMANDS
 from support.models import ROOT
@@ -36,6 +37,7 @@ def examples(monkeypatch, server):
         ("your-hotel.md", "Wrote repaired.xlsx"),
         ("your-editor.md", "audited candidate"),
         ("comparing.md", "Paired differences"),
+        ("trials.md", "Wrote trial.html"),
     ],
 )
 def test_the_worked_examples_run(cli, page, outcome):
@@ -44,6 +46,10 @@ def test_the_worked_examples_run(cli, page, outcome):
         program, *words = shlex.split(line, comments=True)
         if program == "python":
             subprocess.run([sys.executable, *words], check=True)
+            continue
+        if "--seat" in words:
+            with Seat(words[1], words[-1]) as seat:
+                seat.session().apply("market weak -2")
             continue
         if words[0] == "open":  # stands in for the person at the console
             words = ["apply", words[1], "market weak -2"]
@@ -60,6 +66,7 @@ def test_the_python_example_runs(capsys):
 
 def test_the_pages_show_the_example_files_as_they_are():
     assert (DOCS / "examples/nudge.py").read_text() in blocks("your-editor.md", "python")
+    assert (DOCS / "examples/plan.toml").read_text() in blocks("trials.md", "toml")
 
 
 def test_every_key_and_flag_is_documented():
@@ -75,5 +82,9 @@ def test_every_key_and_flag_is_documented():
 
 def test_every_link_leads_somewhere():
     for page in (ROOT / "README.md", *DOCS.glob("*.md")):
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page}: {name}"
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+                assert anchor in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles]

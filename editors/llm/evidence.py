@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
 from ...engine.model.axes import Axes, Box
-from ...engine.model.bands import span_text, split
+from ...engine.model.bands import span_text
 from ...engine.model.patch import Edit
 from ...engine.model.report import Report, Row
 from ...engine.text import one_line
@@ -15,12 +17,14 @@ from .tokens import estimate_tokens
 
 LEAST_REGIONS = 4
 """So many are given in full, however little room there is."""
+MOST_REGIONS = 20
 MOST_PRICES = 7
 MOST_BLOCKS = 12
 RECENT_STEPS = 3
 MOST_EFFECTS = 2
 
 
+@lru_cache(maxsize=1024)
 def place(box: Box) -> str:
     return "time {} occ {} market {}".format(*map(span_text, box))
 
@@ -34,9 +38,12 @@ def _mean(mix: tuple[float, ...]) -> float:
     return sum(level * share for level, share in enumerate(mix))
 
 
+@lru_cache(maxsize=1024)  # a patch leaves most mixes as they were
 def _mix(mix: tuple[float, ...]) -> str:
-    common = sorted(range(len(mix)), key=lambda level: -mix[level])[:MOST_PRICES]
-    return " ".join(f"{n}:{mix[n] * 100:.0f}" for n in sorted(common) if mix[n] >= 0.015)
+    common = [level for level, share in enumerate(mix) if share >= 0.015]
+    if len(common) > MOST_PRICES:
+        common = sorted(sorted(common, key=lambda level: -mix[level])[:MOST_PRICES])
+    return " ".join([f"{level}:{mix[level] * 100:.0f}" for level in common])
 
 
 def _in_full(number: int, row: Row, axes: Axes) -> str:
@@ -54,14 +61,11 @@ def _summary(numbers: Sequence[int], report: Report, axes: Axes) -> list[str]:
     counts = list(axes.region_shape)
     while counts[0] * counts[1] * counts[2] > MOST_BLOCKS and max(counts[:2]) > 1:
         counts[counts[1] >= counts[0]] -= 1
-    block_of = [
-        [block for block, (a, b) in enumerate(split(size, count)) for _ in range(a, b + 1)]
-        for size, count in zip(axes.region_shape, counts, strict=True)
-    ]
+    sizes = zip(axes.region_shape, counts, strict=True)
+    block_of = list(product(*([n * count // size for n in range(size)] for size, count in sizes)))
     blocks = defaultdict(list)
     for number in numbers:
-        at = np.unravel_index(number, axes.region_shape)
-        blocks[tuple(block_of[axis][at[axis]] for axis in range(3))].append(number)
+        blocks[block_of[number]].append(number)
     lines, unlisted = [], 0.0
     for members in sorted(blocks.values(), key=lambda m: -sum(report.rows[n].part for n in m)):
         rows = [report.rows[number] for number in members]
@@ -87,19 +91,12 @@ def report_text(report: Report, axes: Axes, room: int) -> str:
         "benchmark's|your prices as level:%|the benchmark's"
     ]
     ranked = report.worst_first
-    room -= estimate_tokens(lines[0])
-    for number in ranked:
-        line = _in_full(number, report.rows[number], axes)
-        room -= estimate_tokens(line) + 1
-        if room < 0 and len(lines) > LEAST_REGIONS:
-            room += estimate_tokens(line) + 1
-            break
-        lines.append(line)
+    lines += [_in_full(number, report.rows[number], axes) for number in ranked[:MOST_REGIONS]]
     while True:
-        rest = _summary(ranked[len(lines) - 1 :], report, axes)
-        if estimate_tokens("\n".join(rest)) <= room or len(lines) <= LEAST_REGIONS + 1:
-            return "\n".join(lines + rest)
-        room += estimate_tokens(lines.pop()) + 1
+        text = "\n".join(lines + _summary(ranked[len(lines) - 1 :], report, axes))
+        if len(lines) <= LEAST_REGIONS + 1 or len(text) <= room or estimate_tokens(text) <= room:
+            return text
+        lines.pop()
 
 
 def history_text(view: View) -> str:

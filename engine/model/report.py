@@ -109,7 +109,7 @@ class Report:
 
 def _mix(counts: list[int]) -> tuple[float, ...]:
     total = sum(counts) or 1
-    return tuple(count / total for count in counts)
+    return tuple([count / total for count in counts])
 
 
 def advice(row: Row, axes: Axes) -> str:

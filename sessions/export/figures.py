@@ -30,8 +30,8 @@ class Panel(NamedTuple):
     across: list[tuple[float, str]]
     """Ticks."""
     up: Sequence[tuple[float, str]] = ()
-    lines: Sequence[tuple[str, str]] = ()
-    """Names and paths."""
+    lines: Sequence[tuple[str, str, float, float]] = ()
+    """Names, paths, and where each ends."""
     rows: Sequence[tuple[str, float, float, float, str]] = ()
     """Names, the interval's low, middle and high, and its text."""
 
@@ -60,7 +60,7 @@ def lines_panel(title: str, note: str, series: Mapping[str, Line]) -> Panel:
 
     def path(line: Line) -> str:
         steps = "".join(f"H{x(n)}V{height - up(value):.1f}" for n, value in line[1:])
-        return f"M0 {height - up(line[0][1]):.1f}{steps}h6"
+        return f"M0 {height - up(line[0][1]):.1f}{steps}"
 
     marks = [0, *(10**power for power in range(len(str(most))))]
     ticks = marks if most > 30 else list(range(0, most + 1, 1 if most <= 12 else 5))
@@ -70,7 +70,10 @@ def lines_panel(title: str, note: str, series: Mapping[str, Line]) -> Panel:
         height,
         [(x(tick), f"{tick:,}") for tick in ticks],
         [(height - up(level), f"{level:,.6g}") for level in levels],
-        [(one_line(name, 30), path(line)) for name, line in series.items()],
+        [
+            (one_line(name, 30), path(line), x(line[-1][0]), height - up(line[-1][1]))
+            for name, line in series.items()
+        ],
     )
 
 

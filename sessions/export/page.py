@@ -19,6 +19,7 @@ from .rate_grid import RateGrid
 from .tables import (
     TextTable,
     comparison_tables,
+    differences_table,
     intervals_of,
     metrics_table,
     ranking_lines,
@@ -133,6 +134,9 @@ def comparison_page(comparison: Comparison) -> bytes:
             f"Misleading alignment in {plural(flagged, 'session')}: closer to the benchmark than "
             "the projection in aggregate, and yet worse in revenue or within episodes.",
         )
+    foremost = [study_table(comparison)] + (
+        [differences_table(comparison)] if comparison.group_pairs else []
+    )
     best = comparison.rankings
     luck = (
         " Those are means: the differences below say which are clear."
@@ -162,8 +166,8 @@ def comparison_page(comparison: Comparison) -> bytes:
         notes=notes,
         plots=[_plot(key, intervals_of(comparison, key), revpar, first.margin) for key in _PLOTTED],
         mixes=mixes,
-        tables=[study_table(comparison)] if comparison.grouped else tables,
-        folded=tables if comparison.grouped else (),
+        tables=foremost if comparison.grouped else tables,
+        folded=[table for table in tables if table not in foremost] if comparison.grouped else (),
         figures=[
             _inline(svg(panels))
             for name in ("differences", "quality")

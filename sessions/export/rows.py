@@ -1,13 +1,14 @@
 """Flat rows for researchers, and the CSV that holds any rows."""
 
+import codecs
 import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
+import msgspec
 import numpy as np
 from msgspec.structs import astuple
 
@@ -44,8 +45,10 @@ def _place(place: Place | None) -> tuple[object, ...]:
     return (place.arm, place.seat, place.problem) if place else (None, None, None)
 
 
-def episode_rows(comparison: "Comparison") -> Iterator[Sequence[object]]:
-    """One row per audited session and held-out episode, under EPISODE_COLUMNS."""
+def _episodes(
+    comparison: "Comparison",
+) -> Iterator[tuple[Sequence[object], Sequence[Sequence[float]]]]:
+    """For each session, the first cells of its rows, and the rest of each."""
     from ...audit.tally import per_episode
     from ..simulation import simulator_for
 
@@ -58,8 +61,21 @@ def episode_rows(comparison: "Comparison") -> Iterator[Sequence[object]]:
             revpar, occupancy, composition = played[:, policy].T
             gap = revpar - benchmark[:, 0]
             columns = (revpar, benchmark[:, 0], gap, occupancy, benchmark[:, 1], composition)
-            for episode, values in enumerate(np.transpose(columns).round(10).tolist()):
-                yield *head, episode, *values
+            yield head, list(zip(range(len(gap)), *np.round(columns, 10).tolist(), strict=True))
+
+
+def episode_rows(comparison: "Comparison") -> Iterator[Sequence[object]]:
+    """One row per audited session and held-out episode, under EPISODE_COLUMNS."""
+    return ((*head, *rest) for head, rests in _episodes(comparison) for rest in rests)
+
+
+def episode_csv(comparison: "Comparison") -> bytes:
+    """The same rows. Numbers are written as in JSON, which is ten times quicker."""
+    parts = [_csv_text([EPISODE_COLUMNS]).encode()]
+    for head, rests in _episodes(comparison):
+        start = _csv_text([head]).encode()[:-1] + b","
+        parts += [start, msgspec.json.encode(rests)[2:-2].replace(b"],[", b"\n" + start), b"\n"]
+    return _marked(b"".join(parts))
 
 
 def step_rows(session: Session) -> Iterator[Row]:
@@ -119,7 +135,6 @@ def session_rows(comparison: "Comparison") -> Iterator[Row]:
         yield row | {"status": entrant.status}
 
 
-@lru_cache(maxsize=1024)
 def _field(value: str, signed_numbers: bool) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
     text = plain(value)
@@ -128,14 +143,19 @@ def _field(value: str, signed_numbers: bool) -> str:
     return "'" + text if re.match(r"\s*[=+\-@]", text) else text
 
 
+def _csv_text(rows: Iterable[Sequence[object]], separator: str = ",", signed: bool = False) -> str:
+    out = io.StringIO()
+    writer = csv.writer(out, delimiter=separator, lineterminator="\n")
+    writer.writerows([_field(v, signed) if isinstance(v, str) else v for v in row] for row in rows)
+    return out.getvalue()
+
+
+def _marked(data: bytes) -> bytes:
+    return data if data.isascii() else codecs.BOM_UTF8 + data  # the mark tells Excel
+
+
 def csv_bytes(
     rows: Iterable[Sequence[object]], separator: str = ",", *, signed_numbers: bool = False
 ) -> bytes:
     """With `signed_numbers`, text such as +10% is meant as the number that it looks like."""
-    out = io.StringIO()
-    writer = csv.writer(out, delimiter=separator, lineterminator="\n")
-    writer.writerows(
-        [_field(v, signed_numbers) if isinstance(v, str) else v for v in row] for row in rows
-    )
-    text = out.getvalue()
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # the mark tells Excel
+    return _marked(_csv_text(rows, separator, signed_numbers).encode())

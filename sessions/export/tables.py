@@ -97,6 +97,8 @@ def _groups_table(comparison: Comparison) -> TextTable:
         ["Sessions", *(str(group.sessions) for group in groups)],
         ["Failed", *(str(group.failed) for group in groups)],
         ["Evaluations", *(f"{group.evaluations:,.0f}" for group in groups)],
+        ["Active time", *(_duration(group.active_seconds) for group in groups)],
+        ["Tokens", *(f"{group.tokens:,.0f}" for group in groups)],
         ["Misleading", *(f"{group.misleading} of {group.sessions}" for group in groups)],
     ]
     for key, metric in METRICS.items():

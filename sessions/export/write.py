@@ -21,6 +21,7 @@ from .rows import (
     STEP_COLUMNS,
     Row,
     csv_bytes,
+    episode_csv,
     episode_rows,
     session_rows,
     step_rows,
@@ -166,6 +167,8 @@ def _episodes(comparison: Comparison, kind: str) -> bytes:
     if count > (most := limits.EPISODE_ROWS // (1 if kind == ".csv" else 10)):
         cure = "Export fewer sessions at a time" + ("" if kind == ".csv" else ", or to .csv")
         raise BadInput(f"that is {count:,} rows, and the limit for {kind} is {most:,}. {cure}.")
+    if kind == ".csv":
+        return episode_csv(comparison)
     rows = episode_rows(comparison)
     if kind == ".json":
         return dumps([dict(zip(EPISODE_COLUMNS, row, strict=True)) for row in rows]).encode()

@@ -14,6 +14,7 @@ from ...engine.model.layout import Layout
 from .archive import Anchor, Archive, Entry, pack
 from .events import (
     Adjusted,
+    Audited,
     Cap,
     Decided,
     Ended,
@@ -134,8 +135,6 @@ class State:
         self.settings_used: list[ModelSettings] = []
         self.ended: Ended | None = None
         self.deciders: dict[str, None] = {}
-        self.seated: dict[str, None] = {}
-        """How the seat was taken: by a person, an agent, or both."""
         self.handed_in = False
         self.lock: Locked | None = None
         self.result: Result | None = None
@@ -222,15 +221,13 @@ class State:
             self._use(event.settings)
         elif isinstance(event, Ended):
             self.ended = event
-        elif isinstance(event, Seated):
-            self.seated[event.origin] = None
         elif isinstance(event, HandedIn):
             self.handed_in = True
         elif isinstance(event, Locked):
             self.lock = event
             if event.tidied:
                 self._add_given(event.tidied, "selector", event.time)
-        elif not isinstance(event, Cap):
+        elif isinstance(event, Audited):
             self.result = event.result
 
     def _waits_for_study(self, event: Event) -> bool:

@@ -88,6 +88,9 @@ class Group(Struct, frozen=True):
     metrics: dict[str, Spread | None]
     problems: int
     failed: int
+    active_seconds: float
+    tokens: float
+    """Medians over sessions, as `evaluations` is."""
     quality: list[Point] = []
 
 

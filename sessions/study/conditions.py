@@ -21,6 +21,7 @@ TITLES = {
     "finalists": "The selector's finalists differ",
     "reports": "Reports differ",
     "restarts": "Restarts differ",
+    "player": "Seats were taken differently",
     "model": "Models differ",
     "endpoint": "Endpoints differ",
     "temperature": "Temperatures differ",
@@ -29,8 +30,8 @@ TITLES = {
     "prompt": "Prompts differ",
     "token cap": "Token caps differ",
 }
-RAISABLE = ("token cap",)
-"""These do not make one editor into two: a run that did not meet them is the same without."""
+INCIDENTAL = ("token cap", "player")
+"""These are shown, and do not make one editor or arm into two."""
 
 
 def fingerprint(value: object) -> str:
@@ -83,6 +84,9 @@ def conditions_of(header: Header, state: State) -> dict[str, str]:
     }
     if state.turns or state.archive.entries or state.conditions.seat:
         found["restarts"] = _then(turn.restarts for turn in state.turns) or "1"
+    if state.conditions.seat and (entries := state.archive.entries):
+        ways = {"agent": "an outside agent", "person": "a person"}
+        found["player"] = _then(ways.get(entry.origin, entry.origin) for entry in entries)
     if asked := [turn for turn in state.turns if turn.endpoint]:
         found |= {
             "model": _then(t.model for t in asked),

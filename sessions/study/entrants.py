@@ -15,7 +15,7 @@ from ..store.reading import read_header
 from ..store.state import State
 from ..summary import authors, served_models
 from .comparison import Entrant, Status
-from .conditions import RAISABLE, conditions_of, fingerprint
+from .conditions import INCIDENTAL, conditions_of, fingerprint
 
 Item = TypeVar("Item")
 
@@ -93,7 +93,7 @@ def told_apart(entrants: list[Entrant]) -> list[Entrant]:
     """With short names, with copies marked, and with one `who` for each editor and conditions."""
     apart: dict[str, list[str]] = {}
     for same in grouped(entrants, lambda entrant: entrant.who):
-        keys = dict.fromkeys(key for e in same for key in e.conditions if key not in RAISABLE)
+        keys = dict.fromkeys(key for e in same for key in e.conditions if key not in INCIDENTAL)
         apart[same[0].who] = [
             key for key in keys if len({e.conditions[key] for e in same if key in e.conditions}) > 1
         ]

@@ -126,7 +126,7 @@ class Plan:
 
 
 def slug(name: str) -> str:
-    return re.sub(r"[^\w.]", "-", name).lstrip(".")
+    return re.sub(r"[^\w.]+", "-", name).lstrip(".")
 
 
 def _seeds(given: Iterable[int]) -> tuple[int, ...]:

@@ -38,6 +38,8 @@ def summarise(same: Sequence[Entrant]) -> Group:
         metrics={key: spread(key) for key in METRICS},
         problems=len({entrant.seed for entrant in same}),
         failed=sum(entrant.status == "failed" for entrant in same),
+        active_seconds=statistics.median(entrant.active_seconds for entrant in same),
+        tokens=statistics.median(entrant.tokens for entrant in same),
     )
 
 

@@ -15,6 +15,7 @@ from .closing import audit_problems
 from .comparison import Comparison
 from .conditions import conditions_of, differences
 from .enrolment import Task, enrol
+from .entrants import grouped
 from .folder import Folder, Seal
 from .models import run_model
 from .plan import EDITORS, Arm, Plan, plan_from_flags, read_plan
@@ -84,10 +85,14 @@ def _play(folder: Folder, tasks: list[Task], pool: Executor, progress: Progress)
         if task.listing.seat:
             create(folder.path / task.listing.path, task.header)
     local = [task for task in new if not task.arm.llm and not task.listing.seat]
+    # Plans tend to begin with their cheap arms. Played last, those leave no worker waiting long.
+    problems = grouped(local, lambda task: task.listing.problem)
+    local = [task for problem in problems for task in reversed(problem)]
     calls = (
         (listing.path, arm.name, partial(play, header, *_editor(arm), arm.shuffled))
         for listing, header, arm in local
     )
+    progress("runs", 0, len(local))
     for done, (path, journal) in enumerate(results(pool, calls), 1):
         write_whole(folder.path / path, journal, overwrite=False)
         folder.seal(Seal.of(path, "finished", journal))

@@ -1,7 +1,7 @@
 """What a study's workers do. Sessions travel as bytes, so that they need no shared folder."""
 
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,10 +14,11 @@ from ...engine.version import VERSION
 from ..run.loop import Run
 from ..run.turns import NoValidPatch
 from ..session import Session
-from ..store.events import Header, now
+from ..store.events import Audited, Header, now
 from ..store.journal import Journal
+from ..store.reading import read_header
 from .comparison import Entrant
-from .entrants import entrant_of
+from .entrants import entrant_of, grouped
 
 
 def _check_version(version: str) -> None:
@@ -40,6 +41,21 @@ def play(header: Header, editor: str | None, restarts: int, shuffled: bool) -> b
         return path.read_bytes()
 
 
+def _audit(sessions: list[Session]) -> None:
+    from ..simulation import Simulation
+
+    def problem(pair: tuple[Header, Session]) -> Hashable:
+        return pair[0].seed, pair[0].audit_scenario, pair[0].start
+
+    for same in grouped(((read_header(s.path), s) for s in sessions), problem):
+        header, states = same[0][0], [session.state for _, session in same]
+        results = Simulation(header.scenario, header.seed).audit_alike(
+            states, header.audit_scenario
+        )
+        for (_, session), result in zip(same, results, strict=True):
+            session.record(Audited(now(), result))
+
+
 def conclude(
     version: str, journals: Mapping[str, bytes], audit: bool
 ) -> dict[str, tuple[bytes | None, Entrant | None]]:
@@ -58,9 +74,9 @@ def conclude(
                 sessions[name].lock()
             except RepairError as error:
                 raise RepairError(str(error).replace(str(path), name)) from None
+        if audit:
+            _audit([session for session in sessions.values() if not session.state.result])
         for name, session in sessions.items():
-            if audit:
-                session.audit()
             journal = session.path.read_bytes()
             grown = None if journal == journals[name] else journal
             found[name] = grown, entrant_of(session, name) if audit else None

@@ -90,3 +90,15 @@ def test_a_line_from_a_newer_release_says_to_upgrade(cli, session):
     session.close()
     rewrite(session.path, 2, lambda event: event.update(novelty=1))
     assert cli("show", session.path).refused(2, "novelty", "upgrade")
+
+
+def test_a_saved_trial_is_intact_and_replays(cli):
+    shutil.copytree(FIRST.with_name("format-2-trial"), "trial")
+    found = compare("trial")
+    assert [(entrant.arm, entrant.seat) for entrant in found.sessions] == [
+        ("llm", ""),
+        ("people", "a"),
+    ]
+    assert not [note for note in found.notes if "left out" in note or "Missing" in note]
+    assert found.sessions[0].conditions["temperature"] == "0.5"
+    assert cli("replay trial").out.count(": ok") == 2

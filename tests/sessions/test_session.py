@@ -19,7 +19,7 @@ from repair_console.sessions.api import (
     run,
     step,
 )
-from repair_console.sessions.run.restart import derangement
+from repair_console.sessions.viewer import derangement
 from support.models import PAPER, events
 
 
@@ -119,7 +119,7 @@ def test_every_lock_is_on_disk_before_a_draw_and_a_crash_finishes_the_same_audit
     with new_session("a", Setup("blind")) as first, new_session("b", Setup(like="a")) as second:
         second.apply("+3")
         with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-            patched.setattr(simulation, "audit_table", crash)
+            patched.setattr(simulation, "audit_tables", crash)
             audit_together([first, second], "current")
     with Session("a") as first, Session("b") as second:
         ours, theirs = audit_together([first, second])
@@ -132,6 +132,7 @@ def test_like_copies_every_condition_and_fresh_sessions_differ():
     new_session("b", Setup(like="a")).close()
     new_session("c", Setup("blind")).close()
     first, second, third = (events(name)[0] | {"time": 0} for name in "abc")
+    assert [Path(original["path"]).name for original in second.pop("originals")] == ["a"]
     assert first == second and first["seed"] != third["seed"]
     with pytest.raises(BadInput, match="no other set-up flag"):
         new_session("d", Setup(like="a", seed=0))
@@ -140,7 +141,7 @@ def test_like_copies_every_condition_and_fresh_sessions_differ():
 
 def test_a_shuffled_editor_sees_every_report_deranged_while_scoring_stays_true(session):
     session.apply("market weak -2")
-    order, seen = derangement(session), []
+    order, seen = derangement(12, session.chance), []
     assert sorted(order) == list(range(12)) and all(n != place for place, n in enumerate(order))
 
     class Looker(Editor):

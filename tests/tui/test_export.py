@@ -120,7 +120,7 @@ def test_a_study_exports_in_every_format(cli):
     sessions = json.loads(Path("study.json").read_text())["sessions"]
     gaps = [session["result"]["metrics"]["gap"]["low"] for session in sessions]
     assert [float(row["gap_low"]) for row in rows] == gaps and len(rows) == 6
-    assert "Medians over seeds" in Path("study.html").read_text()
+    assert "Medians over problems" in Path("study.html").read_text()
 
 
 def test_an_export_replaces_no_file_unasked_and_never_a_session(cli):

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from xml.etree import ElementTree
 
-from repair_console.sessions.api import Session, audit_study
+from repair_console.sessions.api import audit_study
 from support.agents import agent, call, serving
 from support.console import console
 from support.models import events
@@ -68,7 +68,7 @@ async def test_a_whole_trial(cli, server):
     distance = {who: g["metrics"]["composition"]["mean"]["value"] for who, g in groups.items()}
     assert distance["mend"] < distance["agents"] < distance["<failing>"]
     assert [(p["second"], p["count"]) for p in found["group_pairs"]] == [("mend", 2)] * 5
-    assert len(found["notes"]) == 2  # the models differ, and one failed
+    assert [note.partition(" ")[0] for note in found["notes"]] == ["Seats", "Models", "Failed"]
     assert cli("replay trial").out.count(": ok") == 12
 
     for to in ("report.html", "all.svg", "quality.svg --figure quality", "steps.csv --steps"):
@@ -128,4 +128,4 @@ async def test_a_person_comes_back_to_their_problem_and_leaves_when_the_study_cl
         assert "closed for its audit" in person.app.farewell
     found = audit_study("trial")
     assert [entrant.status for entrant in found.sessions] == ["unfinished", "unplayed"]
-    assert Session(found.sessions[0].path, write=False).state.seated.keys() == {"person"}
+    assert found.sessions[0].conditions["player"] == "a person"

@@ -17,7 +17,8 @@ class SeatController(Controller):
         self.seat, self.problem = seat, seat.problem
 
     def hand_in(self) -> "SeatController | None":
-        self.seat.hand_in()
+        if self.seat.problem == self.problem:  # a second press must not skip the next problem
+            self.seat.hand_in()
         return take_seat(self.seat, self._settings)
 
     def close(self) -> None:

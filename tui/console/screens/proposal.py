@@ -25,8 +25,8 @@ def proposal_screen(entry: Entry, axes: Axes) -> TextScreen:
         sections["Overlooked to read it"] = ", ".join(exchange.liberties)
         if exchange.reasoning not in exchange.reply:
             sections["Reasoning"] = exchange.reasoning
-        sections["Sent with"] = ", ".join(f"{k} {v}" for k, v in exchange.options.items())
         sections[f"Prompt, {exchange.prompt_tokens:,} tokens"] = exchange.prompt
+        sections["Sent with"] = ", ".join(f"{k} {v}" for k, v in exchange.options.items())
     parts = []
     for title, text in sections.items():
         if text:

@@ -21,7 +21,8 @@ WATCH_SECONDS = 0.5
 
 _GOAL = (
     "Make the table price like the hidden benchmark, which is to say: lower the mismatch. Each "
-    "patch costs one evaluation. Your best few tables all count, so a bad try costs only itself."
+    "patch costs one evaluation. Your best table counts, not your last, "
+    "so a bad try costs only itself."
 )
 
 
