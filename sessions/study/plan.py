@@ -1,6 +1,9 @@
 """A study's plan: its problems and its arms, from a TOML file or from the command's flags."""
 
+import hashlib
+import os
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -126,7 +129,10 @@ class Plan:
 
 
 def slug(name: str) -> str:
-    return re.sub(r"[^\w.]+", "-", name).lstrip(".")
+    """For files and URLs. It is ASCII, as systems differ in how they store other letters."""
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()[:200]
+    mark = "" if name.isascii() else "-" + hashlib.sha256(name.encode()).hexdigest()[:6]
+    return re.sub(r"[^\w.]+", "-", letters + mark).lstrip(".-")
 
 
 def _seeds(given: Iterable[int]) -> tuple[int, ...]:
@@ -191,7 +197,7 @@ def _plan(plan: _WrittenPlan, folder: Path, llm: LlmSettings) -> Plan:
     for kind, names in (("arms", [arm.name for arm in arms]), ("seats", seats)):
         seen: dict[str, str] = {}
         for name in names:
-            if not (key := slug(fold(name))).strip("-.") or name != one_line(name):
+            if not (key := slug(fold(name))) or name != one_line(name):
                 raise BadInput(f"the name {quoted(name)} needs a letter, and plain spaces only.")
             if key in seen:
                 raise BadInput(f"two {kind} have the same name: {seen[key]} and {name}.")
@@ -206,9 +212,12 @@ def _plan(plan: _WrittenPlan, folder: Path, llm: LlmSettings) -> Plan:
     if plan.baseline and fold(plan.baseline) not in by_name:
         hint = suggest(plan.baseline, by_name.values())
         raise BadInput(f"the baseline {quoted(plan.baseline)} is no arm. {hint}")
-    built_in = plan.scenario.lower() in BUILT_IN
+    built_in, file = fold(plan.scenario) in BUILT_IN, folder / typed_path(plan.scenario)
+    if not built_in and not os.path.isfile(file):  # noqa: PTH113 (never raises)
+        hint = suggest(plan.scenario, BUILT_IN)
+        raise BadInput(f"the scenario {quoted(plan.scenario)} is no file beside it. {hint}")
     setup = Setup(
-        plan.scenario.lower() if built_in else folder / typed_path(plan.scenario),
+        fold(plan.scenario) if built_in else file,
         start=folder / typed_path(plan.start) if plan.start else None,
         max_changes=plan.max_changes,
         max_shift=plan.max_shift,

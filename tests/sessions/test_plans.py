@@ -252,6 +252,7 @@ def test_paths_in_a_plan_are_relative_to_it(cli, server):
         (f'baseline = "three"\n{TREE}', "is no arm"),
         (f"{TREE}regions = [11, 2, 3]", "must not outnumber"),
         (f"{TREE}shuffled = true\ncell_traffic = true", "give it away"),
+        (f'start = "none.csv"\n{TREE}', "none.csv"),
         (f"{TREE}finalists = 0", "finalists"),
         ("[[arms]]\nseats = 20000", "number of sessions"),
     ],
@@ -260,6 +261,12 @@ def test_a_bad_plan_is_refused_by_name_and_writes_nothing(cli, text, words):
     printed = cli(plan(text))
     assert printed.status == 2 and words in printed.err
     assert not Path("s").exists()
+
+
+def test_names_in_any_script_get_plain_files_of_their_own(cli):
+    assert cli(plan('[[arms]]\nname = "é"\nseats = ["一", "二", "e", "é", "../x"]')).status == 0
+    assert len(files()) == 10 and all(str(path).isascii() for path in files())
+    assert {path.parent.name for path in files()} == {"problem-1", "problem-2"}
 
 
 def test_a_flag_that_a_plan_would_ignore_is_refused(cli, server):

@@ -62,9 +62,10 @@ async def test_a_seat_plays_each_problem_and_learns_nothing_forbidden(study, mod
             assert await call(client, "next") == await call(client, "next") == {"done": True}
             await refused("apply", "handed in", patch="-1")
         async with agent(server.seats["beta é"], mode=mode) as client:
-            with Session(f"{folder}/problem-1/placebo+beta-é.jsonl"):
+            (path,) = Path(folder).glob("problem-1/placebo+beta-e-*.jsonl")
+            with Session(path):
                 await refused("show", "open in another program")
-            Path(f"{folder}/problem-1/placebo+beta-é.jsonl").write_text("{}")
+            path.write_text("{}")
             await refused("show", "damaged")
         server.send_signal(signal.SIGINT)
         log = server.communicate(timeout=30)[1]

@@ -289,9 +289,7 @@ async def test_the_model_is_stepped_with_its_rationale_prompt_and_reply(server):
         await operator.press("s")
         assert "weak is too dear" in operator.text()
         await operator.press("v")
-        assert (
-            "Reply from served-model" in operator.text() and "You are repairing" in operator.text()
-        )
+        assert "Reply from served-model" in operator.text() and "Repair a hotel" in operator.text()
         await operator.press("escape", "x", "s")
         assert "llm was refused" in operator.text()
         assert "rejected by the operator" in server.requests[1].prompt
