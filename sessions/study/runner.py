@@ -1,5 +1,6 @@
 """Run a study: every arm on the same problems, one replayable session each."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -26,7 +27,8 @@ from .work import create, play
 @dataclass(frozen=True)
 class Standing:
     sessions: int
-    seats: list[str]
+    seats: dict[str, int]
+    """How many problems each has handed in."""
     notes: list[str]
     comparison: Comparison | None
     """None while the study waits for its seats."""
@@ -69,9 +71,9 @@ def run_plan(
         if not home.closed:
             _play(home, tasks, pool, progress)
         if home.seats and not home.closed:
-            return Standing(len(tasks), home.seats, _notes(home, tasks), None)
+            return Standing(len(tasks), _handed_in(home), _notes(home, tasks), None)
         comparison = audit_problems(home, [task.listing for task in tasks], pool, progress)
-    return Standing(len(tasks), home.seats, comparison.notes, comparison)
+    return Standing(len(tasks), _handed_in(home), comparison.notes, comparison)
 
 
 def _play(folder: Folder, tasks: list[Task], pool: Executor, progress: Progress) -> None:
@@ -106,6 +108,12 @@ def _play(folder: Folder, tasks: list[Task], pool: Executor, progress: Progress)
             f"{' '.join(stops)}\nNothing new is audited. Mend that and repeat the command, or "
             f"audit the runs as they stand: repair-console audit {folder.path}"
         )
+
+
+def _handed_in(folder: Folder) -> dict[str, int]:
+    finished = folder.reached("finished")
+    counts = Counter(entry.seat for entry in folder.manifest.sessions if entry.path in finished)
+    return {seat: counts[seat] for seat in folder.seats}
 
 
 def _editor(arm: Arm) -> tuple[str | None, int]:

@@ -181,7 +181,7 @@ def test_a_missing_added_or_reopened_session_is_reported_everywhere(cli):
 
 def test_with_seats_nothing_is_audited_until_all_are_locked(cli):
     waiting = cli(plan(TREE + '[[arms]]\nname = "people"\nseats = ["One", "two"]') + " --json")
-    assert waiting.json == {"audited": False, "seats": ["One", "two"], "notes": []}
+    assert waiting.json == {"audited": False, "seats": {"One": 0, "two": 0}, "notes": []}
     seeds = json.loads(Path("s/secrets.json").read_text())["seeds"]
     assert Path("s/secrets.json").stat().st_mode & 0o077 == 0
     assert not [s for s in seeds if str(s) in waiting.err + Path("s/manifest.json").read_text()]
@@ -197,6 +197,7 @@ def test_with_seats_nothing_is_audited_until_all_are_locked(cli):
         seat.hand_in()
         seat.session().apply("-1")
     assert cli("apply s/problem-1/people+One.jsonl -1").refused(1, "handed in")
+    assert "Handed in, of 2: One 1, two 0." in cli("study --plan plan.toml --out s").out
     found = audit_study("s")
     assert [e.status for e in found.sessions] == ["", "", "unplayed", "", "unfinished", "unplayed"]
     assert [(g.who, g.sessions, g.problems) for g in found.groups] == [

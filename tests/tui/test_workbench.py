@@ -292,7 +292,7 @@ async def test_the_model_is_stepped_with_its_rationale_prompt_and_reply(server):
         assert "Reply from served-model" in operator.text() and "Repair a hotel" in operator.text()
         await operator.press("escape", "x", "s")
         assert "llm was refused" in operator.text()
-        assert "rejected by the operator" in server.requests[1].prompt
+        assert "Rejected by the operator" in server.requests[1].prompt
         await operator.press("space")
         assert "at most" in operator.text() or "token cap" in operator.text()
         assert operator.state.usage.calls == len(server.requests) > 4 and operator.state.current

@@ -58,21 +58,24 @@ def study_command(args: Namespace) -> None:
     elif comparison:
         print_study(comparison, args.out)
     else:
-        _print_waiting(standing, args.out)
+        _print_waiting(standing, plan.problems, args.out)
 
 
 def _print_notes(notes: list[str]) -> None:
     say(*(Text(plain(f"! {line}"), "yellow") for line in notes))
 
 
-def _print_waiting(standing: Standing, folder: Path) -> None:
+def _print_waiting(standing: Standing, problems: int, folder: Path) -> None:
     where = shlex.quote(str(folder))
     say(f"{plural(standing.sessions, 'session')} in {folder}. Nothing is audited yet.")
     _print_notes(standing.notes)
+    seats = [f"{seat} {count}" for seat, count in standing.seats.items()]
+    done = sum(count == problems for count in standing.seats.values())
     say(
-        f"The seats: {listed(standing.seats)}.",
+        f"{done} of {plural(len(seats), 'seat')} finished. Handed in, of {problems}: {listed(seats)}.",
         f"  A person takes one with:  repair-console open {where} --seat NAME",
         f"  Agents take them through: repair-console serve {where}",
+        "  To see how far they are:  repeat this command",
         f"  When all have finished:   repair-console audit {where}",
     )
 
