@@ -15,7 +15,7 @@ from repair_console.sessions.api import Seat, audit_study, compare, export, run_
 from support.agents import agent, call, serving
 
 from .commands import SEARCHES, command
-from .harness import duration, heading, report, seconds
+from .harness import duration, heading, hotel, report, seconds
 
 EMPTY_TOOL = """
 import sys
@@ -39,9 +39,9 @@ seats = {seats}
 """
 
 
-def plan(name, problems, seats, budget=8):
+def plan(name, problems, seats, budget=8, scenario="blind"):
     Path(f"{name}.toml").write_text(
-        f"problems={problems}\nbudget={budget}\n{ARMS.format(seats=seats)}"
+        f"scenario='{scenario}'\nproblems={problems}\nbudget={budget}\n{ARMS.format(seats=seats)}"
     )
     return f"{name}.toml"
 
@@ -88,8 +88,15 @@ def agents():
         port = free.getsockname()[1]
     with subprocess.Popen([sys.executable, "-c", EMPTY_TOOL, str(port)]) as empty:
         try:
-            for seats, count in ((1, 7), (1, 200), (50, 20)):
-                run_plan(plan("served", 1, seats, 300), folder := f"served-{seats}-{count}")
+            for seats, count, size in (
+                (1, 7, ""),
+                (1, 200, ""),
+                (50, 20, ""),
+                (1, 200, "10× days"),
+                (1, 200, "10× cells"),
+            ):
+                file = plan("served", 1, seats, 300, hotel(size) if size else "blind")
+                run_plan(file, folder := f"served-{seats}-{count}-{size}")
                 bare = [{"url": f"http://127.0.0.1:{port}/mcp", "token": "none"}] * seats
                 with serving(folder) as server:
                     ours, theirs = (
@@ -98,10 +105,10 @@ def agents():
                 which = seats > 1
                 detail = f"{duration(ours[which])} against {duration(theirs[which])}"
                 report(
-                    f"{seats} at once, {count} calls each",
+                    f"{seats} at once, {count} calls each {size}",
                     detail,
                     ours[which] / theirs[which],
-                    most=2,
+                    most=None if size else 2,
                 )
         finally:
             empty.terminate()

@@ -82,6 +82,7 @@ class Player:
             raise Refusal(CLOSED)
         if (session := self._at.session()) and session is not self._shared:
             session.share_simulation(_SIMULATIONS)
+            session.prepare()
         self._shared = session
         return session
 

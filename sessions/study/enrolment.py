@@ -34,6 +34,8 @@ class Task(NamedTuple):
 
 def enrol(plan: Plan, folder: Folder) -> list[Task]:
     """The plan's sessions. Nothing is written unless they all may join the folder."""
+    if folder.path.exists() and not folder.path.is_dir():
+        raise BadInput(f"{folder.path} is a file, and a study needs a folder.")
     known = (folder.path / MANIFEST).exists()
     seeds = _seeds(plan, folder, known)
     tasks = [task for n, seed in enumerate(seeds, 1) for task in _tasks(plan, n, seed)]

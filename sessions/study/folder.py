@@ -18,6 +18,7 @@ from ...engine.text import listed, one_line
 from ..store.paths import cannot_write, is_session, write_whole
 
 MANIFEST, SEALS, SECRETS, CLOSED = "manifest.json", "seals.log", "secrets.json", "closed"
+_ENDING = (b'{"event":"lock"', b'{"event":"result"')
 
 Stored = TypeVar("Stored")
 Stage: TypeAlias = Literal["open", "finished", "audited"]
@@ -77,6 +78,7 @@ class Findings(NamedTuple):
     missing: list[str]
     added: list[str]
     reopened: list[str]
+    unsealed: list[str]
 
     @property
     def notes(self) -> list[str]:
@@ -84,6 +86,7 @@ class Findings(NamedTuple):
             "Missing from the study",
             "Added to the study's folder, and left out",
             "Reopened or altered since it was sealed, and left out",
+            f"Audited, but with no seal in {SEALS} to check them by",
         )
         found = zip(titles, self, strict=True)
         return [f"{title}: {one_line(listed(paths), 4000)}." for title, paths in found if paths]
@@ -174,7 +177,7 @@ class Folder:
         return {p for p, seals in self.seals().items() if any(s.stage in stages for s in seals)}
 
     def inspect(self) -> Findings:
-        seals, findings = self.seals(), Findings([], [], [])
+        seals, findings = self.seals(), Findings([], [], [], [])
         expected = {entry.path for entry in self.manifest.sessions}
         for path in sorted(expected):
             try:
@@ -184,6 +187,8 @@ class Folder:
             else:
                 if not _is_intact(lines, seals.get(path, ())):
                     findings.reopened.append(path)
+                elif path not in seals and lines[1:] and _was_sealed(lines):
+                    findings.unsealed.append(path)
         for file in sorted(self.path.rglob("*.jsonl")):
             if (path := file.relative_to(self.path).as_posix()) not in expected and is_session(
                 file
@@ -192,11 +197,15 @@ class Folder:
         return findings
 
 
+def _was_sealed(lines: list[bytes]) -> bool:
+    """An earlier release's sessions have no place in a study, and had no seals."""
+    return b'"study":{' in lines[0] and lines[-1].startswith(_ENDING[1])
+
+
 def _is_intact(lines: list[bytes], seals: Iterable[Seal]) -> bool:
     """Only the lock and the result may follow the seal of a finished session."""
-    ending = (b'{"event":"lock"', b'{"event":"result"')
     return all(
         _digest(lines[: seal.lines]) == seal.sha256
-        and (seal.stage == "open" or all(line.startswith(ending) for line in lines[seal.lines :]))
+        and (seal.stage == "open" or all(line.startswith(_ENDING) for line in lines[seal.lines :]))
         for seal in seals
     )

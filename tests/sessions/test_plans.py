@@ -177,6 +177,8 @@ def test_a_missing_added_or_reopened_session_is_reported_everywhere(cli):
     assert len(compare("s").sessions) == 4
     assert not Session(reopened, write=False).state.lock
     assert "leaves out 2 of a study's 6" in compare("s/problem-3").notes[0]
+    Path("s/seals.log").unlink()
+    assert "no seal in seals.log" in cli("audit s").out
 
 
 def test_with_seats_nothing_is_audited_until_all_are_locked(cli):

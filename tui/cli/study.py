@@ -72,7 +72,8 @@ def _print_waiting(standing: Standing, problems: int, folder: Path) -> None:
     seats = [f"{seat} {count}" for seat, count in standing.seats.items()]
     done = sum(count == problems for count in standing.seats.values())
     say(
-        f"{done} of {plural(len(seats), 'seat')} finished. Handed in, of {problems}: {listed(seats)}.",
+        f"{done} of {plural(len(seats), 'seat')} finished. "
+        f"Handed in, of {problems}: {listed(seats)}.",
         f"  A person takes one with:  repair-console open {where} --seat NAME",
         f"  Agents take them through: repair-console serve {where}",
         "  To see how far they are:  repeat this command",
