@@ -10,6 +10,7 @@ from support.agents import agent, call, serving
 from support.console import console
 from support.models import events
 from support.server import patch_json, varied
+from support.terminal import PROGRAM, Terminal
 
 PEOPLE = '[[arms]]\nname = "people"\nseats = ["desk"]\n'
 
@@ -129,3 +130,18 @@ async def test_a_person_comes_back_to_their_problem_and_leaves_when_the_study_cl
     found = audit_study("trial")
     assert [entrant.status for entrant in found.sessions] == ["unfinished", "unplayed"]
     assert found.sessions[0].conditions["player"] == "a person"
+
+
+def test_keys_in_a_burst_reach_nothing_but_the_seat(cli):
+    start(cli, PEOPLE)
+    with Terminal(PROGRAM, "open", "trial", "--seat", "desk") as terminal:
+        terminal.expect("practice")
+        terminal.send("AXnERsN\rAXnERs")
+        terminal.expect("problem 1 of 2")
+        terminal.send("w-\r")
+        terminal.expect("1/4")
+        terminal.send("q")
+        assert terminal.wait() == 0
+        assert "open trial --seat desk" in terminal.text() and b"jsonl" not in terminal.raw
+    kinds = [event["event"] for event in events("trial/problem-1/people+desk.jsonl")]
+    assert kinds == ["session", "seat", "proposal"]
