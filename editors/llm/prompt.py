@@ -1,5 +1,6 @@
 """The text that a model gets. It is built from the view alone."""
 
+import re
 from collections.abc import Callable
 from itertools import groupby
 
@@ -63,7 +64,9 @@ def build_prompt(view: View, first_look: int | None = None, template: str | None
     room = TOKENS - estimate_tokens("\n\n".join(parts.values()))
     parts["report"] = report_text(view.current.report, axes, room)
     if template:
-        data = view_data(view, TEMPLATE_STEPS if "view" in template else 0)
+        # Each step has a whole report, so they are left out for a template that cannot read them.
+        reads_history = re.search(r"\bview\b(?!\.(?!history|get|items|values|copy)\w)", template)
+        data = view_data(view, TEMPLATE_STEPS if reads_history else 0)
         data |= {"restart": view.restart, "stepped": view.stepped, "first_look": first_look}
         return render(template, {"view": msgspec.json.decode(msgspec.json.encode(data)), **parts})
     return "\n\n".join(parts[name] for name in PARTS if parts[name])

@@ -147,8 +147,11 @@ def shift_cells(cells: bytes, edits: Sequence[Edit] | CellShifts, axes: Axes) ->
         return moved.clip(0, axes.levels - 1).astype(np.uint8).tobytes()
     buffer, translations = bytearray(cells), _translations(axes.levels)
     _, occupancies, markets = axes.shape
-    for edit in edits:
-        (t0, t1), (o0, o1), (m0, m1) = edit.spans(axes)
+    all_times, all_occupancies, all_markets = axes.whole
+    for edit in edits:  # spelled out, as in check_patch
+        t0, t1 = edit.time or all_times
+        o0, o1 = edit.occupancy or all_occupancies
+        m0, m1 = edit.market or all_markets
         shifted = translations[edit.shift]
         if t0 == t1 and m0 == m1:
             # One cell or one column is a part of the bytes, at a tenth of the cost of NumPy.

@@ -78,14 +78,14 @@ def open_locked(path: Path) -> BinaryIO:
     return file
 
 
-def extend(path: Path, old: bytes, new: bytes) -> None:
-    """Bring in the lines that were added to a copy of the file elsewhere."""
+def extend(path: Path, old: bytes, ending: bytes) -> None:
+    """Bring in what follows the last line break of `old` in a copy that has grown elsewhere."""
     with open_locked(path) as file:
         if file.read() != old:
             raise NotAllowed(f"{path} was changed meanwhile. Repeat the command.")
         try:
-            file.seek(whole := old.rfind(b"\n") + 1)
-            file.write(new[whole:])
+            file.seek(old.rfind(b"\n") + 1)
+            file.write(ending)
             file.truncate()
             file.flush()
             os.fsync(file.fileno())

@@ -14,7 +14,7 @@ from ...engine.version import VERSION
 from ..store.journal import extend, open_locked
 from .compare import comparison_of
 from .comparison import Comparison, Entrant
-from .folder import Folder, Listing, Seal
+from .folder import Folder, Listing
 from .pool import Progress, executor, jobs_for, results
 from .work import conclude
 
@@ -90,11 +90,11 @@ def _conclude(
         if (journals := {path: (folder.path / path).read_bytes() for path in paths})
     )
     for number, (journals, found) in enumerate(results(pool, calls), 1):
-        for name, (grown, entrant) in found.items():
+        for name, (ending, seal, entrant) in found.items():
             path = folder.path / name
-            if grown:
-                extend(path, journals[name], grown)
-            if audit and name not in sealed:
-                folder.seal(Seal.of(name, "audited", grown or journals[name]))
+            if ending:
+                extend(path, journals[name], ending)
+            if seal and name not in sealed:
+                folder.seal(seal)
             yield name, entrant and replace(entrant, path=str(path))
         progress("audits" if audit else "locks", number, len(problems))

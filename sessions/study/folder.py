@@ -65,7 +65,7 @@ class Seal(Struct, frozen=True):
 
 
 def _lines(data: bytes) -> list[bytes]:
-    return [line for line in data.splitlines() if line.strip()]
+    return [line for line in data.replace(b"\r", b"\n").split(b"\n") if line and not line.isspace()]
 
 
 def _digest(lines: list[bytes]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -19,6 +20,14 @@ from ..store.journal import Journal
 from ..store.reading import read_header
 from .comparison import Entrant
 from .entrants import entrant_of, grouped
+from .folder import Seal
+
+
+class Concluded(NamedTuple):
+    ending: bytes
+    """The lines that the session has gained."""
+    seal: Seal | None
+    entrant: Entrant | None
 
 
 def _check_version(version: str) -> None:
@@ -56,13 +65,8 @@ def _audit(sessions: list[Session]) -> None:
             session.record(Audited(now(), result))
 
 
-def conclude(
-    version: str, journals: Mapping[str, bytes], audit: bool
-) -> dict[str, tuple[bytes | None, Entrant | None]]:
-    """Lock one problem's sessions, and then audit them if told to.
-
-    For each name it gives the journal, if that has grown, and the entrant, if it is audited.
-    """
+def conclude(version: str, journals: Mapping[str, bytes], audit: bool) -> dict[str, Concluded]:
+    """Lock one problem's sessions, and then audit them if told to."""
     _check_version(version)
     found = {}
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
@@ -77,8 +81,11 @@ def conclude(
         if audit:
             _audit([session for session in sessions.values() if not session.state.result])
         for name, session in sessions.items():
-            journal = session.path.read_bytes()
-            grown = None if journal == journals[name] else journal
-            found[name] = grown, entrant_of(session, name) if audit else None
+            old, new = journals[name], session.path.read_bytes()
+            found[name] = Concluded(
+                b"" if new == old else new[old.rfind(b"\n") + 1 :],
+                Seal.of(name, "audited", new) if audit else None,
+                entrant_of(session, name) if audit else None,
+            )
             session.close()
     return found
