@@ -69,6 +69,7 @@ class _WrittenPlan(_Conditions):
     scenario: str = "blind"
     problems: Annotated[int, Meta(ge=1, le=limits.PROBLEMS)] | None = None
     seeds: Annotated[tuple[int, ...], Meta(min_length=1, max_length=limits.PROBLEMS)] | None = None
+    seed: int | None = None
     start: str | None = None
     max_changes: int | None = None
     max_shift: int | None = None
@@ -202,8 +203,11 @@ def _plan(plan: _WrittenPlan, folder: Path, llm: LlmSettings) -> Plan:
             if key in seen:
                 raise BadInput(f"two {kind} have the same name: {seen[key]} and {name}.")
             seen[key] = name
-    seeds = plan.seeds and _seeds(plan.seeds)
     problems = plan.problems or len(plan.seeds or ()) or PROBLEMS
+    if plan.seeds and plan.seed is not None:
+        raise BadInput("give seeds, or seed for the first of them, and not both.")
+    given = plan.seeds if plan.seed is None else range(plan.seed, plan.seed + problems)
+    seeds = _seeds(given) if given else None
     if seeds and len(seeds) != problems:
         raise BadInput(f"it needs {problems} different seeds, and has {len(seeds)}.")
     sessions = problems * (len(seats) + sum(not arm.seats for arm in arms))

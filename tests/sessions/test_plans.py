@@ -76,7 +76,8 @@ def test_every_difference_is_shown_and_the_audit_uses_the_plans_regions(cli, ser
 
 def test_one_finalist_is_the_lowest_training_mismatch(cli):
     arms = '[[arms]]\neditor = "random"\nfinalists = 1\n'
-    found = cli(plan(arms, "problems = 6\nbudget = 400\n") + " --json").json
+    found = cli(plan(arms, "problems = 6\nseed = 3\nbudget = 400\n") + " --json").json
+    assert [session["seed"] for session in found["sessions"]] == [3, 4, 5, 6, 7, 8]
     for session in found["sessions"]:
         state = Session(session["path"], write=False).state
         assert state.mismatch == state.curve[-1][1]
