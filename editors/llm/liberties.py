@@ -66,7 +66,9 @@ class Tidier:
         if stray := [key for key in fields if key in _EDIT_KEYS]:
             raise PatchError(f"{quoted(stray[0])} belongs inside each edit, not beside the list.")
         self.note("extra keys", fields.keys() - {"rationale"})
-        if isinstance(edits, str) and (inside := [found for found, _ in values_in(edits)]):
+        if isinstance(edits, str) and (inside := [found.value for found in values_in(edits)]):
+            if faults := [found for found in inside if isinstance(found, PatchError)]:
+                raise faults[0]
             self.note("edits as text")
             edits = inside[0] if len(inside) == 1 else inside
         if isinstance(edits, dict):

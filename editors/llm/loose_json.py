@@ -2,9 +2,8 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...engine.errors import PatchError
 
@@ -18,23 +17,34 @@ _GAP = r"(?:\s|//[^\n]{0,200}\n){0,200}+"
 _OPENING = re.compile(rf"""(?:\[{_GAP})?\{{{_GAP}(?:["'“]|\w{{1,40}}\s*:)""")
 _STRING = r""""(?:[^"\\]|\\.)*+"|“[^”]{0,600}”|(?<![\w'])'.{0,600}?'(?=\s*[,:}\]])"""
 _TOKEN = re.compile(rf"{_STRING}|{_COMMENT}|[][{{}}]", re.DOTALL)
-_NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?|(?<=\d)-\d+")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_ABOUT_EDITS = re.compile("edit|shift|price|level|delta|row", re.IGNORECASE)
 _MINUS = re.compile(r"[‐‑‒–—−](?=\d)")
 
 
-def values_in(answer: str) -> Iterator[tuple[Any, bool]]:
-    """Each outermost object or list of objects, and whether its syntax had to be mended."""
+class Found(NamedTuple):
+    value: Any
+    """Or the PatchError that says why it cannot be mended."""
+    start: int
+    loose: bool
+
+
+def values_in(answer: str) -> Iterator[Found]:
+    """Each outermost object or list of objects."""
     decoder, at = json.JSONDecoder(object_pairs_hook=_unique), 0
     for _ in range(MOST_VALUES):
         if not (opening := _OPENING.search(answer, at)):
             return
         try:
             value, at = decoder.raw_decode(answer, opening.start())
-            yield value, False
+            yield Found(value, opening.start(), False)
         except (ValueError, RecursionError):
-            text, bare = _closed(answer[opening.start() :][:MOST_LOOSE])
+            rest = answer[opening.start() :][:MOST_LOOSE]
+            if not _ABOUT_EDITS.search(rest):  # braces in a closing remark
+                return
+            text, bare = _closed(rest)
             at = opening.start() + len(text)
-            yield _mended(text, bare), True
+            yield Found(_mended(text, bare), opening.start(), True)
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -65,15 +75,16 @@ def _mended(text: str, bare: str) -> Any:
     import json_repair
 
     if re.search(r"\.\.\.|…", bare):
-        raise PatchError('the JSON has "..." in place of edits. Write every one out.')
+        return PatchError('the JSON has "..." in place of edits. Write every one out.')
+    text = _MINUS.sub("-", text)
     try:
-        value = json_repair.loads(_MINUS.sub("-", text))
+        value = json_repair.loads(text)
         written = json.dumps(value, ensure_ascii=False)
     except (ValueError, RecursionError):
         written, value = "", None
-    bare = _MINUS.sub("-", bare)
-    given, kept = (Counter(map(float, _NUMBER.findall(side))) for side in (bare, written))
+    uncommented = _TOKEN.sub(lambda token: " " if token[0][0] in "/#" else token[0], text)
+    given, kept = ([*map(float, _NUMBER.findall(side))] for side in (uncommented, written))
     signs = re.search(r"[-‐‑‒–—−](?!\d)", bare)
-    if given - kept or signs or bare.count(":") > written.count('": '):
-        raise PatchError("the reply is not valid JSON, and could be read in more than one way.")
+    if given != kept or signs or bare.count(":") > written.count('": '):
+        return PatchError("the reply is not valid JSON, and could be read in more than one way.")
     return value

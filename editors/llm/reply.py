@@ -1,6 +1,8 @@
 """Find the patch in a model's reply."""
 
 import json
+import re
+from collections import Counter
 
 from ...engine import limits
 from ...engine.errors import PatchError
@@ -9,7 +11,11 @@ from ...engine.model.patch import Patch
 from ...engine.model.patch_text import read_json
 from .completion import Completion
 from .liberties import Tidier, has_edits, is_bare, unwrapped
-from .loose_json import values_in
+from .loose_json import Found, values_in
+
+_KEYS = "(edits|time|occupancy|market|shift|price|levels)"
+_QUOTED_KEY = re.compile(f'"{_KEYS}"\\s{{0,9}}:')
+_ANY_KEY = re.compile(rf"""(?:["'“]|[{{,]\s{{0,40}}){_KEYS}(?:["'”]|\s{{0,9}}:)""")
 
 _WHOLE = {"type": "integer"}
 _SPAN = {"type": "array", "items": _WHOLE, "minItems": 2, "maxItems": 2}
@@ -47,19 +53,42 @@ def read_reply(completion: Completion, table: Table, axes: Axes) -> tuple[Patch,
         raise PatchError("the reply is larger than the limit of 1 MB.")
     if not completion.answer.strip():
         raise PatchError("the reply held no answer.")
-    found = [(unwrapped(value), value, loose) for value, loose in values_in(completion.answer)]
-    meant = [f for f in found if has_edits(f[0])] or [f for f in found if is_bare(f[0])]
+    found = list(values_in(completion.answer))
+    whole = any(has_edits(unwrapped(f.value)) for f in found)
+    is_patch = has_edits if whole else is_bare
+    meant = [f for f in found if isinstance(f.value, PatchError) or is_patch(unwrapped(f.value))]
     if not meant:
         raise PatchError('the reply held no complete JSON object with "edits".')
-    tidier, patches = Tidier(axes), []
-    for inner, value, loose in meant:
-        tidier.note("loose JSON syntax", loose)
-        tidier.note("a wrapper around the patch", inner is not value)
+    patches, read = [], []
+    for one in meant:
+        tidier, inner = Tidier(axes), unwrapped(one.value)
+        tidier.note("loose JSON syntax", one.loose)
+        tidier.note("a wrapper around the patch", inner is not one.value)
         try:
-            text = json.dumps(tidier.patch(inner), ensure_ascii=False)
-        except RecursionError:
-            raise PatchError("the reply's JSON is nested too deeply.") from None
-        patches.append(read_json(text, table, axes))
+            patches.append(_read(inner, tidier, table, axes))
+            read.append(one)
+        except PatchError:
+            # What is no JSON and comes before the answer is prose, such as the form repeated.
+            if not one.loose or not whole or one is meant[-1]:
+                raise
     if len({patch.edits for patch in patches}) > 1:
         raise PatchError("the reply held several different patches. Give exactly one.")
+    _check_nothing_lost(completion.answer[read[0].start if whole else 0 :], read)
     return patches[-1], tuple(tidier.liberties)
+
+
+def _check_nothing_lost(text: str, read: list[Found]) -> None:
+    """After a slip of a bracket or a quote, a part of a patch can pass for the whole."""
+    key = _ANY_KEY if any(one.loose for one in read) else _QUOTED_KEY
+    kept = json.dumps([one.value for one in read], ensure_ascii=False)
+    if Counter(key.findall(text)) - Counter(_QUOTED_KEY.findall(kept)):
+        raise PatchError("a part of an edit lies outside the patch. Check its brackets and quotes.")
+
+
+def _read(value: object, tidier: Tidier, table: Table, axes: Axes) -> Patch:
+    if isinstance(value, PatchError):
+        raise value
+    try:
+        return read_json(json.dumps(tidier.patch(value), ensure_ascii=False), table, axes)
+    except RecursionError:
+        raise PatchError("the reply's JSON is nested too deeply.") from None

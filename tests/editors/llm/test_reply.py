@@ -1,4 +1,6 @@
 import json
+import random
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -34,6 +36,9 @@ def table_of(content):
         f"<think>maybe {DECOY}</think>{GOOD}",
         f"maybe {DECOY}</think>no {DECOY}</think>\n{GOOD}",
         f"{GOOD} To repeat: {GOOD}",
+        f"{GOOD} I expect {{gain: 1.8 - 1.5}} {{note: more next time",
+        f'The form is {{"edits": [{{"time": [first, last], "shift": n}}]}}, so: {GOOD}',
+        f'The form is {{"rationale": "…", "edits": [...]}}, so: {GOOD}',
         [{"type": "thinking", "thinking": DECOY}, {"type": "text", "text": GOOD}],
     ],
 )
@@ -96,6 +101,9 @@ SLOPPY = [
     EDIT,
     f'{{"patch": {STRICT}}}',
     f"[{STRICT}]",
+    STRICT.replace("lower", "R3: the price is 1.5 too high at time 0-4, so -1").replace(
+        "}]", "},]"
+    ),
     json.dumps({"edits": f"[{EDIT}]"}),
     f'{{"edits": {EDIT}}}',
     f'{{"edits": [{EDIT},]}}',
@@ -148,6 +156,7 @@ def test_the_liberties_are_saved(ask, server):
     [
         (f'{{"edits": [{EDIT}, ...]}}', "Write every one out"),
         (f'{STRICT} Or better: {{"edits": [{EDIT}', "never closed"),
+        (f'{STRICT} Or better: {{"edits": [{EDIT}, ...]}}', "Write every one out"),
         (f"{EDIT} or {EDIT.replace('-1', '1')}", "several different"),
         (f'{{"a": {STRICT}, "b": {DECOY}}}', "several patches"),
         (f'{{"edits": [{EDIT}], "market": 1}}', "belongs inside each edit"),
@@ -194,3 +203,41 @@ def test_rows_and_prices_become_shifts_that_give_that_table(levels, level):
     table = table_of(json.dumps({"edits": edits}))
     assert table[:, :, 1].T.tolist() == rows
     assert (table[:, :, 0] == level).all() and not table[:, :, 2].any()
+
+
+TWO = (
+    '{"rationale": "a", "edits": [{"time": [0, 1], "occupancy": [2, 4], "market": [1, 1], '
+    '"shift": -1}, {"time": [3, 5], "occupancy": [6, 8], "market": [2, 2], "price": 200}]}'
+)
+
+
+@pytest.mark.parametrize("sign", ["", *"{}[]\",:'"])
+def test_one_slip_of_punctuation_never_gives_another_table(sign):
+    for at, character in enumerate(TWO):
+        slips = (
+            [TWO[:at] + sign + TWO[at:]]
+            if sign and not TWO[at - 1 : at + 1].strip("-").isdigit()
+            else []
+        )
+        slips += [TWO[:at] + sign + TWO[at + 1 :]] if character in '{}[]",: ' else []
+        for slip in slips:
+            try:
+                table = table_of(slip)
+            except PatchError:
+                continue
+            assert (table == table_of(TWO)).all(), slip
+
+
+@pytest.mark.parametrize("quote", ['"', "'", ""])
+def test_nor_do_two_slips(quote):
+    chance, signs, readable = random.Random(1), "{}[]\"',: ", 0
+    text = TWO.replace('"', quote)
+    places = [at for at, character in enumerate(text) if character in signs]
+    for _ in range(1500):
+        slip = list(text)
+        for at in chance.sample(places, 2):
+            slip[at] = chance.choice(["", *signs])
+        with suppress(PatchError):
+            assert (table_of("".join(slip)) == table_of(TWO)).all(), "".join(slip)
+            readable += 1
+    assert readable > 30
