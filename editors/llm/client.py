@@ -35,7 +35,7 @@ class Client:
         self._deadline, self._queue = settings.deadline, queue_at(endpoint.url)
         self._sdk, self._headers = open_sdk(endpoint), own_headers(endpoint)
         self._answered = False
-        self._proven: list[Sent] = []
+        self._proven: Sent | None = None
         self._ollama: str | None = None
         self._longest_whole = 0
         self.context = 8_192
@@ -60,9 +60,9 @@ class Client:
             sent = self._options.to_send()
             outcome = await self._send(prompt, fields_of(sent))
             if isinstance(outcome, Completion):
-                self._answered, self._proven = True, [sent]
+                self._answered, self._proven = True, sent
                 return outcome, sent
-            if self._options.give_way(outcome, sent, self._model, proven=sent in self._proven):
+            if self._options.give_way(outcome, sent, self._model, proven=sent == self._proven):
                 continue
             timeouts += outcome.status == 408
             wait = next(waits, None) if outcome.passing and timeouts < MOST_TIMEOUTS else None
@@ -77,11 +77,11 @@ class Client:
         A low count may be a cache's. A cut one sits at a power of two, and stays there when the
         prompt gets a fresh beginning.
         """
+        if self._ollama or answered.estimated or len(prompt) <= self._longest_whole:
+            return False, 0
         count = answered.prompt_tokens
         edge = 1 << ((count + CUT_SLACK).bit_length() - 1)
         suspect = edge >= 256 and count <= edge + CUT_SLACK and count < estimate_tokens(prompt)
-        if self._ollama or answered.estimated or len(prompt) <= self._longest_whole:
-            return False, 0
         if not suspect:
             self._longest_whole = len(prompt)
             return False, 0

@@ -15,7 +15,7 @@ from ..view import View
 from .completion import Completion, is_cut_off, split_reasoning
 from .endpoint import resolve
 from .evidence import LEAST_REGIONS
-from .options import Options, Sent, fields_of, for_the_record
+from .options import Options, Sent, fields_of, for_the_record, reply_limit
 from .prompt import build_prompt
 from .reply import read_reply
 from .settings import LlmSettings
@@ -135,7 +135,7 @@ class _Model:
         """Mend a request that kept the model from answering. Gives the problem, and `fatal`."""
         fields, options = fields_of(sent), self._options
         if completion.lost_in_reasoning:
-            limit = fields.get("max_tokens") or fields.get("max_completion_tokens")
+            limit = reply_limit(fields)
             options.make_room_to_reason()
             if limit and limit < options.reply_tokens:
                 self._at_once = self._at_once if self._has_answered else min(self._at_once, 1)

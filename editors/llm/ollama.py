@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from .options import reply_limit
+
 
 def root(url: str) -> str | None:
     return url.removesuffix("/v1") + "/api" if url.endswith("/v1") else None
@@ -20,7 +22,7 @@ def request(model: str, prompt: str, fields: dict[str, Any], context: int) -> di
     options = {
         "num_ctx": context,
         "temperature": fields.get("temperature"),
-        "num_predict": fields.get("max_tokens") or fields.get("max_completion_tokens"),
+        "num_predict": reply_limit(fields),
     }
     body: dict[str, Any] = {
         "model": model,

@@ -96,6 +96,10 @@ def fields_of(sent: Sent) -> dict[str, Any]:
     return {key: value for fields in sent.values() for key, value in fields.items()}
 
 
+def reply_limit(fields: dict[str, Any]) -> int | None:
+    return next((fields[name] for name in _TOKEN_FIELDS if name in fields), None)
+
+
 def for_the_record(sent: Sent) -> dict[str, Any]:
     kinds = [name for name in _FORMATS if name in sent]
     return fields_of(sent) | ({"response_format": kinds[0]} if kinds else {})

@@ -93,6 +93,11 @@ def check_span(axis: str, span: Span, bands: int) -> None:
         raise PatchError(f"{axis} {first}-{last} is out of range: its bands are 0-{bands - 1}.")
 
 
+def check_box(box: Box, axes: Axes) -> None:
+    for axis, span, bands in zip(AXIS_NAMES, box, axes.shape, strict=True):
+        check_span(axis, span, bands)
+
+
 def check_patch(patch: Patch, axes: Axes) -> None:
     """Refuse a patch that fits no table on these axes."""
     if isinstance(patch.edits, CellShifts):
@@ -124,8 +129,7 @@ def check_patch(patch: Patch, axes: Axes) -> None:
 
 def _fault(edit: Edit, axes: Axes) -> str:
     try:
-        for axis, span, bands in zip(AXIS_NAMES, edit.spans(axes), axes.shape, strict=True):
-            check_span(axis, span, bands)
+        check_box(edit.spans(axes), axes)
     except PatchError as error:
         return str(error)
     return f"the shift is {edit.shift}: use 1 to {axes.levels - 1} levels, up (+) or down (-)."

@@ -15,12 +15,11 @@ from ..validation import explain
 from .axes import Axes, Table, price_label, rectangle
 from .bands import Span
 from .patch import (
-    AXIS_NAMES,
     CellShifts,
     Edit,
     Patch,
+    check_box,
     check_patch,
-    check_span,
     edits_between,
     merge_edits,
     shift_cells,
@@ -113,8 +112,7 @@ def _as_shifts(edits: tuple[_WrittenEdit, ...], table: Table, axes: Axes) -> tup
     for number, edit in enumerate(edits, 1):
         try:
             box = edit.shifting(1).spans(axes)
-            for axis, span, bands in zip(AXIS_NAMES, box, axes.shape, strict=True):
-                check_span(axis, span, bands)
+            check_box(box, axes)
             cells = target[rectangle(box)]
             if edit.shift is not None:
                 shift = _read_shift("-" if edit.shift < 0 else "+", str(abs(edit.shift)), axes)

@@ -5,9 +5,9 @@ from msgspec.structs import astuple
 
 from ...audit.result import Result
 from ...engine.errors import BadInput, NotAllowed
-from ...engine.model.axes import Axes, Box, Table, rectangle
+from ...engine.model.axes import Axes, Table, rectangle
 from ...engine.model.grid import check_levels
-from ...engine.model.patch import AXIS_NAMES, Patch, apply_patch, check_patch, check_span
+from ...engine.model.patch import Patch, apply_patch, check_box, check_patch
 from ...engine.model.scenario import check_scenario
 from .events import (
     Audited,
@@ -76,7 +76,7 @@ def check_header(header: Header) -> None:
         check_patch(carried.patch, axes)
         _check_evaluation(carried.evaluation, axes, header.cell_traffic)
     for box in header.keep:
-        _check_box(box, axes)
+        check_box(box, axes)
     if header.layout:
         header.layout.check(axes)
 
@@ -111,13 +111,8 @@ def check_event(state: State, event: Event) -> None:
         _check_lock(state, event)
 
 
-def _check_box(box: Box, axes: Axes) -> None:
-    for axis, span, bands in zip(AXIS_NAMES, box, axes.shape, strict=True):
-        check_span(axis, span, bands)
-
-
 def _check_keep(state: State, event: Kept) -> None:
-    _check_box(event.cells, state.axes)
+    check_box(event.cells, state.axes)
     cells = rectangle(event.cells)
     if not event.keep and state.first_rules.kept[cells].any():
         raise NotAllowed("cells that the set-up keeps stay kept for the whole session.")

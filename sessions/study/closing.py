@@ -14,6 +14,7 @@ from ...engine.version import VERSION
 from ..store.journal import extend, open_locked
 from .compare import comparison_of
 from .comparison import Comparison, Entrant
+from .entrants import grouped
 from .folder import Folder, Listing
 from .pool import Progress, executor, jobs_for, results
 from .work import conclude
@@ -46,7 +47,7 @@ def audit_problems(
     listed = [entry for entry in folder.manifest.sessions if entry.problem in problems]
     _wait_for_writers([folder.path / entry.path for entry in listed if entry.path not in audited])
     findings = folder.inspect()
-    void = {*findings.missing, *findings.reopened}
+    void = findings.void
     sound = [entry for entry in listed if entry.path not in void]
     if folder.seats:  # what a seat learns of one problem may bear on another
         unlocked = [entry for entry in sound if entry.path not in audited]
@@ -81,13 +82,11 @@ def _conclude(
     *,
     audit: bool,
 ) -> Iterator[tuple[str, Entrant | None]]:
-    problems: dict[str, list[str]] = {}
-    for entry in sessions:
-        problems.setdefault(entry.problem, []).append(entry.path)
+    problems = grouped(sessions, lambda entry: entry.problem)
     calls = (
-        (journals, problem, partial(conclude, VERSION, journals, audit))
-        for problem, paths in problems.items()
-        if (journals := {path: (folder.path / path).read_bytes() for path in paths})
+        (journals, same[0].problem, partial(conclude, VERSION, journals, audit))
+        for same in problems
+        if (journals := {entry.path: (folder.path / entry.path).read_bytes() for entry in same})
     )
     for number, (journals, found) in enumerate(results(pool, calls), 1):
         for name, (ending, seal, entrant) in found.items():

@@ -18,6 +18,7 @@ from .conditions import differences
 from .entrants import entrant_of, grouped, told_apart
 from .gathering import gather
 from .pooling import group_pairs, summarise
+from .quality import best_tables, quality_curves
 
 ALL_PAIRS = 4
 """More than this are each paired with one: the projection, or the first."""
@@ -37,14 +38,12 @@ _MARKED: dict[str, Callable[[Entrant], object]] = {
 
 def compare(paths: Paths, *, paired: bool = True, baseline: str | None = None) -> Comparison:
     """`paired` plays tables again on their own episodes, for paired intervals and for quality."""
-    from .quality import best_tables, quality_curves
-
     files, notes, usual, vouched = gather(paths)
     entrants, tables = [], {}
     for file in files:
         try:
             session = Session(file, write=False)
-            entrants.append(entrant_of(session, file.stem))
+            entrants.append(entrant_of(session))
         except NotAllowed as error:
             raise NotAllowed(" ".join([*notes, str(error)])) from None
         if paired:
@@ -172,12 +171,10 @@ def _notes(found: Comparison) -> list[str]:
             "Not all faced the same problems. Sessions with different seeds are not paired, and "
             "their means are hard to compare."
         )
-    late = [
-        entrant.name
-        for same in problems
-        for entrant in same
-        if entrant.locked_at > min(other.audited_at for other in same)
-    ]
+    late = []
+    for same in problems:
+        first_result = min(entrant.audited_at for entrant in same)
+        late += [entrant.name for entrant in same if entrant.locked_at > first_result]
     if late:
         notes.append(f"Locked after another result on the same guests existed: {listed(late, 6)}.")
     if len(problems) > 1 and any(e.seat and not e.header.blind for e in entrants):

@@ -45,7 +45,7 @@ def _who(state: State, header: Header) -> str:
     return f"{who}, informed" if header.informed else who
 
 
-def entrant_of(session: Session, name: str) -> Entrant:
+def entrant_of(session: Session) -> Entrant:
     state, header = session.state, read_header(session.path)
     if not state.result or not state.lock:
         cure = "the study first: repair-console audit DIR"
@@ -55,7 +55,7 @@ def entrant_of(session: Session, name: str) -> Entrant:
     arm = one_line(header.study.arm) if header.study else ""
     steps = [entry.time for entry in state.archive.entries]
     return Entrant(
-        name=name,
+        name=session.path.stem,
         path=str(session.path),
         who=arm or _who(state, header),
         informed=header.informed,

@@ -81,6 +81,11 @@ class Findings(NamedTuple):
     unsealed: list[str]
 
     @property
+    def void(self) -> set[str]:
+        """Listed, and no evidence."""
+        return {*self.missing, *self.reopened}
+
+    @property
     def notes(self) -> list[str]:
         titles = (
             "Missing from the study",

@@ -30,7 +30,7 @@ def gather(paths: Paths) -> Gathered:
             continue
         findings = folder.inspect()
         findings.added[:] = [path for path in findings.added if home / path not in named]
-        sound = listed - {home / path for path in (*findings.missing, *findings.reopened)}
+        sound = listed - {home / path for path in findings.void}
         for path in (*findings.added, *findings.reopened):
             files.pop(home / path, None)
         if left_out := sound - files.keys():

@@ -3,9 +3,7 @@
 import statistics
 from collections.abc import Mapping, Sequence
 
-from ...audit.tally import per_episode
 from ...engine.model.axes import Table
-from ..simulation import simulator_for
 from ..store.state import State
 from .comparison import QUALITY_EPISODES, Entrant, Point
 from .entrants import grouped
@@ -30,6 +28,9 @@ def quality_curves(
     entrants: Sequence[Entrant], tables: Mapping[str, dict[int, Table]]
 ) -> dict[str, list[Point]]:
     """By `who`. `tables` has each entrant's `best_tables`, by its path."""
+    from ...audit.tally import per_episode
+    from ..simulation import simulator_for
+
     worth: dict[str, dict[int, tuple[float, float]]] = {}
     for same in grouped(entrants, lambda entrant: entrant.seed):
         scenario = same[0].header.audit_scenario

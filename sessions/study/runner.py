@@ -99,11 +99,8 @@ def _play(folder: Folder, tasks: list[Task], pool: Executor, progress: Progress)
         write_whole(folder.path / path, journal, overwrite=False)
         folder.seal(Seal.of(path, "finished", journal))
         progress("runs", done, len(local))
-    by_model: dict[str, list[Task]] = {}
-    for task in due:
-        if task.arm.llm:
-            by_model.setdefault(task.arm.file, []).append(task)
-    if stops := list(filter(None, [run_model(folder, arm, progress) for arm in by_model.values()])):
+    models = grouped((task for task in due if task.arm.llm), lambda task: task.arm.file)
+    if stops := list(filter(None, [run_model(folder, arm, progress) for arm in models])):
         raise RepairError(
             f"{' '.join(stops)}\nNothing new is audited. Mend that and repeat the command, or "
             f"audit the runs as they stand: repair-console audit {folder.path}"
@@ -122,7 +119,7 @@ def _editor(arm: Arm) -> tuple[str | None, int]:
 
 def _notes(folder: Folder, tasks: list[Task]) -> list[str]:
     findings = folder.inspect()
-    void = {*findings.missing, *findings.reopened}
+    void = findings.void
     samples = {task.arm.name: task for task in tasks if task.listing.path not in void}
     named = [
         (

@@ -85,7 +85,7 @@ def conclude(version: str, journals: Mapping[str, bytes], audit: bool) -> dict[s
             found[name] = Concluded(
                 b"" if new == old else new[old.rfind(b"\n") + 1 :],
                 Seal.of(name, "audited", new) if audit else None,
-                entrant_of(session, name) if audit else None,
+                entrant_of(session) if audit else None,
             )
             session.close()
     return found
