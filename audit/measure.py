@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ..engine.arrays import Floats
 from ..engine.model.axes import Table
 from ..engine.sim.simulator import Simulator
 from .intervals import of_resamples, of_sums, resampling
@@ -23,7 +24,6 @@ from .result import (
 )
 from .tally import PER_EPISODE, TABLES_AT_ONCE, Progress, play_held_out
 
-Floats = NDArray[np.float64]
 _START, _PROJECTION, _REFERENCE = 1, 2, 3
 
 

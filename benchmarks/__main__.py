@@ -7,7 +7,7 @@ import tempfile
 from contextlib import chdir
 from importlib import import_module
 
-from repair_console.sessions.warm_up import warm_up
+from repair_console.sessions.likeness.warm_up import warm_up
 
 from .harness import missed
 

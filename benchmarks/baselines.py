@@ -7,7 +7,7 @@ report needs. A test holds them to the simulator's distribution.
 import numpy as np
 from numba import njit
 
-from repair_console.engine.sim.demand import day_weights, shares, shoppers, solo_terms
+from repair_console.engine.sim.demand import day_weights, fixed_rival_terms, shares, shoppers
 from repair_console.engine.sim.simulator import Simulator
 
 
@@ -75,12 +75,12 @@ def _loop(table, time_band, occupancy_band, region_of, rival_levels, means, drif
     return counts
 
 
-class SoloBaselines:
+class FixedRivalBaselines:
     """A hotel whose rival posts a fixed price, with lumpy demand and cancellations."""
 
     def __init__(self, simulator: Simulator) -> None:
         scenario, self.axes = simulator.scenario, simulator.axes
-        terms = solo_terms(scenario)
+        terms = fixed_rival_terms(scenario)
         self.means = np.stack([market.means for market in terms], axis=1)
         self.cancellations = np.stack([market.cancellations for market in terms], axis=1)
         self.lumpiness = np.array([market.lumpiness for market in terms])
@@ -110,11 +110,11 @@ class SoloBaselines:
         axes = self.axes
         bands = (axes.time_band, axes.occupancy_band, axes.region_of)
         markets = (self.bounds, self.opening, self.sizes, self.lumpiness, self.cancellations)
-        return _solo_loop(table, *bands, self.means, *markets, self.episodes, self.rng)
+        return _fixed_rival_loop(table, *bands, self.means, *markets, self.episodes, self.rng)
 
 
 @njit(cache=True)
-def _solo_loop(
+def _fixed_rival_loop(
     table, time_band, occupancy_band, region_of, means,
     bounds, opening, sizes, lumpiness, cancellations, episodes, rng,
 ):  # fmt: skip
@@ -137,4 +137,4 @@ def _solo_loop(
 
 
 def baselines_for(simulator: Simulator):
-    return (SoloBaselines if simulator.scenario.solo else Baselines)(simulator)
+    return (FixedRivalBaselines if simulator.scenario.fixed_rival else Baselines)(simulator)

@@ -15,8 +15,8 @@ from repair_console.engine.files.blind import blind_problem
 from repair_console.engine.files.drawn_grids import Kind, drawn_kind
 from repair_console.engine.model.scenario import BidPrice, Pace
 from repair_console.sessions.api import Setup, new_session, run
-from repair_console.sessions.hidden import sound_and_damaged
-from repair_console.sessions.simulation import simulator_for
+from repair_console.sessions.likeness.hidden import sound_and_damaged
+from repair_console.sessions.likeness.simulation import simulator_for
 from repair_console.sessions.store.reading import read_header
 
 from .harness import heading, report

@@ -8,8 +8,8 @@ from repair_console.audit.measure import audit_table
 from repair_console.engine.files.scenarios import load_problem, load_scenario
 from repair_console.engine.sim.simulator import Simulator
 from repair_console.sessions.api import Session, Setup, new_session, replay, step
+from repair_console.sessions.compare.build import compare
 from repair_console.sessions.export.write import FORMATS, export
-from repair_console.sessions.study.compare import compare
 from support.models import simulation_of
 
 from .baselines import baselines_for

@@ -10,11 +10,14 @@ from ..engine.errors import BadInput, NotAllowed, PatchError, RepairError
 from ..engine.fit.account import Fit
 from ..engine.model.changes import Change
 from ..engine.model.patch import Edit, Patch, edits_between
-from .checkup import check_up
+from .compare.build import compare
+from .compare.result import Comparison
 from .effects import Effect, drop, effects
 from .export.write import export
 from .fitting import fit
 from .follow_up import carry_on, check_grid, explain
+from .joint_audit import audit_together
+from .likeness.checkup import check_up
 from .replay import Disagreement, replay
 from .run.loop import run, step
 from .run.turns import Outcome
@@ -22,11 +25,8 @@ from .session import Session
 from .setup import Setup, new_session
 from .store.journal import SessionMoved
 from .study.closing import audit_study
-from .study.compare import compare
-from .study.comparison import Comparison
 from .study.runner import Standing, run_plan, study
 from .study.seat import Seat
-from .together import audit_together
 
 __all__ = [
     "BadInput",

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ..engine import limits
 from ..engine.errors import BadInput
-from ..engine.files.reservations.stays import ExportOptions, read_stays
+from ..engine.files.reservations.stays import ReservationOptions, read_stays
 from ..engine.files.reservations.values import DateOrder
 from ..engine.files.reservations.vendors import Role, Status
 from ..engine.files.scenarios import build_scenario
@@ -63,7 +63,7 @@ def fit(
         raise BadInput(
             "--elasticity must be from 0.05 to 20: the per cent of bookings lost per 1%."
         )
-    reading = ExportOptions(
+    reading = ReservationOptions(
         columns={
             Role(choice("the role", _word(r), list(Role))): name for r, name in _pairs(columns)
         },

@@ -33,7 +33,7 @@ def carry_on(
     budget: int | None = None,
 ) -> Session:
     """A new session at the audited table and its first `fixes`, with episodes of its own."""
-    from .simulation import Simulation
+    from .likeness.simulation import Simulation
 
     path = unused_path(path)
     earlier = Session(audited, write=False)

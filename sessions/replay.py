@@ -10,7 +10,7 @@ import msgspec
 from ..engine.errors import PatchError, RepairError
 from ..engine.text import one_line
 from ..engine.validation import path_argument
-from .simulation import Simulation
+from .likeness.simulation import Simulation
 from .store.events import Audited, Event, Header, Locked, Proposed, Refused, TrafficShown
 from .store.formats import as_stored
 from .store.protocol import check_event, patched

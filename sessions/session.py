@@ -43,7 +43,7 @@ from .store.state import Conditions, State
 from .viewer import Viewer, derangement
 
 if TYPE_CHECKING:
-    from .simulation import Simulation
+    from .likeness.simulation import Simulation
 
 OPERATOR = "operator"
 INFORMED = "This session was informed by an earlier audit, so it is no blind test of an editor."
@@ -91,7 +91,7 @@ class Session:
 
     def _adopt(self, header: Header, state: State) -> None:
         self._header, self.state, self.axes = header, state, state.axes
-        order = derangement(len(self.axes.regions), self.chance) if header.shuffled else None
+        order = derangement(len(self.axes.regions), self.derive_seed) if header.shuffled else None
         self.viewer = Viewer(state.archive, order)
 
     def __enter__(self) -> Self:
@@ -297,7 +297,7 @@ class Session:
 
     @cached_property
     def _simulation(self) -> "Simulation":
-        from .simulation import Simulation
+        from .likeness.simulation import Simulation
 
         return Simulation(self._header.scenario, self._header.seed)
 
@@ -310,7 +310,7 @@ class Session:
         """Do now the work that would otherwise delay one of the next evaluations."""
         self._simulation.training.prepare()
 
-    def chance(self, *key: object) -> int:
+    def derive_seed(self, *key: object) -> int:
         """A seed for an editor, derived so that it does not give the session's own away."""
         text = repr((self._header.seed, *key))
         return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=16).digest())

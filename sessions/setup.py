@@ -16,7 +16,7 @@ from ..engine.model.axes import Axes, Box
 from ..engine.model.rectangle_text import read_boxes
 from ..engine.validation import argument, path_argument
 from ..engine.version import VERSION
-from .hidden import hidden_problem
+from .likeness.hidden import hidden_problem
 from .run.turns import check_budget, opening_events
 from .session import Session
 from .store.events import Header, now
@@ -101,7 +101,7 @@ def header_for(problem: Problem, seed: int, budget: int | None, cell_traffic: bo
         budget = argument("the budget", budget, int)
         check_budget(budget, problem.scenario.axes(), cell_traffic)
 
-    from .simulation import Simulation
+    from .likeness.simulation import Simulation
 
     simulation = Simulation(problem.scenario, seed)
     simulation.check_sales()

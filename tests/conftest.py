@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from repair_console.sessions.api import Setup, new_session
-from repair_console.sessions.warm_up import warm_up
+from repair_console.sessions.likeness.warm_up import warm_up
 from repair_console.tui.cli.main import main
 from support.server import ScriptedServer
 

@@ -7,6 +7,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ...engine.arrays import Floats
 from ...engine.model.axes import Axes
 from ...engine.sim.draws import Stream
 from ...engine.sim.simulator import Guests, Policy, Simulator, Trace
@@ -15,8 +16,6 @@ from .explanation import RegionGap
 
 CHUNK_DAYS = 1_000_000
 """Large, since each chunk makes a call for each day."""
-
-Floats = NDArray[np.float64]
 
 
 def cells_on(day: int, trace: Trace, axes: Axes) -> NDArray[np.int64]:

@@ -92,7 +92,11 @@ def rule_words(scenario: Scenario) -> str:
     rule = scenario.benchmark
     if isinstance(rule, Approved):
         return "The benchmark was an approved rate grid."
-    rival = "its fixed price" if scenario.solo else price_label(round(rule.reference_price or 0, 2))
+    rival = (
+        "its fixed price"
+        if scenario.fixed_rival
+        else price_label(round(rule.reference_price or 0, 2))
+    )
     if isinstance(rule, Pace):
         return (
             f"The benchmark was the pace rule: the best price against a rival at {rival}, or if "

@@ -6,13 +6,13 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from ...engine.arrays import Floats, Mask
 from ...engine.model.axes import Table, inversions, rectangle
 from ...engine.model.change_rules import Rules
-from ...engine.model.changes import Mask
 from ...engine.model.patch import Edit, shift_cells
 from ...engine.sim.draws import Stream
 from ...engine.sim.simulator import Guests, Policy, Simulator
-from .cells import Floats, cells_on, play_day
+from .cells import cells_on, play_day
 
 SHIFTS = (1, -1, 2, -2, 4, -4)
 MOST_DAYS = 400_000

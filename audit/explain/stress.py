@@ -58,7 +58,7 @@ def stresses(
             f"price sensitivity × {by}", (_keener(scenario, m, by, p) for m, p in pairs)
         )
     name = f"rival {1 - CHEAPER:.0%} cheaper"
-    if scenario.solo:
+    if scenario.fixed_rival:
         yield in_markets(
             name, (replace(m, rival_price=(m.rival_price or 0) * CHEAPER) for m in scenario.markets)
         )

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from repair_console.engine.files.scenarios import load_problem
-from repair_console.engine.sim.demand import day_weights, solo_terms
+from repair_console.engine.sim.demand import day_weights, fixed_rival_terms
 
 COLUMNS = [
     "Booked on",
@@ -57,7 +57,7 @@ def simulate(scenario, grid, years=1, seed=0):
     """Rows for every night of `years` years, ending with 2026."""
     problem, rng = load_problem(scenario, Path(grid)), np.random.default_rng(seed)
     scenario, rows = problem.scenario, []
-    axes, terms, weights = scenario.axes(), solo_terms(scenario), day_weights(scenario)
+    axes, terms, weights = scenario.axes(), fixed_rival_terms(scenario), day_weights(scenario)
     levels = problem.start[axes.time_band][:, axes.occupancy_band]
     ends = np.cumsum(scenario.nights) * 12 / sum(scenario.nights)
     for ordinal in range(date(2027 - years, 1, 1).toordinal(), date(2027, 1, 1).toordinal()):

@@ -10,8 +10,8 @@ from ...engine.model.axes import Axes, Table
 from ...engine.model.patch import Patch
 from ...engine.model.patch_text import read_json
 from .completion import Completion
-from .liberties import Tidier, has_edits, is_bare, unwrapped
 from .loose_json import Found, values_in
+from .normalise import PatchNormaliser, has_edits, is_bare, unwrapped
 
 _KEYS = "(edits|time|occupancy|market|shift|price|levels)"
 _QUOTED_KEY = re.compile(f'"{_KEYS}"\\s{{0,9}}:')
@@ -61,7 +61,7 @@ def read_reply(completion: Completion, table: Table, axes: Axes) -> tuple[Patch,
         raise PatchError('the reply held no complete JSON object with "edits".')
     patches, read = [], []
     for one in meant:
-        tidier, inner = Tidier(axes), unwrapped(one.value)
+        tidier, inner = PatchNormaliser(axes), unwrapped(one.value)
         tidier.note("loose JSON syntax", one.loose)
         tidier.note("a wrapper around the patch", inner is not one.value)
         try:
@@ -85,7 +85,7 @@ def _check_nothing_lost(text: str, read: list[Found]) -> None:
         raise PatchError("a part of an edit lies outside the patch. Check its brackets and quotes.")
 
 
-def _read(value: object, tidier: Tidier, table: Table, axes: Axes) -> Patch:
+def _read(value: object, tidier: PatchNormaliser, table: Table, axes: Axes) -> Patch:
     if isinstance(value, PatchError):
         raise value
     try:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...engine.arrays import Floats
 from ...engine.model.axes import Table, inversions
 from ...engine.model.change_rules import Rules
-from ..surface.family import Floats
 from .anneal import SHIFT, anneal, distance, paint
 from .sketch import Sketch
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..surface.family import Floats
+from ...engine.arrays import Floats
 
 
 def descend(

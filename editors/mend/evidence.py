@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from ...engine.arrays import Floats
 from ...engine.model.axes import Axes, Table
-from ..surface.family import Floats
 from ..view import Candidate, View
 from .anneal import SHIFT
 from .boxes import NO_ROWS, Rows

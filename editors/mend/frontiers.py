@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...engine.arrays import Floats
 from ...engine.model.axes import Table
 from ...engine.model.report import Counts
-from ..surface.family import Family, Floats
+from ..surface.family import Family
 from .anneal import distance
 from .descent import descend
 from .sketch import Mesh, Sketch

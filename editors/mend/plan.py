@@ -8,8 +8,8 @@ from random import Random
 
 import numpy as np
 
+from ...engine.arrays import Floats
 from ...engine.model.axes import Table
-from ..surface.family import Floats
 from ..view import Candidate, View
 from .anneal import distance
 from .boxes import NO_ROWS, Found, Prices, Rows, Search

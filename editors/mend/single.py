@@ -4,10 +4,10 @@ from random import Random
 
 import numpy as np
 
+from ...engine.arrays import Floats
 from ...engine.model.axes import Table, rectangle
 from ...engine.model.changes import few_edits
 from ...engine.model.patch import Edit, Patch
-from ..surface.family import Floats
 from ..view import View
 from .boxes import BARRED, NO_ROWS
 from .evidence import RECENT

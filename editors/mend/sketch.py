@@ -10,10 +10,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from ...engine.arrays import Floats
 from ...engine.jit import Array
 from ...engine.model.axes import Axes, Table
 from ...engine.model.report import Counts
-from ..surface.family import Floats
 from ..view import Candidate
 from .descent import descend
 from .forward import fill_sales, spread

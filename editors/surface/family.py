@@ -9,11 +9,11 @@ corrections to a neutral guess, which centres the ladder on filling the hotel ev
 import numpy as np
 from numpy.typing import NDArray
 
+from ...engine.arrays import Floats
 from ...engine.model.axes import Axes
 from ...engine.model.bands import spans_between
 from ...engine.model.report import ENOUGH_VISITS, Counts
 
-Floats = NDArray[np.float64]
 Edges = tuple[int, ...]
 
 

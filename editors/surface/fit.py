@@ -6,7 +6,7 @@ of shapes gives the slope that matters, and the cloud narrows as the fit improve
 
 import numpy as np
 
-from .family import Floats
+from ...engine.arrays import Floats
 
 FIRST_BATCH = 14
 BATCH = 8

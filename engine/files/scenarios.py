@@ -19,7 +19,6 @@ from ..model.scenario import (
     Count,
     Demand,
     Episodes,
-    Frame,
     Hotel,
     Market,
     Pace,
@@ -27,6 +26,7 @@ from ..model.scenario import (
     Regions,
     Scenario,
     Section,
+    TableBands,
     check_count,
     check_hotel,
     check_scenario,
@@ -183,8 +183,8 @@ class _Draft:
         if "rule" not in given and rule != "grid":
             self._assumed.append("benchmark.rule")
         given = {key: value for key, value in given.items() if key != "rule"}
-        solo = self._markets[0].rival_price is not None
-        reference = {} if solo else {"reference_price": _rounded(1.125 * self._middle)}
+        fixed_rival = self._markets[0].rival_price is not None
+        reference = {} if fixed_rival else {"reference_price": _rounded(1.125 * self._middle)}
         if rule == "pace":
             return self._fill(
                 given,
@@ -267,7 +267,7 @@ class _Draft:
             "demand": self._demand,
             "markets": self._markets,
             "benchmark": benchmark,
-            "table": Frame(time, occupancy, table.start_price),
+            "table": TableBands(time, occupancy, table.start_price),
             "regions": regions,
             "episodes": self._episodes,
             "assumed": list(dict.fromkeys(self._assumed)),

@@ -8,8 +8,8 @@ from msgspec import Struct
 from ..files.reservations.stays import Stays
 from ..model.axes import ladder_text
 from ..text import listed, one_line, plural
-from . import backtest
-from .backtest import Figures
+from . import curve_check
+from .curve_check import Figures
 from .demand import ELASTICITIES
 from .hotel import Fitted, MarketResult
 
@@ -110,8 +110,8 @@ def account_of(name: str, fitted: Fitted, stays: Stays, elasticity: float | None
         left_out=left_out,
         columns=stays.columns,
         markets=results,
-        real=backtest.mixed([result.real for result in results], nights),
-        simulated=backtest.mixed([result.simulated for result in results], nights),
+        real=curve_check.mixed([result.real for result in results], nights),
+        simulated=curve_check.mixed([result.simulated for result in results], nights),
         distance=distance,
         real_distance=real_distance,
         trust=trust,

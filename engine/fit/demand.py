@@ -10,12 +10,13 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from .. import limits
+from ..arrays import Floats
 from ..model.axes import Axes
 from ..model.scenario import Market
 from ..sim.demand import Terms, by_day, share, terms_of
 from ..sim.recursions import spread_forward
 from .history import occupancy_bands
-from .nights import Books, Floats
+from .nights import Books
 
 NEST = 0.5
 NEARLY_FULL = 0.93

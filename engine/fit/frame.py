@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from .. import limits
+from ..arrays import Ints
 from ..errors import BadInput
 from ..files.grids.reader import read_grid
 from ..files.grids.survey import survey_grid
@@ -18,7 +19,7 @@ from ..model.bands import Bands, rooms_at
 from ..model.scenario import Hotel, check_hotel
 from ..text import plural
 from ..validation import convert
-from .nights import Ints, books_of
+from .nights import books_of
 from .seasons import season_names
 
 DAYS = 90

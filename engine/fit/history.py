@@ -5,8 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Floats, Ints
 from ..model.axes import Axes
-from .nights import Books, Floats, Ints
+from .nights import Books
 
 TRUSTED = 15
 """Rooms sold in a cell at which its own mean price counts as much as its row's and column's."""

@@ -13,8 +13,8 @@ from ..errors import BadInput
 from ..files.reservations.stays import Stays
 from ..model.axes import Axes, Table
 from ..model.scenario import Market
-from . import backtest
-from .backtest import Curve, Figures
+from . import curve_check
+from .curve_check import Curve, Figures
 from .demand import MarketFit
 from .frame import FitOptions, choose_frame
 from .history import implied_prices, ladder_for, nearest_levels
@@ -103,10 +103,10 @@ def fit_hotel(stays: Stays, options: FitOptions, progress: Callable[[int, int], 
                 dates=words,
                 nights=int(member.sum()),
                 elasticity=elasticity,
-                real=backtest.real_figures(own, axes.rooms),
-                simulated=backtest.simulated_figures(played, axes.rooms),
-                real_curve=backtest.curve_of(backtest.chances_of(own), axes.rooms),
-                simulated_curve=backtest.curve_of(played.books, axes.rooms),
+                real=curve_check.real_figures(own, axes.rooms),
+                simulated=curve_check.simulated_figures(played, axes.rooms),
+                real_curve=curve_check.curve_of(curve_check.chances_of(own), axes.rooms),
+                simulated_curve=curve_check.curve_of(played.books, axes.rooms),
                 held_out=_held_out(own, fitted[member], axes, options.elasticity),
             )
         )
@@ -128,11 +128,11 @@ def _held_out(
         return None
     seen, unseen = books.of(fitted), books.of(~fitted)
     fit = MarketFit("seen", seen, axes, nearest_levels(implied_prices(seen, axes), axes.prices))
-    played, real = fit.played(fit.fit(elasticity)[0]), backtest.chances_of(unseen)
+    played, real = fit.played(fit.fit(elasticity)[0]), curve_check.chances_of(unseen)
     return HeldOut(
         nights=len(unseen.held),
-        real=backtest.real_figures(unseen, axes.rooms),
-        simulated=backtest.simulated_figures(played, axes.rooms),
-        distance=backtest.distance(played.books, real, axes),
-        real_distance=backtest.distance(backtest.chances_of(seen), real, axes),
+        real=curve_check.real_figures(unseen, axes.rooms),
+        simulated=curve_check.simulated_figures(played, axes.rooms),
+        distance=curve_check.distance(played.books, real, axes),
+        real_distance=curve_check.distance(curve_check.chances_of(seen), real, axes),
     )

@@ -7,12 +7,10 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Floats, Ints
 from ..errors import BadInput
 from ..files.reservations.stays import Stays
 from ..files.reservations.values import NO_DATE
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 FEWEST_NIGHTS = 56
 SLACK_DAYS = 2

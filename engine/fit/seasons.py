@@ -5,8 +5,9 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Floats, Ints
 from ..errors import BadInput
-from .nights import Floats, Ints, is_weekend, months_of
+from .nights import is_weekend, months_of
 
 WEEKENDS_HELP = 0.85
 """Weekends get markets of their own if that leaves at most this share of the variance."""

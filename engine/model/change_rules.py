@@ -7,10 +7,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Mask
 from ..errors import PatchError
 from ..text import plural
 from .axes import Axes, Box, Table, inversions, rectangle
-from .changes import Mask, few_edits, place_words, without
+from .changes import few_edits, place_words, without
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,16 +5,14 @@ from itertools import permutations
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
+from ..arrays import Mask
 from ..text import listed, plural
 from .axes import Axes, Box, Table, rectangle
 from .patch import Edit, edits_between, merge_edits
 
 MOST_SEARCHED = 300
 """Of more rectangles than this nobody reads the list, so no time is spent on shortening it."""
-
-Mask = NDArray[np.bool_]
 
 
 class Change(Struct, frozen=True):

@@ -64,7 +64,7 @@ class Market(Section, frozen=True):
     paid_share: Positive = 1
 
     @property
-    def solo_keys(self) -> list[str]:
+    def fixed_rival_keys(self) -> list[str]:
         """Those in use that need a rival at a fixed price, and a market that stays put."""
         used = {
             "opening": self.opening,
@@ -96,7 +96,7 @@ class Approved(Section, frozen=True, tag_field="rule", tag="grid"):
     grid: Grid
 
 
-class Frame(Section, frozen=True):
+class TableBands(Section, frozen=True):
     """The table's bands, and the price that it starts from when there is no start grid."""
 
     time: Bands
@@ -122,7 +122,7 @@ class Scenario(Section, frozen=True):
     demand: Demand
     markets: Annotated[tuple[Market, ...], Meta(min_length=1, max_length=limits.MARKETS)]
     benchmark: Pace | BidPrice | Approved
-    table: Frame
+    table: TableBands
     regions: Regions
     episodes: Episodes
     assumed: tuple[str, ...] = ()
@@ -131,7 +131,7 @@ class Scenario(Section, frozen=True):
     """What a reader of the audit should know of where the scenario came from."""
 
     @property
-    def solo(self) -> bool:
+    def fixed_rival(self) -> bool:
         """Whether the rival posts a fixed price, so that only our own hotel is simulated."""
         return self.markets[0].rival_price is not None
 
@@ -186,11 +186,11 @@ def _check_markets(scenario: Scenario) -> None:
     hotel, rule = scenario.hotel, scenario.benchmark
     for index, market in enumerate(scenario.markets):
         key = f"markets[{index}]"
-        if (market.rival_price is not None) != scenario.solo:
+        if (market.rival_price is not None) != scenario.fixed_rival:
             raise BadInput(f"{key}.rival_price: give it for every market, or for none.")
-        if market.solo_keys and (not scenario.solo or scenario.demand.market_drift):
+        if market.fixed_rival_keys and (not scenario.fixed_rival or scenario.demand.market_drift):
             raise BadInput(
-                f"{key}.{market.solo_keys[0]} needs rival_price in every market, "
+                f"{key}.{market.fixed_rival_keys[0]} needs rival_price in every market, "
                 "and demand.market_drift = 0."
             )
         if any(market.opening) and market.opening_rate is None:
@@ -205,10 +205,10 @@ def _check_markets(scenario: Scenario) -> None:
             check_count(f"{key}.{name}", len(curve), "hotel.days", hotel.days)
     if all(min(market.opening, default=0) == hotel.rooms for market in scenario.markets):
         raise BadInput("markets.opening: the hotel always starts full, so nothing is priced.")
-    if not isinstance(rule, Approved) and not scenario.solo and rule.reference_price is None:
+    if not isinstance(rule, Approved) and not scenario.fixed_rival and rule.reference_price is None:
         raise BadInput("benchmark.reference_price is missing.")
     work = hotel.rooms**2 * hotel.days * len(scenario.markets)
-    if scenario.solo and isinstance(rule, BidPrice) and work > limits.RECURSION:
+    if scenario.fixed_rival and isinstance(rule, BidPrice) and work > limits.RECURSION:
         raise BadInput(
             f"bid-price with rival_price takes rooms × rooms × days × markets steps: {work:,}, "
             f"and the limit is {limits.RECURSION:,}. Reduce hotel.days or the markets."

@@ -1,16 +1,15 @@
 """Demand: nested-logit shares, their means, and the tables that invert their CDFs."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import limits
+from ..arrays import Floats
 from ..model.scenario import Market, Scenario
 from .recursions import fill_thresholds
-
-Floats: TypeAlias = NDArray[np.float64]
 
 
 def by_day(curve: Sequence[float], days: int) -> Floats:
@@ -90,7 +89,7 @@ def terms_of(market: Market, free: Floats, weights: Floats, prices: ArrayLike) -
     )
 
 
-def solo_terms(scenario: Scenario) -> list[Terms]:
+def fixed_rival_terms(scenario: Scenario) -> list[Terms]:
     weights = day_weights(scenario)
     free = shoppers(scenario, weights)[:, :, None] * reference_shares(scenario, None)
     return [
@@ -118,8 +117,10 @@ def invert_demand(scenario: Scenario) -> Inverse:
     weights, firsts, kind_of_day = np.unique(
         day_weights(scenario), axis=0, return_index=True, return_inverse=True
     )
-    if scenario.solo:
-        means = np.stack([terms.means[firsts] for terms in solo_terms(scenario)], axis=1)[..., None]
+    if scenario.fixed_rival:
+        means = np.stack([terms.means[firsts] for terms in fixed_rival_terms(scenario)], axis=1)[
+            ..., None
+        ]
     else:
         own = shares(scenario, (*scenario.hotel.prices, np.inf))
         means = shoppers(scenario, weights)[:, :, None, None] * own
@@ -133,7 +134,7 @@ def invert_demand(scenario: Scenario) -> Inverse:
     starts = ends - widths
     limits.check_memory(int(ends[-1]) * 4 + flat.size * 120, "hotel.prices, hotel.days or markets")
     thresholds = np.empty(ends[-1], np.uint32)
-    if scenario.solo:
+    if scenario.fixed_rival:
         fill_thresholds(flat, lumpiness, starts, widths, np.empty(widths.max()), thresholds)
     else:
         _fill_poisson(flat, starts, widths, thresholds)

@@ -77,7 +77,7 @@ class Evaluator:
 
 
 def _stride(simulator: Simulator) -> int:
-    return simulator.axes.rooms + (1 if simulator.scenario.solo else simulator.most_demand)
+    return simulator.axes.rooms + (1 if simulator.scenario.fixed_rival else simulator.most_demand)
 
 
 def _pair_type(simulator: Simulator) -> np.dtype[np.unsignedinteger]:
@@ -88,7 +88,7 @@ def _pair_type(simulator: Simulator) -> np.dtype[np.unsignedinteger]:
 
 def _bytes_per_episode(simulator: Simulator) -> int:
     axes, side = simulator.axes, simulator.axes.levels + 1
-    if not simulator.scenario.solo:
+    if not simulator.scenario.fixed_rival:
         return axes.days * side * side * _pair_type(simulator).itemsize
     expected = axes.rooms * simulator.model.cancellations[..., 0].max(axis=1)
     return 2 * int((side + 1 + expected + 6 * np.sqrt(expected) + 4 * (expected > 0)).sum())
@@ -103,9 +103,9 @@ def _worked_out(simulator: Simulator, chunks: list[Guests]) -> Count:
     market, draws, opening = Guests(market, draws, opening).take(order)
     side, episodes, model = axes.levels + 1, order.size, simulator.model
     bases = market * np.uint16(stride)
-    sold_out = axes.levels * episodes * (1 if simulator.scenario.solo else side)
+    sold_out = axes.levels * episodes * (1 if simulator.scenario.fixed_rival else side)
     frame = tuple(
-        moves.Frame(
+        moves.MoveBands(
             region_of=axes.region_of,
             time_edges=np.array(axes.time_edges, np.int64),
             occupancy_edges=np.array(axes.occupancy_edges, np.int64),
@@ -113,7 +113,7 @@ def _worked_out(simulator: Simulator, chunks: list[Guests]) -> Count:
             tally=np.empty(len(axes.markets) * stride, np.uint32),
         )
     )
-    if simulator.scenario.solo:
+    if simulator.scenario.fixed_rival:
         demand = np.empty((axes.days, side, episodes), np.uint16)
         moves.fill_solo_demand(tuple(model), market, draws, demand)
         first_step, steps = _cancellation_steps(simulator, market, draws)

@@ -13,7 +13,7 @@ from ..jit import Array, kernel
 from .kernels import cancelled, demand_at
 
 
-class Frame(NamedTuple):
+class MoveBands(NamedTuple):
     """The table's bands, and space to work in. The kernels take it as a plain tuple."""
 
     region_of: Array

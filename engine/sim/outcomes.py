@@ -4,12 +4,10 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Floats
 from .draws import Stream
 from .simulator import Policy, Simulator, Trace
-
-Floats = NDArray[np.float64]
 
 
 class Outcomes(NamedTuple):

@@ -10,9 +10,9 @@ from ..model.axes import Table
 from ..model.report import Counts
 from ..model.scenario import Scenario
 from . import kernels
-from .demand import invert_demand, solo_terms
+from .benchmarks import benchmark_levels
+from .demand import fixed_rival_terms, invert_demand
 from .draws import Stream, episode_words
-from .rules import benchmark_levels
 
 CHUNK_DAYS = 60_000
 """Episodes are played in chunks of about this many days in all, which fit a core's cache."""
@@ -75,7 +75,7 @@ class Simulator:
         earnings[:, :, :-1] = axes.prices
         cancellations = np.zeros((axes.days, len(axes.markets), 2))
         self._opening_earnings = np.zeros(len(axes.markets))
-        for market, terms in enumerate(solo_terms(scenario) if scenario.solo else ()):
+        for market, terms in enumerate(fixed_rival_terms(scenario) if scenario.fixed_rival else ()):
             earnings[:, market, :-1] = terms.earnings
             cancellations[:, market, 0] = terms.cancellations
             self._opening_earnings[market] = terms.opening_earnings
@@ -87,7 +87,7 @@ class Simulator:
             first_row=inverse.kind_of_day * inverse.starts[0].size,
             earnings=earnings,
             cancellations=cancellations,
-            rival_policy=self.benchmark.levels[: 0 if scenario.solo else None],
+            rival_policy=self.benchmark.levels[: 0 if scenario.fixed_rival else None],
         )
 
     def _closed_when_full(self, levels: NDArray[np.uint8], row_of_day: NDArray[np.int64]) -> Policy:

@@ -9,9 +9,9 @@ from ...audit.result import METRICS, Interval
 from ...audit.words import benchmark_revpar, range_text, value_text
 from ...engine.errors import BadInput
 from ...engine.text import one_line
-from ..study.comparison import Comparison
+from ..compare.result import Comparison
+from .comparison_tables import intervals_of, quality_words, shown_sessions
 from .html import render
-from .tables import intervals_of, quality_words, shown_sessions
 
 WIDTH, HEADING, GAP = 760, 24, 22
 LINE_HEIGHT = 16

@@ -3,7 +3,7 @@
 from ...audit.conclusion import Tone
 from ...audit.words import number
 from ...engine.fit.account import Fit, Trust
-from ...engine.fit.backtest import Figures
+from ...engine.fit.curve_check import Figures
 from ...engine.fit.hotel import MarketResult
 from .html import render
 from .tables import TextTable

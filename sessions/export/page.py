@@ -1,37 +1,26 @@
-"""The HTML reports of a session and of a comparison."""
+"""The HTML report of a session."""
 
 from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
 
-from ...audit.result import METRICS, Interval, is_misleading, known
+from ...audit.result import METRICS, Interval, known
 from ...audit.words import benchmark_revpar, number, range_text, value_text
 from ...engine.model.axes import Axes
-from ...engine.text import plural
 from ..session import Session
-from ..study.comparison import Comparison
 from ..summary import NOT_AUDITED, change_lines, session_notes
 from . import why as words
-from .figures import FIGURES, figure, search_panel, svg
+from .figures import search_panel, svg
 from .html import render
 from .palette import MONEY_COLOURS, hex_code, ink_on, level_colour
 from .rate_grid import RateGrid
-from .tables import (
-    TextTable,
-    comparison_tables,
-    differences_table,
-    intervals_of,
-    metrics_table,
-    ranking_lines,
-    shown_sessions,
-    study_table,
-)
+from .tables import TextTable, metrics_table
 from .why import Why
 
-_PLOTTED = ("gap", "composition", "pooled", "reference_d1")
+PLOTTED = ("gap", "composition", "pooled", "reference_d1")
 
 
-def _plot(
+def interval_plot(
     key: str, intervals: Mapping[str, Interval], revpar: float, margin: float
 ) -> dict[str, object]:
     """Positions are percentages of the plot's width."""
@@ -63,11 +52,11 @@ def _plot(
     }
 
 
-def _inline(drawn: bytes) -> Markup:
+def inline_figure(drawn: bytes) -> Markup:
     return Markup(drawn.decode())
 
 
-def _render(axes: Axes, **context: object) -> bytes:
+def render_report(axes: Axes, **context: object) -> bytes:
     colours = [level_colour(level, axes.levels) for level in range(axes.levels)]
     codes = [(hex_code(colour), hex_code(ink_on(colour))) for colour in colours]
     return render(
@@ -91,13 +80,13 @@ def session_page(session: Session) -> bytes:
         if session.conditions.from_grid:
             sides = {"This table": result.metrics, "Your grid": result.start} | sides
         plots = [
-            _plot(
+            interval_plot(
                 key,
                 {name: known(side, key) for name, side in sides.items()},
                 benchmark_revpar(result),
                 result.margin,
             )
-            for key in _PLOTTED
+            for key in PLOTTED
         ]
         mixes = {
             "Benchmark": result.mixes.benchmark,
@@ -106,7 +95,7 @@ def session_page(session: Session) -> bytes:
             "Start table": result.mixes.start,
         }
         tables = [metrics_table(result)]
-    return _render(
+    return render_report(
         session.axes,
         title=f"Pricing repair: {session.conditions.scenario}",
         findings=conclusion.findings if conclusion else [("not audited", "", NOT_AUDITED)],
@@ -118,64 +107,8 @@ def session_page(session: Session) -> bytes:
         tables=tables,
         folded=(),
         figures=[],
-        search=_inline(svg([search_panel({"This session": (state.curve, state.evaluations)})])),
+        search=inline_figure(
+            svg([search_panel({"This session": (state.curve, state.evaluations)})])
+        ),
         grids={"The table": RateGrid.of(session)},
-    )
-
-
-def comparison_page(comparison: Comparison) -> bytes:
-    shown, first = shown_sessions(comparison), comparison.sessions[0].result
-    revpar, tables = benchmark_revpar(first), comparison_tables(comparison)
-    flagged = sum(is_misleading(entrant.result) for entrant in comparison.counted)
-    notes = ranking_lines(comparison) + comparison.notes
-    if flagged:
-        notes.insert(
-            0,
-            f"Misleading alignment in {plural(flagged, 'session')}: closer to the benchmark than "
-            "the projection in aggregate, and yet worse in revenue or within episodes.",
-        )
-    foremost = [study_table(comparison)] + (
-        [differences_table(comparison)] if comparison.group_pairs else []
-    )
-    best = comparison.rankings
-    luck = (
-        " Those are means: the differences below say which are clear."
-        if comparison.group_pairs
-        else ""
-    )
-    mixes: dict[str, tuple[float, ...]] = {}
-    seeds = {entrant.seed for entrant in shown}
-    for entrant in sorted(shown, key=lambda entrant: entrant.seed):
-        benchmark = f"Benchmark, seed {entrant.seed}" if len(seeds) > 1 else "Benchmark"
-        mixes |= {
-            benchmark: entrant.result.mixes.benchmark,
-            entrant.name: entrant.result.mixes.table,
-        }
-    return _render(
-        comparison.axes,
-        title=f"Pricing repair: {len(comparison.sessions)} sessions on {comparison.scenario}",
-        findings=[
-            (
-                "",
-                "",
-                f"Earns most: {best['gap'][0]}. Closest in prices: {best['composition'][0]}.{luck}",
-            )
-        ],
-        why=None,
-        changes=(),
-        notes=notes,
-        plots=[_plot(key, intervals_of(comparison, key), revpar, first.margin) for key in _PLOTTED],
-        mixes=mixes,
-        tables=foremost if comparison.grouped else tables,
-        folded=[table for table in tables if table not in foremost] if comparison.grouped else (),
-        figures=[
-            _inline(svg(panels))
-            for name in ("differences", "quality")
-            if (panels := FIGURES[name](comparison))
-        ],
-        search=_inline(figure(comparison, "search")),
-        grids={
-            e.name: RateGrid.marked(comparison.axes, e.table, e.start, e.result.unvisited)
-            for e in shown
-        },
     )

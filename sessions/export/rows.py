@@ -15,13 +15,13 @@ from msgspec.structs import astuple
 from ...audit.result import METRICS, is_misleading
 from ...engine.model.patch_text import patch_words
 from ...engine.text import plain
+from ..compare.audited import grouped
 from ..session import Session
 from ..store.events import Place
 from ..store.reading import read_header
-from ..study.entrants import grouped
 
 if TYPE_CHECKING:
-    from ..study.comparison import Comparison
+    from ..compare.result import Comparison
 
 Row = dict[str, object]
 
@@ -50,14 +50,14 @@ def _episodes(
 ) -> Iterator[tuple[Sequence[object], Sequence[Sequence[float]]]]:
     """For each session, the first cells of its rows, and the rest of each."""
     from ...audit.tally import per_episode
-    from ..simulation import simulator_for
+    from ..likeness.simulation import simulator_for
 
-    for same in grouped(comparison.counted, lambda entrant: entrant.seed):
+    for same in grouped(comparison.counted, lambda audited: audited.seed):
         simulator, seed = simulator_for(same[0].header.audit_scenario), same[0].seed
         played = per_episode(simulator, seed, [e.table for e in same], same[0].result.episodes)
         benchmark = played[:, 0]
-        for policy, entrant in enumerate(same, 1):
-            head = (entrant.name, entrant.who, *_place(entrant.header.study), seed)
+        for policy, audited in enumerate(same, 1):
+            head = (audited.name, audited.who, *_place(audited.header.study), seed)
             revpar, occupancy, composition = played[:, policy].T
             gap = revpar - benchmark[:, 0]
             columns = (revpar, benchmark[:, 0], gap, occupancy, benchmark[:, 1], composition)
@@ -112,17 +112,17 @@ def step_rows(session: Session) -> Iterator[Row]:
 
 def session_rows(comparison: "Comparison") -> Iterator[Row]:
     """One row per audited session."""
-    for entrant in comparison.counted:
-        result = entrant.result
+    for audited in comparison.counted:
+        result = audited.result
         row: Row = {
-            "name": entrant.name,
-            "who": entrant.who,
-            "budget": entrant.budget,
-            "cell_traffic": entrant.cell_traffic,
-            "evaluations": entrant.evaluations,
-            "active_seconds": entrant.active_seconds,
-            "tokens": entrant.tokens,
-            "seed": entrant.seed,
+            "name": audited.name,
+            "who": audited.who,
+            "budget": audited.budget,
+            "cell_traffic": audited.cell_traffic,
+            "evaluations": audited.evaluations,
+            "active_seconds": audited.active_seconds,
+            "tokens": audited.tokens,
+            "seed": audited.seed,
             "verdict": result.verdict,
             "misleading_alignment": is_misleading(result),
         }
@@ -131,8 +131,8 @@ def session_rows(comparison: "Comparison") -> Iterator[Row]:
             ends = astuple(interval) if interval else (None, None, None)
             row |= dict(zip((key, f"{key}_low", f"{key}_high"), ends, strict=True))
         row |= {"likeness": result.likeness, "start_verdict": result.start_verdict}
-        row |= dict(zip(("arm", "seat", "problem"), _place(entrant.header.study), strict=True))
-        yield row | {"status": entrant.status}
+        row |= dict(zip(("arm", "seat", "problem"), _place(audited.header.study), strict=True))
+        yield row | {"status": audited.status}
 
 
 def _field(value: str, signed_numbers: bool) -> str:

@@ -8,10 +8,10 @@ from ...engine import limits
 from ...engine.errors import BadInput
 from ...engine.text import plural
 from ...engine.validation import choice, path_argument
+from ..compare.result import Comparison, as_document
+from ..compare.select_files import gather
 from ..session import Session
 from ..store.paths import Paths, check_replaceable, each_path, session_files, write_whole
-from ..study.comparison import Comparison, as_document
-from ..study.gathering import gather
 from ..summary import NOT_AUDITED, change_lines, session_notes
 from .documents import dumps, view_document
 from .grid_sheets import grid_sheets
@@ -140,7 +140,7 @@ def _report(session: Session, kind: str) -> bytes:
 def _compared(
     paths: list[Path], kind: str, episodes: bool, figure: str | None, baseline: str | None
 ) -> tuple[bytes, list[str]]:
-    from ..study.compare import compare
+    from ..compare.build import compare
     from . import figures
 
     name = figure and choice("the figure", figure, figures.FIGURES)
@@ -153,7 +153,7 @@ def _compared(
     elif kind == ".svg":
         data = figures.figure(comparison, name)
     elif kind == ".html":
-        from .page import comparison_page
+        from .comparison_page import comparison_page
 
         data = comparison_page(comparison)
     else:
@@ -163,7 +163,7 @@ def _compared(
 
 
 def _episodes(comparison: Comparison, kind: str) -> bytes:
-    count = sum(entrant.result.episodes for entrant in comparison.counted)
+    count = sum(audited.result.episodes for audited in comparison.counted)
     if count > (most := limits.EPISODE_ROWS // (1 if kind == ".csv" else 10)):
         cure = "Export fewer sessions at a time" + ("" if kind == ".csv" else ", or to .csv")
         raise BadInput(f"that is {count:,} rows, and the limit for {kind} is {most:,}. {cure}.")

@@ -36,9 +36,11 @@ class Restart:
         self.evaluations = self.refusals = 0
         """In this turn."""
         self._share = _share(turn.budget or 0, turn.restarts, number)
-        self._seed = session.chance(len(session.state.turns), number)
+        self._seed = session.derive_seed(len(session.state.turns), number)
         self._rng = Random()
-        order = derangement(len(session.axes.regions), session.chance) if turn.shuffled else None
+        order = (
+            derangement(len(session.axes.regions), session.derive_seed) if turn.shuffled else None
+        )
         self._viewer = Viewer(session.state.archive, order)
         self._editor, self._trusted = spec.make(), spec.built_in
         self._anchor: Anchor | None = None

@@ -24,11 +24,11 @@ from ...engine import limits
 from ...engine.errors import BadInput, NotAllowed, RepairError
 from ...engine.quiet import no_logging
 from ...engine.text import one_line
+from ..likeness.warm_up import warm_up
 from ..session import Session
-from ..study.folder import Folder
+from ..store.study_folder import Folder
 from ..study.plan import slug
 from ..study.seat import CLOSED, Seat
-from ..warm_up import warm_up
 from .tools import Player, tool_server
 
 MOST_REQUEST_BYTES = limits.INPUT_BYTES + 4_096

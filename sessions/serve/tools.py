@@ -22,7 +22,7 @@ from ..store.protocol import check_can_evaluate
 from ..study.seat import CLOSED, Seat
 
 if TYPE_CHECKING:
-    from ..simulation import Simulation
+    from ..likeness.simulation import Simulation
 
 HISTORY = 3
 REPORT_TOKENS = 1_500

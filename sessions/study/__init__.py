@@ -1,1 +1,1 @@
-"""Many sessions: studies and comparisons."""
+"""Trials: many sessions run from one plan, on the same hidden problems."""

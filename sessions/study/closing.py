@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from ...engine.errors import NotAllowed
 from ...engine.validation import path_argument
 from ...engine.version import VERSION
+from ..compare.audited import grouped
+from ..compare.build import comparison_of
+from ..compare.result import AuditedSession, Comparison
 from ..store.journal import extend, open_locked
-from .compare import comparison_of
-from .comparison import Comparison, Entrant
-from .entrants import grouped
-from .folder import Folder, Listing
-from .pool import Progress, executor, jobs_for, results
+from ..store.study_folder import Folder, Listing
+from .executors import Progress, executor, jobs_for, results
 from .work import conclude
 
 RELEASE_SECONDS = 3.0
@@ -53,11 +53,11 @@ def audit_problems(
         unlocked = [entry for entry in sound if entry.path not in audited]
         list(_conclude(folder, unlocked, pool, progress, audited, audit=False))
     found = dict(_conclude(folder, sound, pool, progress, audited, audit=True))
-    entrants = [entrant for entry in wanted if (entrant := found.get(entry.path))]
+    audited_sessions = [each for entry in wanted if (each := found.get(entry.path))]
     notes = findings.notes + folder.manifest.notes
-    if not entrants:
+    if not audited_sessions:
         raise NotAllowed(f"{folder.path} has no session to audit. {' '.join(notes)}")
-    return comparison_of(entrants, notes, usual_baseline=folder.manifest.baseline)
+    return comparison_of(audited_sessions, notes, usual_baseline=folder.manifest.baseline)
 
 
 def _wait_for_writers(paths: list[Path]) -> None:
@@ -81,7 +81,7 @@ def _conclude(
     sealed: Collection[str],
     *,
     audit: bool,
-) -> Iterator[tuple[str, Entrant | None]]:
+) -> Iterator[tuple[str, AuditedSession | None]]:
     problems = grouped(sessions, lambda entry: entry.problem)
     calls = (
         (journals, same[0].problem, partial(conclude, VERSION, journals, audit))
@@ -89,11 +89,11 @@ def _conclude(
         if (journals := {entry.path: (folder.path / entry.path).read_bytes() for entry in same})
     )
     for number, (journals, found) in enumerate(results(pool, calls), 1):
-        for name, (ending, seal, entrant) in found.items():
+        for name, (ending, seal, audited) in found.items():
             path = folder.path / name
             if ending:
                 extend(path, journals[name], ending)
             if seal and name not in sealed:
                 folder.seal(seal)
-            yield name, entrant and replace(entrant, path=str(path))
+            yield name, audited and replace(audited, path=str(path))
         progress("audits" if audit else "locks", number, len(problems))

@@ -12,13 +12,13 @@ from ...engine.errors import BadInput, NotAllowed
 from ...engine.files.scenarios import Problem
 from ...engine.model.scenario import check_scenario
 from ...engine.text import one_line
+from ..compare.conditions import problem_terms
 from ..run.turns import check_budget, check_shuffling
 from ..session import Session
 from ..setup import header_for, make_header, seed_for
 from ..store.events import Header, Place
 from ..store.reading import read_header
-from .conditions import problem_terms
-from .folder import MANIFEST, Folder, Listing, Manifest
+from ..store.study_folder import MANIFEST, Folder, Listing, Manifest
 from .plan import Arm, Plan, slug
 
 EXTENDED = "Problems were added after the study's first results were known."

@@ -10,17 +10,17 @@ from pathlib import Path
 from ...editors.llm.settings import LlmSettings
 from ...engine.errors import RepairError
 from ...engine.validation import path_argument
+from ..compare.audited import grouped
+from ..compare.conditions import conditions_of, differences
+from ..compare.result import Comparison
 from ..session import Session
 from ..store.paths import write_whole
+from ..store.study_folder import Folder, Seal
 from .closing import audit_problems
-from .comparison import Comparison
-from .conditions import conditions_of, differences
 from .enrolment import Task, enrol
-from .entrants import grouped
-from .folder import Folder, Seal
-from .models import run_model
+from .executors import Progress, executor, jobs_for, results
+from .llm_runs import run_model
 from .plan import EDITORS, Arm, Plan, plan_from_flags, read_plan
-from .pool import Progress, executor, jobs_for, results
 from .work import create, play
 
 

@@ -12,7 +12,7 @@ from ..session import Session
 from ..setup import Setup, make_header
 from ..store.events import HandedIn, Place, Seated, now
 from ..store.reading import read_header
-from .folder import Folder, Seal, Stage
+from ..store.study_folder import Folder, Seal, Stage
 from .plan import slug
 from .work import create
 

@@ -12,22 +12,22 @@ from msgspec import structs
 from ...editors.registry import find_editor
 from ...engine.errors import RepairError
 from ...engine.version import VERSION
+from ..compare.audited import audited_session_of, grouped
+from ..compare.result import AuditedSession
 from ..run.loop import Run
 from ..run.turns import NoValidPatch
 from ..session import Session
 from ..store.events import Audited, Header, now
 from ..store.journal import Journal
 from ..store.reading import read_header
-from .comparison import Entrant
-from .entrants import entrant_of, grouped
-from .folder import Seal
+from ..store.study_folder import Seal
 
 
 class Concluded(NamedTuple):
     ending: bytes
     """The lines that the session has gained."""
     seal: Seal | None
-    entrant: Entrant | None
+    audited: AuditedSession | None
 
 
 def _check_version(version: str) -> None:
@@ -51,7 +51,7 @@ def play(header: Header, editor: str | None, restarts: int, shuffled: bool) -> b
 
 
 def _audit(sessions: list[Session]) -> None:
-    from ..simulation import Simulation
+    from ..likeness.simulation import Simulation
 
     def problem(pair: tuple[Header, Session]) -> Hashable:
         return pair[0].seed, pair[0].audit_scenario, pair[0].start
@@ -85,7 +85,7 @@ def conclude(version: str, journals: Mapping[str, bytes], audit: bool) -> dict[s
             found[name] = Concluded(
                 b"" if new == old else new[old.rfind(b"\n") + 1 :],
                 Seal.of(name, "audited", new) if audit else None,
-                entrant_of(session) if audit else None,
+                audited_session_of(session) if audit else None,
             )
             session.close()
     return found

@@ -8,7 +8,7 @@ from repair_console.editors.mend.evidence import Memory
 from repair_console.editors.registry import find_editor
 from repair_console.engine.files.drawn_grids import Kind, drawn_kind
 from repair_console.sessions.api import Session, Setup, new_session, replay, run, step
-from repair_console.sessions.hidden import sound_and_damaged
+from repair_console.sessions.likeness.hidden import sound_and_damaged
 from repair_console.sessions.run.loop import Run
 from repair_console.sessions.store.reading import read_header
 from support.exports import HARBOUR, HARBOUR_RATES

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from repair_console.engine import limits
 from repair_console.engine.errors import BadInput
 from repair_console.engine.files.reservations.columns import Column
-from repair_console.engine.files.reservations.stays import ExportOptions, read_stays
+from repair_console.engine.files.reservations.stays import ReservationOptions, read_stays
 from repair_console.engine.files.reservations.values import DateOrder, read_dates, read_money
 from repair_console.engine.files.reservations.vendors import Role, Status
 from support import exports
@@ -20,7 +20,7 @@ GOOD = ["2026-01-02,2026-02-01,2,200,ok,"] * 30
 
 def read(*lines, header=HEADER, **options):
     Path("export.csv").write_text("\n".join([header, *lines]))
-    return read_stays(Path("export.csv"), ExportOptions(**options), lambda _: None)
+    return read_stays(Path("export.csv"), ReservationOptions(**options), lambda _: None)
 
 
 def column(*values):

@@ -2,7 +2,7 @@ from functools import cache
 
 from repair_console.engine.files.blind import blind_problem
 from repair_console.engine.model.scenario import BidPrice, Pace
-from repair_console.engine.sim.rules import benchmark_levels
+from repair_console.engine.sim.benchmarks import benchmark_levels
 from repair_console.engine.sim.simulator import Simulator
 from support.models import PAPER, market_chances, mean_demand, sales_chances, small_hotel, trace_of
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from repair_console.engine.errors import BadInput
 from repair_console.engine.files.scenarios import build_scenario, load_scenario
 from repair_console.engine.sim.simulator import Simulator
-from repair_console.sessions.checkup import check_up
+from repair_console.sessions.likeness.checkup import check_up
 from support.models import PAPER, ROOT, trace_of
 
 HOTEL = "[hotel]\nrooms = 100\ndays = 30\nprices = [100, 120, 140, 160, 180, 200, 220]\n"

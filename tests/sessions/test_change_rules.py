@@ -26,7 +26,7 @@ from repair_console.sessions.api import (
     run,
     step,
 )
-from repair_console.sessions.tidy import tidied
+from repair_console.sessions.likeness.tidy import tidied
 from support.console import console
 from support.exports import HARBOUR, HARBOUR_RATES
 from support.models import any_table, rewrite, simulation_of, small_hotel

@@ -7,7 +7,7 @@ import pytest
 from repair_console.engine.errors import BadInput
 from repair_console.engine.files.scenarios import load_problem, load_scenario
 from repair_console.engine.fit.demand import play
-from repair_console.engine.sim.demand import share, solo_terms
+from repair_console.engine.sim.demand import fixed_rival_terms, share
 from repair_console.sessions.api import check_up, fit
 from support import exports
 from support.console import console
@@ -33,7 +33,7 @@ def revenue(problem, number, scale=1.0):
     scenario = msgspec.structs.replace(problem.scenario, hotel=hotel)
     axes = scenario.axes()
     levels = problem.start[axes.time_band][:, axes.occupancy_band, number].copy()
-    return play(solo_terms(scenario)[number], levels).revenue
+    return play(fixed_rival_terms(scenario)[number], levels).revenue
 
 
 def test_the_fit_recovers_the_scenario_that_made_the_export():

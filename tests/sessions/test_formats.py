@@ -95,7 +95,7 @@ def test_a_line_from_a_newer_release_says_to_upgrade(cli, session):
 def test_a_saved_trial_is_intact_and_replays(cli):
     shutil.copytree(FIRST.with_name("format-2-trial"), "trial")
     found = compare("trial")
-    assert [(entrant.arm, entrant.seat) for entrant in found.sessions] == [
+    assert [(audited.arm, audited.seat) for audited in found.sessions] == [
         ("llm", ""),
         ("people", "a"),
     ]

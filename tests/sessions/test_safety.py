@@ -29,7 +29,7 @@ from repair_console.sessions.api import (
 )
 from repair_console.sessions.store import journal
 from repair_console.sessions.store.events import Decided
-from repair_console.sessions.store.glance import glance_at
+from repair_console.sessions.store.recent import describe_recent
 from support.models import events
 
 
@@ -216,8 +216,8 @@ def test_listing_a_session_reads_only_its_ends(cli):
     cli("run --editor tree --seed 1 --audit --out a.jsonl")
     lines = Path("a.jsonl").read_bytes().splitlines(keepends=True)
     Path("b.jsonl").write_bytes(b"".join([lines[0], b"not read\n", *lines[-4:]]))
-    about = glance_at(Path("a.jsonl")).about
-    assert glance_at(Path("b.jsonl")).about == about
+    about = describe_recent(Path("a.jsonl")).about
+    assert describe_recent(Path("b.jsonl")).about == about
     assert about.startswith("paper · audit: ") and about.endswith("tree, 500 evaluations")
 
 

@@ -5,7 +5,6 @@ import pytest
 from repair_console.engine.sim.draws import Stream
 from repair_console.engine.sim.evaluator import Evaluator
 from repair_console.engine.sim.simulator import Simulator
-from repair_console.sessions import simulation as simulation
 from repair_console.sessions.api import (
     BadInput,
     Editor,
@@ -19,6 +18,7 @@ from repair_console.sessions.api import (
     run,
     step,
 )
+from repair_console.sessions.likeness import simulation
 from repair_console.sessions.viewer import derangement
 from support.models import PAPER, events
 
@@ -141,7 +141,7 @@ def test_like_copies_every_condition_and_fresh_sessions_differ():
 
 def test_a_shuffled_editor_sees_every_report_deranged_while_scoring_stays_true(session):
     session.apply("market weak -2")
-    order, seen = derangement(12, session.chance), []
+    order, seen = derangement(12, session.derive_seed), []
     assert sorted(order) == list(range(12)) and all(n != place for place, n in enumerate(order))
 
     class Looker(Editor):

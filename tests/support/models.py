@@ -11,7 +11,7 @@ from scipy.stats import poisson
 
 from repair_console.engine.files.scenarios import build_scenario, load_scenario
 from repair_console.engine.sim.draws import Stream
-from repair_console.sessions.simulation import Simulation
+from repair_console.sessions.likeness.simulation import Simulation
 from repair_console.sessions.store.reading import read_header
 
 PAPER = load_scenario("paper")

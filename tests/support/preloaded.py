@@ -3,7 +3,7 @@
 import os
 import sys
 
-from repair_console.sessions.warm_up import warm_up
+from repair_console.sessions.likeness.warm_up import warm_up
 from repair_console.tui.cli import (
     run,  # noqa: F401
     study,  # noqa: F401

@@ -128,7 +128,7 @@ async def test_a_person_comes_back_to_their_problem_and_leaves_when_the_study_cl
         await person.until(lambda: person.app.farewell)
         assert "closed for its audit" in person.app.farewell
     found = audit_study("trial")
-    assert [entrant.status for entrant in found.sessions] == ["unfinished", "unplayed"]
+    assert [audited.status for audited in found.sessions] == ["unfinished", "unplayed"]
     assert found.sessions[0].conditions["player"] == "a person"
 
 

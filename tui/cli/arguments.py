@@ -1,14 +1,14 @@
 """The commands and their flags. Nothing heavy is imported here, so that --help is instant."""
 
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from enum import StrEnum, auto
 from pathlib import Path
 
-from ...editors.llm.providers import PROVIDERS
 from ...editors.names import SUMMARIES
 from ...engine.files.names import BLIND
 from ...engine.version import VERSION
 from ..fit_flags import Parser, add_fit_flags
+from .llm_flags import add_llm_flags
 
 _EDITORS = f"{', '.join(SUMMARIES)}, or package.module:Class"
 _SCENARIOS = f"paper (the default), {', '.join(BLIND)}, or a TOML file"
@@ -64,20 +64,8 @@ def has_setup(args: Namespace) -> bool:
     return bool(given.get("cell_traffic")) or any(given.get(flag) is not None for flag in flags)
 
 
-def _llm_flags(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("the llm editor").add_argument
-    providers = ", ".join([*PROVIDERS, "azure"])
-    add("--base-url", metavar="URL", help=f"an OpenAI-compatible endpoint, or {providers}")
-    add("--model", metavar="NAME")
-    add("--api-key-env", metavar="VARIABLE", help="the environment variable that holds the key")
-    add("--restarts", type=int, metavar="N", help="default: 4")
-    add("--concurrency", type=int, metavar="N", help="calls at once; default: 16")
-    add("--deadline", type=float, metavar="SECONDS", help="per call; default: 180")
-    add("--token-cap", type=int, metavar="N", help="stop a session at this many tokens in all")
-    add("--reply-tokens", type=int, metavar="N", help="default: 4096, or 16384 when thinking")
-    add("--thinking", action=BooleanOptionalAction, help="default: off")
-    add("--temperature", type=float, metavar="T", help="default: 0")
-    add("--prompt", metavar="FILE", help="a template to use in place of the usual prompt")
+def _details_flag(parser: ArgumentParser) -> None:
+    parser.add_argument("--details", action="store_true", help="print the whole report")
 
 
 def _worker_flags(parser: ArgumentParser) -> None:
@@ -88,7 +76,7 @@ def _worker_flags(parser: ArgumentParser) -> None:
 def _console_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--editor", metavar="NAME", help=_EDITORS)
     parser.add_argument("--as", dest="name", metavar="NAME", help="who is operating")
-    _llm_flags(parser)
+    add_llm_flags(parser)
 
 
 def console_parser() -> ArgumentParser:
@@ -133,6 +121,7 @@ def command_parser() -> ArgumentParser:
     sub.add_argument("export", type=Path, metavar="EXPORT", help="CSV, zipped CSV, .xlsx or .xls")
     sub.add_argument("--out", type=Path, metavar="DIR", required=True, help="for its three files")
     add_fit_flags(sub)
+    _details_flag(sub)
 
     sub = command(Command.RUN, "repair a table without the console")
     sub.add_argument("--editor", metavar="NAME", help=_EDITORS)
@@ -140,8 +129,9 @@ def command_parser() -> ArgumentParser:
     sub.add_argument("--audit", action="store_true", help="then lock and audit")
     sub.add_argument("--out", type=Path, metavar="FILE", help="default: in your data folder")
     sub.add_argument("--resume", type=Path, metavar="FILE", help="continue this session")
+    _details_flag(sub)
     _setup_flags(sub)
-    _llm_flags(sub)
+    add_llm_flags(sub)
 
     sub = command(Command.NEW, "start a session, empty or from an audited one", "one")
     sub.add_argument("--from", dest="audited", type=Path, metavar="FILE", help="take its table")
@@ -166,6 +156,7 @@ def command_parser() -> ArgumentParser:
     sub.add_argument(
         "--candidate", type=_candidate, metavar="ID|current", help="default: the selector's pick"
     )
+    _details_flag(sub)
     _worker_flags(sub)
 
     explain = command(Command.EXPLAIN, "say where an audited table's money went", "one")
@@ -179,6 +170,7 @@ def command_parser() -> ArgumentParser:
 
     command(Command.REPLAY, "verify sessions by simulating them again", "many")
     compare = command(Command.COMPARE, "show audited sessions side by side", "many")
+    _details_flag(compare)
 
     sub = command(Command.STUDY, "run a plan's arms, or every editor, over several problems")
     sub.add_argument(
@@ -190,8 +182,9 @@ def command_parser() -> ArgumentParser:
     sub.add_argument("--seed", type=int, metavar="N", help="the first; default: 0")
     sub.add_argument("--editors", nargs="+", metavar="NAME", help="default: all but llm")
     sub.add_argument("--budget", type=int, metavar="N", help="default: each editor's own")
+    _details_flag(sub)
     _worker_flags(sub)
-    _llm_flags(sub)
+    add_llm_flags(sub)
 
     sub = command(Command.SERVE, "offer a study's seats, or one session, to agents over MCP")
     sub.add_argument("file", type=Path, metavar="DIR", help="a study, or with --stdio a session")

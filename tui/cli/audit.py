@@ -5,10 +5,10 @@ from contextlib import ExitStack
 
 from ...engine.errors import BadInput
 from ...sessions.export.documents import dumps, session_document
+from ...sessions.joint_audit import audit_together, open_or_read
 from ...sessions.session import Session
 from ...sessions.store.paths import session_files
-from ...sessions.study.folder import is_study
-from ...sessions.together import audit_together, open_or_read
+from ...sessions.store.study_folder import is_study
 from .files import print_session
 from .output import note, progress, say
 
@@ -24,7 +24,7 @@ def _audit_study(args: Namespace) -> None:
             args.files[0], jobs=args.jobs, cluster=args.cluster, progress=meter
         )
     if args.json:
-        sessions = (Session(entrant.path, write=False) for entrant in comparison.sessions)
+        sessions = (Session(audited.path, write=False) for audited in comparison.sessions)
         print(dumps([session_document(session, whole=True) for session in sessions]))
         for line in comparison.notes:
             note(line)

@@ -136,8 +136,8 @@ def replay_command(args: Namespace) -> int:
 
 
 def compare_command(args: Namespace) -> None:
-    from ...sessions.study.compare import compare
-    from ...sessions.study.comparison import as_document
+    from ...sessions.compare.build import compare
+    from ...sessions.compare.result import as_document
     from ..render.comparison import ComparisonView
 
     comparison = compare(args.files, baseline=args.baseline)

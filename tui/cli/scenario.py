@@ -15,7 +15,7 @@ from ..render.tables import draw_table
 from .output import tell
 
 if TYPE_CHECKING:
-    from ...sessions.checkup import Checkup
+    from ...sessions.likeness.checkup import Checkup
 
 
 def scenario_command(args: Namespace) -> None:
@@ -41,7 +41,7 @@ def _check(args: Namespace) -> None:
     if source not in BUILT_IN and not Path(source).exists():
         raise BadInput(f"{source} does not exist. To write a new scenario there, use --out.")
 
-    from ...sessions.checkup import check_up
+    from ...sessions.likeness.checkup import check_up
 
     checkup = check_up(source, args.start)
     assumed = ", ".join(checkup.assumed)

@@ -11,10 +11,10 @@ from ...editors.llm.settings import LlmSettings
 from ...engine import limits
 from ...engine.errors import BadInput
 from ...engine.text import listed, plain, plural
+from ...sessions.compare.result import Comparison, as_document
+from ...sessions.export.comparison_tables import ranking_lines, study_table
 from ...sessions.export.documents import dumps
-from ...sessions.export.tables import ranking_lines, study_table
 from ...sessions.run.restart import most_proposals
-from ...sessions.study.comparison import Comparison, as_document
 from ...sessions.study.plan import EDITORS, Plan, plan_from_flags, read_plan
 from ...sessions.study.runner import Standing, run_plan
 from ..render.tables import draw_table
@@ -86,7 +86,7 @@ def print_study(comparison: Comparison, folder: Path) -> None:
         say(piece, "")
     say(*ranking_lines(comparison))
     _print_notes(comparison.notes)
-    if tokens := sum(entrant.tokens for entrant in comparison.sessions):
+    if tokens := sum(audited.tokens for audited in comparison.sessions):
         say(f"Models used {tokens:,} tokens.")
     say(
         f"\n{len(comparison.sessions)} sessions are in {folder}. "

@@ -35,7 +35,7 @@ from .screens.text import help_screen
 
 if TYPE_CHECKING:
     from .controller import Controller
-    from .sitting import SeatController
+    from .seat_controller import SeatController
 
 _THEMES = {"dark": "textual-dark", "light": "textual-light"}
 # Textual's own red is too dark to read once NO_COLOR has turned it grey.
@@ -116,7 +116,7 @@ class RepairConsole(Host):
 
         def work() -> None:
             try:
-                from ...sessions.warm_up import warm_up
+                from ...sessions.likeness.warm_up import warm_up
 
                 warm_up()
             finally:

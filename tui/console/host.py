@@ -14,7 +14,7 @@ from .ordered_input import OrderedInputApp
 from .worker import Worker
 
 if TYPE_CHECKING:
-    from .sitting import SeatController
+    from .seat_controller import SeatController
 
 Value = TypeVar("Value")
 Failed = Callable[[RepairError], object]

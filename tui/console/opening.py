@@ -10,10 +10,10 @@ from ...editors.registry import find_editor
 from ...engine.errors import BadInput
 from ...engine.files.names import BUILT_IN
 from ...engine.text import quoted
+from ...sessions.joint_audit import open_or_read
 from ...sessions.setup import Setup, new_session
 from ...sessions.store.paths import typed_path
 from ...sessions.study.seat import Seat
-from ...sessions.together import open_or_read
 from ..render.comparison import ComparisonView
 from ..settings import Settings
 from .controller import Controller
@@ -21,7 +21,7 @@ from .host import CHECK, Form
 from .screens import seat, workbench  # noqa: F401 (loaded here, so that the screen's thread need not)
 from .screens.compare import CompareScreen
 from .screens.replay import ReplayScreen, read_recording
-from .sitting import SeatController, take_seat
+from .seat_controller import SeatController, take_seat
 
 MakeScreen = Callable[[], Screen[None]]
 """Screens are made on the screen's thread, from what the worker has read."""
@@ -65,6 +65,6 @@ def replay_screen(path: Path) -> MakeScreen:
 
 
 def compare_screen(paths: list[Path]) -> MakeScreen:
-    from ...sessions.study.compare import compare
+    from ...sessions.compare.build import compare
 
     return partial(CompareScreen, ComparisonView(compare(paths)), paths)

@@ -6,9 +6,9 @@ from pathlib import Path
 from types import MappingProxyType
 
 from ...editors.view import Step
+from ...engine.arrays import Mask
 from ...engine.model.axes import Axes, Table
 from ...engine.model.change_rules import Rules
-from ...engine.model.changes import Mask
 from ...engine.model.report import Report
 from ...sessions.session import Session
 from ...sessions.store.archive import Decision, Entry

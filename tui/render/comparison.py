@@ -11,7 +11,8 @@ from rich.text import Text
 
 from ...audit.words import benchmark_revpar, value_text
 from ...engine.text import one_line
-from ...sessions.export.tables import (
+from ...sessions.compare.result import Comparison
+from ...sessions.export.comparison_tables import (
     comparison_tables,
     intervals_of,
     quality_words,
@@ -19,7 +20,6 @@ from ...sessions.export.tables import (
     shown_sessions,
 )
 from ...sessions.store.ranking import Curve
-from ...sessions.study.comparison import Comparison
 from .charts import MARKERS, SERIES, curves, interval_bar
 from .heat import MOST_CELLS, TOO_LARGE, heat_maps
 from .tables import draw_table

@@ -15,14 +15,14 @@ from ...model.grid import Grid
 from ...model.layout import Cell, Layout, PriceCell, SheetLayout
 from ...model.scenario import Hotel
 from ...text import listed, quoted
+from .axis_detection import not_a_band, read_lines
 from .blocks import Block, Finder
 from .coverage import Coverage, Gap, bands_of
 from .labels import Label
-from .leftovers import left_over, stored_cells
 from .legends import PriceReader
 from .markets import Markets
-from .meanings import not_a_band, read_lines
 from .sheets import Place, Sheet, csv_readings
+from .unused_cells import left_over, stored_cells
 
 _SUMMARIES = ("total", "average", "avg", "mean", "min", "max", "floor", "ceiling", "base", "rack")
 _ANY_DAY, _ANY_OCCUPANCY = Label(0, None, "days"), Label(0, None, "%")

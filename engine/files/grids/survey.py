@@ -8,11 +8,11 @@ from pathlib import Path
 from ...errors import BadInput
 from ...model.scenario import Hotel
 from ...text import fold, one_line
+from .axis_detection import read_lines
 from .blocks import Block
 from .labels import MARKET_HEADING, OCCUPANCY_HEADING
 from .legends import BaseRates, legend_prices
 from .markets import Markets
-from .meanings import read_lines
 from .prices import name_key, read_amount
 from .reader import find_blocks
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ...arrays import Ints, Mask
 from ...errors import BadInput
 from ...text import listed, one_line, plural, quoted
 from ..currencies import differ, named_in
@@ -22,9 +23,6 @@ from .values import (
 )
 from .vendors import FIXED_SEGMENT, STATUSES, Role, Status, key
 
-Ints = NDArray[np.int64]
-Mask = NDArray[np.bool_]
-
 MOST_NIGHTS = 365
 MOST_ROOMS = 5000
 OUTLIER = 12
@@ -32,7 +30,7 @@ OUTLIER = 12
 
 
 @dataclass(frozen=True)
-class ExportOptions:
+class ReservationOptions:
     columns: Mapping[Role, str] = field(default_factory=dict)
     where: Sequence[tuple[str, str]] = ()
     statuses: Mapping[str, Status] = field(default_factory=dict)
@@ -62,7 +60,7 @@ class Stays:
     notes: list[str]
 
 
-def read_stays(path: Path, options: ExportOptions, progress: Callable[[int], object]) -> Stays:
+def read_stays(path: Path, options: ReservationOptions, progress: Callable[[int], object]) -> Stays:
     try:
         return _Reader(path, options, progress).stays()
     except BadInput as error:
@@ -71,7 +69,7 @@ def read_stays(path: Path, options: ExportOptions, progress: Callable[[int], obj
 
 class _Reader:
     def __init__(
-        self, path: Path, options: ExportOptions, progress: Callable[[int], object]
+        self, path: Path, options: ReservationOptions, progress: Callable[[int], object]
     ) -> None:
         found = read_columns(path, options.columns, options.where, progress)
         self._options, self._rows, self._left_out = options, found.rows, found.left_out

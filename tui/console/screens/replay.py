@@ -32,7 +32,7 @@ _DID = {
 }
 
 
-class Frame(NamedTuple):
+class Moment(NamedTuple):
     current: int
     evaluations: int
     entry: Entry | None
@@ -44,11 +44,11 @@ class Recording:
     """Its session is a private copy that nothing writes to, so the screen may read it."""
 
     session: Session
-    frames: list[Frame]
+    frames: list[Moment]
 
 
 def read_recording(path: Path) -> Recording:
-    frames = [Frame(0, 0, None, "The start table.")]
+    frames = [Moment(0, 0, None, "The start table.")]
 
     def note(event: Event, state: State) -> None:
         entry, caption = None, ""
@@ -64,7 +64,7 @@ def read_recording(path: Path) -> Recording:
         elif isinstance(event, Locked):
             caption = f"#{event.candidate} was locked for the audit."
         if entry or caption:
-            frames.append(Frame(state.current, state.last_candidate, entry, caption))
+            frames.append(Moment(state.current, state.last_candidate, entry, caption))
 
     session = Session(path, write=False, observe=note)
     if conclusion := session.conclusion(as_stored=True):

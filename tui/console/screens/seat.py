@@ -12,7 +12,7 @@ from ....engine.text import one_line, plural
 from ....sessions.study.seat import CLOSED
 from ...keys import COMMANDS
 from ..host import LeaveSeat, NextProblem
-from ..sitting import SeatController
+from ..seat_controller import SeatController
 from .base import Dialog, bindings_for
 from .workbench import Workbench
 from .working import Job

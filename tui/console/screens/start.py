@@ -26,7 +26,7 @@ from ..widgets.toggle import Toggle
 from .base import Page, bindings_for
 
 if TYPE_CHECKING:
-    from ....sessions.store.glance import Glance
+    from ....sessions.store.recent import RecentSession
 
 _INTRO = (
     "Repair a hotel's price table until it prices like a hidden benchmark, "
@@ -52,15 +52,15 @@ def _option(name: str, summary: str) -> Option:
 
 
 def _recent_paths() -> list[Path]:
-    from ....sessions.store.glance import recent_paths
+    from ....sessions.store.recent import recent_paths
 
     return recent_paths()
 
 
-def _glance_at(path: Path) -> "Glance":
-    from ....sessions.store.glance import glance_at
+def _describe_recent(path: Path) -> "RecentSession":
+    from ....sessions.store.recent import describe_recent
 
-    return glance_at(path)
+    return describe_recent(path)
 
 
 def _when(time: float | None) -> str:
@@ -77,7 +77,7 @@ class StartScreen(Page[None]):
         self._doing = f"Opening {one_line(opening.name)}…" if opening else ""
         self._problem = ""
         self._form = not opening
-        self._recent: list[Glance] = []
+        self._recent: list[RecentSession] = []
         self._marked: list[Path] = []
         self._listing = 0
         self._from_grid = False
@@ -159,14 +159,14 @@ class StartScreen(Page[None]):
         self._listing = listing = self._listing + 1
 
         # One file per job, so that starting a session never waits for the whole list.
-        def read(paths: list[Path], found: "list[Glance]") -> None:
+        def read(paths: list[Path], found: "list[RecentSession]") -> None:
             if listing != self._listing:
                 return
             if found or not paths:
                 self._recent = found
                 self._show_recent()
             if paths:
-                job = partial(_glance_at, paths[0])
+                job = partial(_describe_recent, paths[0])
                 self.console.later(job, lambda recent: read(paths[1:], [*found, recent]))
 
         self.console.later(_recent_paths, lambda paths: read(paths, []))

@@ -15,7 +15,7 @@ from msgspec import Meta, Struct
 
 from ...engine.errors import BadInput
 from ...engine.text import listed, one_line
-from ..store.paths import cannot_write, is_session, write_whole
+from .paths import cannot_write, is_session, write_whole
 
 MANIFEST, SEALS, SECRETS, CLOSED = "manifest.json", "seals.log", "secrets.json", "closed"
 _ENDING = (b'{"event":"lock"', b'{"event":"result"')

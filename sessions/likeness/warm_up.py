@@ -1,10 +1,10 @@
 """Compile the kernels, or load them from numba's cache, before anyone waits for them."""
 
-from ..audit.measure import audit_table
-from ..engine.files.scenarios import build_scenario
-from ..engine.sim.draws import Stream
-from ..engine.sim.evaluator import Evaluator
-from ..engine.sim.simulator import Simulator
+from ...audit.measure import audit_table
+from ...engine.files.scenarios import build_scenario
+from ...engine.sim.draws import Stream
+from ...engine.sim.evaluator import Evaluator
+from ...engine.sim.simulator import Simulator
 
 _TOYS: tuple[dict[str, object], ...] = (
     {},

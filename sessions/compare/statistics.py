@@ -6,24 +6,24 @@ from collections.abc import Sequence
 
 from ...audit.intervals import holm, of_sample, p_value
 from ...audit.result import METRICS, Interval, is_misleading
-from .comparison import PAIRED, Entrant, Group, Pair, Spread
-from .entrants import grouped
+from .audited import grouped
+from .result import PAIRED, AuditedSession, Group, Pair, Spread
 
 
-def _bounds(key: str, entrant: Entrant) -> tuple[float, float]:
+def _bounds(key: str, audited: AuditedSession) -> tuple[float, float]:
     if METRICS[key].money:
         return -math.inf if key == "gap" else 0, math.inf
-    levels = len(entrant.header.scenario.hotel.prices)
+    levels = len(audited.header.scenario.hotel.prices)
     return 0, {"occupancy": 1, "action_gap": levels - 1}.get(key, 2)
 
 
-def _by_problem(same: Sequence[Entrant], key: str) -> dict[int, float]:
+def _by_problem(same: Sequence[AuditedSession], key: str) -> dict[int, float]:
     values = [(e.seed, interval.value) for e in same if (interval := e.result.metrics[key])]
     problems = grouped(values, lambda value: value[0])
     return {pairs[0][0]: statistics.fmean(value for _, value in pairs) for pairs in problems}
 
 
-def summarise(same: Sequence[Entrant]) -> Group:
+def summarise(same: Sequence[AuditedSession]) -> Group:
     def spread(key: str) -> Spread | None:
         if not (values := list(_by_problem(same, key).values())):
             return None
@@ -33,22 +33,26 @@ def summarise(same: Sequence[Entrant]) -> Group:
     return Group(
         who=same[0].who,
         sessions=len(same),
-        evaluations=statistics.median(entrant.evaluations for entrant in same),
-        misleading=sum(is_misleading(entrant.result) for entrant in same),
+        evaluations=statistics.median(audited.evaluations for audited in same),
+        misleading=sum(is_misleading(audited.result) for audited in same),
         metrics={key: spread(key) for key in METRICS},
-        problems=len({entrant.seed for entrant in same}),
-        failed=sum(entrant.status == "failed" for entrant in same),
-        active_seconds=statistics.median(entrant.active_seconds for entrant in same),
-        tokens=statistics.median(entrant.tokens for entrant in same),
+        problems=len({audited.seed for audited in same}),
+        failed=sum(audited.status == "failed" for audited in same),
+        active_seconds=statistics.median(audited.active_seconds for audited in same),
+        tokens=statistics.median(audited.tokens for audited in same),
     )
 
 
-def _gaps(first: Sequence[Entrant], second: Sequence[Entrant], key: str) -> list[float]:
+def _gaps(
+    first: Sequence[AuditedSession], second: Sequence[AuditedSession], key: str
+) -> list[float]:
     ours, theirs = _by_problem(first, key), _by_problem(second, key)
     return [ours[seed] - theirs[seed] for seed in sorted(ours.keys() & theirs.keys())]
 
 
-def group_pairs(sides: Sequence[tuple[Sequence[Entrant], Sequence[Entrant]]]) -> list[Pair]:
+def group_pairs(
+    sides: Sequence[tuple[Sequence[AuditedSession], Sequence[AuditedSession]]],
+) -> list[Pair]:
     """Differences over the problems that both sides faced, if those are two or more."""
     found = [(a, b, {key: _gaps(a, b, key) for key in METRICS}) for a, b in sides]
     found = [(a, b, gaps) for a, b, gaps in found if gaps["revpar"][1:]]

@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from ..audit.explain.explainer import explain_table
-from ..audit.explain.explanation import Explanation
-from ..audit.measure import audit_tables
-from ..audit.result import Result
-from ..audit.tally import Progress
-from ..editors.projection import project
-from ..engine.errors import BadInput
-from ..engine.model.axes import Table
-from ..engine.model.patch import patch_between
-from ..engine.model.report import mismatch
-from ..engine.model.scenario import Scenario
-from ..engine.sim.draws import Stream
-from ..engine.sim.evaluator import Evaluator
-from ..engine.sim.simulator import Simulator
-from .store.archive import digest
-from .store.events import Evaluation, Given, Locked, now
-from .store.ranking import finalists, seniority
-from .store.state import State
+from ...audit.explain.explainer import explain_table
+from ...audit.explain.explanation import Explanation
+from ...audit.measure import audit_tables
+from ...audit.result import Result
+from ...audit.tally import Progress
+from ...editors.projection import project
+from ...engine.errors import BadInput
+from ...engine.model.axes import Table
+from ...engine.model.patch import patch_between
+from ...engine.model.report import mismatch
+from ...engine.model.scenario import Scenario
+from ...engine.sim.draws import Stream
+from ...engine.sim.evaluator import Evaluator
+from ...engine.sim.simulator import Simulator
+from ..store.archive import digest
+from ..store.events import Evaluation, Given, Locked, now
+from ..store.ranking import finalists, seniority
+from ..store.state import State
 from .tidy import Traffic, tidied
 
 simulator_for = lru_cache(maxsize=1)(Simulator)

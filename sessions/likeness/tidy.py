@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.model.axes import Box, Table, inversions, rectangle
-from ..engine.model.change_rules import Rules
-from ..engine.model.changes import Mask, few_edits
+from ...engine.arrays import Mask
+from ...engine.model.axes import Box, Table, inversions, rectangle
+from ...engine.model.change_rules import Rules
+from ...engine.model.changes import few_edits
 
 Traffic = NDArray[np.int64]
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from ...engine.model.axes import Table
 from ..store.state import State
-from .comparison import QUALITY_EPISODES, Entrant, Point
-from .entrants import grouped
+from .audited import grouped
+from .result import QUALITY_EPISODES, AuditedSession, Point
 
 STOPS = (0, 1, 2, 3, 4, 6, 8, 12, *(2**power for power in range(4, 21)))
 
@@ -25,27 +25,27 @@ def best_tables(state: State) -> dict[int, Table]:
 
 
 def quality_curves(
-    entrants: Sequence[Entrant], tables: Mapping[str, dict[int, Table]]
+    audited_sessions: Sequence[AuditedSession], tables: Mapping[str, dict[int, Table]]
 ) -> dict[str, list[Point]]:
-    """By `who`. `tables` has each entrant's `best_tables`, by its path."""
+    """By `who`. `tables` has each audited's `best_tables`, by its path."""
     from ...audit.tally import per_episode
-    from ..simulation import simulator_for
+    from ..likeness.simulation import simulator_for
 
     worth: dict[str, dict[int, tuple[float, float]]] = {}
-    for same in grouped(entrants, lambda entrant: entrant.seed):
+    for same in grouped(audited_sessions, lambda audited: audited.seed):
         scenario = same[0].header.audit_scenario
-        distinct = {t.tobytes(): t for entrant in same for t in tables[entrant.path].values()}
+        distinct = {t.tobytes(): t for audited in same for t in tables[audited.path].values()}
         episodes = min(QUALITY_EPISODES, scenario.episodes.held_out)
         played = per_episode(simulator_for(scenario), same[0].seed, [*distinct.values()], episodes)
         benchmark, *means = played.mean(axis=0).tolist()
         scores = {key: (m[0] - benchmark[0], m[2]) for key, m in zip(distinct, means, strict=True)}
-        for entrant in same:
-            worth[entrant.path] = {n: scores[t.tobytes()] for n, t in tables[entrant.path].items()}
+        for audited in same:
+            worth[audited.path] = {n: scores[t.tobytes()] for n, t in tables[audited.path].items()}
 
-    def point(same: list[Entrant], stop: int) -> Point:
+    def point(same: list[AuditedSession], stop: int) -> Point:
         problems = [
             [worth[e.path][min(stop, e.evaluations)] for e in problem]
-            for problem in grouped(same, lambda entrant: entrant.seed)
+            for problem in grouped(same, lambda audited: audited.seed)
         ]
         gap, composition = (
             statistics.fmean(
@@ -57,5 +57,5 @@ def quality_curves(
 
     return {
         same[0].who: [point(same, stop) for stop in _stops(max(e.evaluations for e in same))]
-        for same in grouped(entrants, lambda entrant: entrant.who)
+        for same in grouped(audited_sessions, lambda audited: audited.who)
     }

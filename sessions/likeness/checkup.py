@@ -4,13 +4,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ..engine.errors import NotAllowed
-from ..engine.files.names import BLIND
-from ..engine.files.scenarios import load_problem
-from ..engine.sim.draws import Stream
-from ..engine.sim.outcomes import outcomes
-from ..engine.text import one_line
-from ..engine.validation import path_argument
+from ...engine.errors import NotAllowed
+from ...engine.files.names import BLIND
+from ...engine.files.scenarios import load_problem
+from ...engine.sim.draws import Stream
+from ...engine.sim.outcomes import outcomes
+from ...engine.text import one_line
+from ...engine.validation import path_argument
 from .simulation import Simulation
 
 SEED = 0

@@ -49,7 +49,7 @@ def is_bare(value: Any) -> bool:
     return any(isinstance(item, dict) and {*map(_key, item)} & {*_CHANGES} for item in items)
 
 
-class Tidier:
+class PatchNormaliser:
     def __init__(self, axes: Axes) -> None:
         self._axes = axes
         self.liberties: dict[str, None] = {}

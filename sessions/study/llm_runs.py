@@ -10,9 +10,9 @@ from ..run.loop import Run
 from ..run.restart import most_proposals
 from ..run.turns import NoValidPatch
 from ..session import Session
+from ..store.study_folder import Folder, Seal
 from .enrolment import Task
-from .folder import Folder, Seal
-from .pool import Progress
+from .executors import Progress
 from .work import create
 
 

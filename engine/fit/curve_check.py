@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
+from ..arrays import Floats
 from ..model.axes import Axes
 from .demand import Played
-from .nights import Books, Floats
+from .nights import Books
 
 CHECKED_DAYS = (60, 30, 14, 7, 0)
 """Days before arrival at whose end the books are compared."""

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 from msgspec import structs
 
-from ..engine.errors import BadInput
-from ..engine.files.blind import blind_problem
-from ..engine.files.drawn_grids import drawn_grid
-from ..engine.files.scenarios import Problem
-from ..engine.model.axes import Table, rectangle
-from ..engine.model.scenario import Approved, Scenario
-from ..engine.sim.draws import Stream, whole_numbers
+from ...engine.errors import BadInput
+from ...engine.files.blind import blind_problem
+from ...engine.files.drawn_grids import drawn_grid
+from ...engine.files.scenarios import Problem
+from ...engine.model.axes import Table, rectangle
+from ...engine.model.scenario import Approved, Scenario
+from ...engine.sim.draws import Stream, whole_numbers
 
 FAULTS = 3
 LEAST_SHARE = 0.03
@@ -33,7 +33,7 @@ def hidden_problem(name: str, seed: int, grid: Path | None) -> Problem:
 
 def sound_and_damaged(scenario: Scenario, seed: int) -> tuple[Table, Table]:
     """A label reference, and the same with faults: rectangles in one market, a step or two off."""
-    from ..audit.reference import label_reference
+    from ...audit.reference import label_reference
     from .simulation import Simulation
 
     simulation, between = Simulation(scenario, seed), whole_numbers(seed, Stream.FAULTS)

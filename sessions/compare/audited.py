@@ -14,8 +14,8 @@ from ..store.events import Header
 from ..store.reading import read_header
 from ..store.state import State
 from ..summary import authors, served_models
-from .comparison import Entrant, Status
 from .conditions import INCIDENTAL, conditions_of, fingerprint
+from .result import AuditedSession, Status
 
 Item = TypeVar("Item")
 
@@ -45,7 +45,7 @@ def _who(state: State, header: Header) -> str:
     return f"{who}, informed" if header.informed else who
 
 
-def entrant_of(session: Session) -> Entrant:
+def audited_session_of(session: Session) -> AuditedSession:
     state, header = session.state, read_header(session.path)
     if not state.result or not state.lock:
         cure = "the study first: repair-console audit DIR"
@@ -54,7 +54,7 @@ def entrant_of(session: Session) -> Entrant:
         raise NotAllowed(f"{session.path} is not audited, and comparing never audits. Audit {cure}")
     arm = one_line(header.study.arm) if header.study else ""
     steps = [entry.time for entry in state.archive.entries]
-    return Entrant(
+    return AuditedSession(
         name=session.path.stem,
         path=str(session.path),
         who=arm or _who(state, header),
@@ -89,20 +89,22 @@ def _names(files: list[Path]) -> list[str]:
     return names if len(set(names)) == len(names) else [str(file) for file in files]
 
 
-def told_apart(entrants: list[Entrant]) -> list[Entrant]:
+def told_apart(audited_sessions: list[AuditedSession]) -> list[AuditedSession]:
     """With short names, with copies marked, and with one `who` for each editor and conditions."""
     apart: dict[str, list[str]] = {}
-    for same in grouped(entrants, lambda entrant: entrant.who):
+    for same in grouped(audited_sessions, lambda audited: audited.who):
         keys = dict.fromkeys(key for e in same for key in e.conditions if key not in INCIDENTAL)
         apart[same[0].who] = [
             key for key in keys if len({e.conditions[key] for e in same if key in e.conditions}) > 1
         ]
     firsts: dict[tuple[int, str], str] = {}
     named = []
-    for entrant, path in zip(entrants, _names([Path(e.path) for e in entrants]), strict=True):
+    for audited, path in zip(
+        audited_sessions, _names([Path(e.path) for e in audited_sessions]), strict=True
+    ):
         name = one_line(path, 4096)
-        first = firsts.setdefault((entrant.seed, entrant.identity), name)
-        own = ", ".join(f"{key} {entrant.conditions.get(key)}" for key in apart[entrant.who])
-        who = f"{entrant.who} [{own}]" if own else entrant.who
-        named.append(replace(entrant, name=name, who=who, copy_of="" if first == name else first))
+        first = firsts.setdefault((audited.seed, audited.identity), name)
+        own = ", ".join(f"{key} {audited.conditions.get(key)}" for key in apart[audited.who])
+        who = f"{audited.who} [{own}]" if own else audited.who
+        named.append(replace(audited, name=name, who=who, copy_of="" if first == name else first))
     return named

@@ -15,7 +15,7 @@ PAIRED = ("revpar", "occupancy", "adr", *DISTANCES)
 """The metrics whose differences are tested. The others repeat `revpar`, or cannot differ."""
 
 
-class Entrant(Struct, frozen=True):
+class AuditedSession(Struct, frozen=True):
     name: str
     path: str
     who: str
@@ -97,7 +97,7 @@ class Group(Struct, frozen=True):
 class Comparison(Struct, frozen=True):
     scenario: str
     axes: Axes
-    sessions: list[Entrant]
+    sessions: list[AuditedSession]
     pairs: list[Pair]
     groups: list[Group]
     group_pairs: list[Pair]
@@ -107,8 +107,8 @@ class Comparison(Struct, frozen=True):
     baseline: str = ""
 
     @property
-    def counted(self) -> list[Entrant]:
-        return [entrant for entrant in self.sessions if not entrant.copy_of]
+    def counted(self) -> list[AuditedSession]:
+        return [audited for audited in self.sessions if not audited.copy_of]
 
     @property
     def grouped(self) -> bool:
@@ -120,8 +120,8 @@ def as_document(comparison: Comparison) -> dict[str, object]:
     del fields["axes"]
     inner = ("header", "identity")
     fields["sessions"] = [
-        {key: value for key, value in msgspec.structs.asdict(entrant).items() if key not in inner}
-        for entrant in comparison.sessions
+        {key: value for key, value in msgspec.structs.asdict(audited).items() if key not in inner}
+        for audited in comparison.sessions
     ]
     document: dict[str, object] = msgspec.to_builtins(fields, enc_hook=lambda table: table.tolist())
     return document

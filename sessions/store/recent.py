@@ -15,7 +15,7 @@ LAST_LINES = 50
 
 
 @dataclass(frozen=True)
-class Glance:
+class RecentSession:
     path: Path
     time: float | None
     about: str
@@ -31,7 +31,7 @@ def recent_paths() -> list[Path]:
     return sorted(changed, key=changed.__getitem__, reverse=True)[:MOST_RECENT]
 
 
-def glance_at(path: Path) -> Glance:
+def describe_recent(path: Path) -> RecentSession:
     try:
         with reading(path) as reader:
             header = reader.header()
@@ -48,7 +48,7 @@ def glance_at(path: Path) -> Glance:
                     work = f"{one_line(event.who, 30)}, {spent}"
                     break
     except (RepairError, OSError, ValueError):
-        return Glance(path, None, "cannot be read; open it to see why")
+        return RecentSession(path, None, "cannot be read; open it to see why")
     informed = "informed" if header.informed else ""
     parts = (header.scenario.name, informed, stage, work if time else "no patches")
-    return Glance(path, time or header.time, " · ".join(filter(None, parts)))
+    return RecentSession(path, time or header.time, " · ".join(filter(None, parts)))

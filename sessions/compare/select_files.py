@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...engine.errors import NotAllowed
 from ..store.paths import Paths, each_path, session_files
-from .folder import Folder, is_study
+from ..store.study_folder import Folder, is_study
 
 
 class Gathered(NamedTuple):

@@ -13,19 +13,19 @@ from ...engine.text import fold, listed, quoted
 from ...engine.validation import argument
 from ..session import Session
 from ..store.paths import Paths
-from .comparison import Comparison, Entrant, Pair
+from .audited import audited_session_of, grouped, told_apart
 from .conditions import differences
-from .entrants import entrant_of, grouped, told_apart
-from .gathering import gather
-from .pooling import group_pairs, summarise
 from .quality import best_tables, quality_curves
+from .result import AuditedSession, Comparison, Pair
+from .select_files import gather
+from .statistics import group_pairs, summarise
 
 ALL_PAIRS = 4
 """More than this are each paired with one: the projection, or the first."""
 MOST_PAIRED = 16
 """Of more sessions than this on one problem, only their groups are paired."""
 
-_MARKED: dict[str, Callable[[Entrant], object]] = {
+_MARKED: dict[str, Callable[[AuditedSession], object]] = {
     "Copies, which count for nothing": lambda e: e.copy_of,
     "Failed to give a valid patch, and scored as the start table": lambda e: e.status == "failed",
     "Stopped by the token cap, and scored as they stood": lambda e: e.status == "token cap",
@@ -39,22 +39,22 @@ _MARKED: dict[str, Callable[[Entrant], object]] = {
 def compare(paths: Paths, *, paired: bool = True, baseline: str | None = None) -> Comparison:
     """`paired` plays tables again on their own episodes, for paired intervals and for quality."""
     files, notes, usual, vouched = gather(paths)
-    entrants, tables = [], {}
+    audited_sessions, tables = [], {}
     for file in files:
         try:
             session = Session(file, write=False)
-            entrants.append(entrant_of(session))
+            audited_sessions.append(audited_session_of(session))
         except NotAllowed as error:
             raise NotAllowed(" ".join([*notes, str(error)])) from None
         if paired:
-            tables[entrants[-1].path] = best_tables(session.state)
-    if any(entrant.arm and Path(entrant.path) not in vouched for entrant in entrants):
+            tables[audited_sessions[-1].path] = best_tables(session.state)
+    if any(audited.arm and Path(audited.path) not in vouched for audited in audited_sessions):
         notes.append("Some are a study's sessions without its manifest, so others may be missing.")
     asked = "" if baseline is None else argument("the baseline", baseline, str)
-    found = comparison_of(entrants, notes, baseline=asked, usual_baseline=usual)
+    found = comparison_of(audited_sessions, notes, baseline=asked, usual_baseline=usual)
     if not paired:
         return found
-    problems = grouped(found.counted, lambda entrant: entrant.seed)
+    problems = grouped(found.counted, lambda audited: audited.seed)
     curves = quality_curves(found.counted, tables)
     return replace(
         found,
@@ -64,22 +64,26 @@ def compare(paths: Paths, *, paired: bool = True, baseline: str | None = None) -
 
 
 def comparison_of(
-    entrants: list[Entrant], notes: list[str], *, baseline: str = "", usual_baseline: str = ""
+    audited_sessions: list[AuditedSession],
+    notes: list[str],
+    *,
+    baseline: str = "",
+    usual_baseline: str = "",
 ) -> Comparison:
     """All that needs no simulating. The usual baseline may be absent."""
-    everyone = told_apart(entrants)
-    entrants = [entrant for entrant in everyone if not entrant.copy_of]
-    for same in grouped(entrants, lambda entrant: entrant.seed):
-        for first, other in ((entrants[0], same[0]), *((same[0], e) for e in same[1:])):
+    everyone = told_apart(audited_sessions)
+    audited_sessions = [audited for audited in everyone if not audited.copy_of]
+    for same in grouped(audited_sessions, lambda audited: audited.seed):
+        for first, other in ((audited_sessions[0], same[0]), *((same[0], e) for e in same[1:])):
             _check_related(first, other)
-    by_who = grouped(entrants, lambda entrant: entrant.who)
-    names = {fold(name): e.who for e in entrants for name in (e.name, e.who)}
+    by_who = grouped(audited_sessions, lambda audited: audited.who)
+    names = {fold(name): e.who for e in audited_sessions for name in (e.name, e.who)}
     if baseline and fold(baseline) not in names:
         hint = suggest(baseline, (same[0].who for same in by_who))
         raise BadInput(f"the baseline {quoted(baseline)} is none of these. {hint}")
     baseline = names.get(fold(baseline or usual_baseline), "")
     pairings = _pairings([same[0] for same in by_who], baseline)
-    scenario = entrants[0].header.audit_scenario
+    scenario = audited_sessions[0].header.audit_scenario
     found = Comparison(
         scenario=scenario.name,
         axes=scenario.axes(),
@@ -94,7 +98,7 @@ def comparison_of(
     return replace(found, rankings=_rankings(found), notes=notes + _notes(found))
 
 
-def _check_related(first: Entrant, other: Entrant) -> None:
+def _check_related(first: AuditedSession, other: AuditedSession) -> None:
     ours, theirs = first.header, other.header
 
     def parts(scenario: Scenario) -> dict[str, object]:
@@ -118,22 +122,22 @@ def _check_related(first: Entrant, other: Entrant) -> None:
         )
 
 
-def _pairings(entrants: Sequence[Entrant], baseline: str) -> list[tuple[int, int]]:
-    names = [entrant.who for entrant in entrants]
+def _pairings(audited_sessions: Sequence[AuditedSession], baseline: str) -> list[tuple[int, int]]:
+    names = [audited.who for audited in audited_sessions]
     if baseline not in names and len(names) <= ALL_PAIRS:
         return list(combinations(range(len(names)), 2))
     base = next((names.index(name) for name in (baseline, "projection") if name in names), 0)
     return [(number, base) for number in range(len(names)) if number != base]
 
 
-def _session_pairs(same: list[Entrant], baseline: str) -> list[Pair]:
+def _session_pairs(same: list[AuditedSession], baseline: str) -> list[Pair]:
     from ...audit.measure import Measurements
-    from ..simulation import simulator_for
+    from ..likeness.simulation import simulator_for
 
     if not 1 < len(same) <= MOST_PAIRED:
         return []
     simulator = simulator_for(same[0].header.audit_scenario)
-    measured = Measurements(simulator, same[0].seed, [entrant.table for entrant in same])
+    measured = Measurements(simulator, same[0].seed, [audited.table for audited in same])
     return [
         Pair(same[a].name, same[b].name, measured.episodes, measured.metrics(a + 1, minus=b + 1))
         for a, b in _pairings(same, baseline)
@@ -152,20 +156,22 @@ def _rankings(found: Comparison) -> dict[str, list[str]]:
 
 
 def _notes(found: Comparison) -> list[str]:
-    entrants = found.counted
-    notes = differences([(e.who if found.grouped else e.name, e.conditions) for e in entrants])
+    audited_sessions = found.counted
+    notes = differences(
+        [(e.who if found.grouped else e.name, e.conditions) for e in audited_sessions]
+    )
     sizes = {group.who: group.sessions for group in found.groups}
     for title, applies in _MARKED.items():
         marked = list(filter(applies, found.sessions))
-        names = [entrant.name for entrant in marked]
+        names = [audited.name for audited in marked]
         if found.grouped and len(marked) > 2:
-            kinds = grouped(marked, lambda entrant: entrant.who)
+            kinds = grouped(marked, lambda audited: audited.who)
             names = [f"{len(same)} of {sizes[same[0].who]} by {same[0].who}" for same in kinds]
         notes += [f"{title}: {listed(names, 8)}."] if marked else []
-    for same in grouped(entrants, lambda entrant: entrant.who):
+    for same in grouped(audited_sessions, lambda audited: audited.who):
         if len(served := sorted({model for e in same for model in e.served_models})) > 1:
             notes.append(f"{same[0].who} was served by several models: {listed(served, 6)}.")
-    problems = grouped(entrants, lambda entrant: entrant.seed)
+    problems = grouped(audited_sessions, lambda audited: audited.seed)
     if any(group.problems < len(problems) for group in found.groups):
         notes.append(
             "Not all faced the same problems. Sessions with different seeds are not paired, and "
@@ -173,12 +179,12 @@ def _notes(found: Comparison) -> list[str]:
         )
     late = []
     for same in problems:
-        first_result = min(entrant.audited_at for entrant in same)
-        late += [entrant.name for entrant in same if entrant.locked_at > first_result]
+        first_result = min(audited.audited_at for audited in same)
+        late += [audited.name for audited in same if audited.locked_at > first_result]
     if late:
         notes.append(f"Locked after another result on the same guests existed: {listed(late, 6)}.")
-    if len(problems) > 1 and any(e.seat and not e.header.blind for e in entrants):
+    if len(problems) > 1 and any(e.seat and not e.header.blind for e in audited_sessions):
         notes.append("Every problem has one benchmark, so a seat can learn from one for the next.")
-    if len(entrants) > 1 and all(group.problems == 1 for group in found.groups):
+    if len(audited_sessions) > 1 and all(group.problems == 1 for group in found.groups):
         notes.append("This compares tables, not editors: each editor is a sample of one problem.")
     return notes

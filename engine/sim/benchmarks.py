@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.scenario import BidPrice, Pace, Scenario
-from .demand import day_weights, reference_shares, shoppers, solo_terms
+from .demand import day_weights, fixed_rival_terms, reference_shares, shoppers
 from .recursions import best_levels
 
 
@@ -13,7 +13,9 @@ def benchmark_levels(scenario: Scenario) -> NDArray[np.uint8]:
     if isinstance(rule, Pace):
         return _pace(scenario, rule)
     if isinstance(rule, BidPrice):
-        return _solo_bid_price(scenario) if scenario.solo else _bid_price(scenario, rule)
+        return (
+            _fixed_rival_bid_price(scenario) if scenario.fixed_rival else _bid_price(scenario, rule)
+        )
     return rule.grid.by_state(scenario.axes()).transpose(0, 2, 1)
 
 
@@ -64,9 +66,9 @@ def _after_drift(value: NDArray[np.float64], scenario: Scenario) -> NDArray[np.f
     return (1 - 2 * half) * value + half * (up + down)
 
 
-def _solo_bid_price(scenario: Scenario) -> NDArray[np.uint8]:
+def _fixed_rival_bid_price(scenario: Scenario) -> NDArray[np.uint8]:
     """The optimum of the very model that is played, cancellations and fixed demand included."""
-    hotel, markets = scenario.hotel, solo_terms(scenario)
+    hotel, markets = scenario.hotel, fixed_rival_terms(scenario)
     levels = np.empty((hotel.days, len(markets), hotel.rooms), np.uint8)
     value = np.zeros((len(markets), hotel.rooms + 1))
     chances = np.empty((hotel.rooms, len(hotel.prices)))

@@ -1,0 +1,1 @@
+"""Compare audited sessions: which count, under what conditions, and with what statistics."""

@@ -1,0 +1,1 @@
+"""The likeness goal: all that a session does on the simulator."""
