@@ -1,6 +1,5 @@
 """The `study` command."""
 
-import shlex
 from argparse import Namespace
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from rich.text import Text
 from ...editors.llm.settings import LlmSettings
 from ...engine import limits
 from ...engine.errors import BadInput
+from ...engine.shell import shell_words
 from ...engine.text import listed, plain, plural
 from ...sessions.compare.result import Comparison, as_document
 from ...sessions.export.comparison_tables import ranking_lines, study_table
@@ -66,7 +66,7 @@ def _print_notes(notes: list[str]) -> None:
 
 
 def _print_waiting(standing: Standing, problems: int, folder: Path) -> None:
-    where = shlex.quote(str(folder))
+    where = shell_words(folder)
     say(f"{plural(standing.sessions, 'session')} in {folder}. Nothing is audited yet.")
     _print_notes(standing.notes)
     seats = [f"{seat} {count}" for seat, count in standing.seats.items()]
