@@ -7,12 +7,12 @@ from markupsafe import Markup
 from ...audit.result import METRICS, Interval, known
 from ...audit.words import benchmark_revpar, number, range_text, value_text
 from ...engine.model.axes import Axes
+from ..report.palette import MONEY_COLOURS, hex_code, ink_on, level_colour
 from ..session import Session
 from ..summary import NOT_AUDITED, change_lines, session_notes
 from . import why as words
 from .figures import search_panel, svg
 from .html import render
-from .palette import MONEY_COLOURS, hex_code, ink_on, level_colour
 from .rate_grid import RateGrid
 from .tables import TextTable, metrics_table
 from .why import Why

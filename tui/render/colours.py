@@ -4,7 +4,7 @@ from functools import cache
 
 from rich.style import Style
 
-from ...sessions.export.palette import blend, hex_code, ink_on, level_colour
+from ...sessions.report.palette import blend, hex_code, ink_on, level_colour
 
 
 @cache

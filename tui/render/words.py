@@ -16,6 +16,8 @@ _TONES = {Tone.GOOD: "green", Tone.MIXED: "yellow", Tone.BAD: "red"}
 
 
 def finding_line(badge: str, tone: Tone, text: str) -> Text:
+    if not badge:
+        return Text(text, "bold")
     return Text.assemble((f" {badge.upper()} ", f"bold reverse {_TONES[tone]}"), " ", text)
 
 

@@ -14,7 +14,7 @@ from textual.message import Message
 from textual.strip import Strip
 
 from ....engine.model.axes import Axes, Box, inversions
-from ....sessions.export.palette import blend, hex_code, ink_on, level_colour
+from ....sessions.report.palette import blend, hex_code, ink_on, level_colour
 from ...render.heat import day_rows, legend, occupancy_column, ticks
 from ..snapshot import Picture
 from .lines import Lines

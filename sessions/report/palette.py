@@ -1,4 +1,4 @@
-"""The colour of a price. It runs dark to light, so it reads without colour vision too."""
+"""The colours of prices and of money. Prices run from dark to light, so they read in grey too."""
 
 from functools import cache
 from typing import TypeAlias
@@ -15,7 +15,7 @@ MONEY_COLOURS = (
     (150, 196, 232),
     (86, 156, 214),
 )
-"""From the largest losses to the largest wins."""
+"""The seven shades of money, from the largest losses to the largest wins."""
 _DARK, _LIGHT = (16, 20, 24), (255, 255, 255)
 
 
@@ -36,5 +36,6 @@ def level_colour(level: int, levels: int) -> Colour:
 
 
 def ink_on(colour: Colour) -> Colour:
+    """Dark or light text, whichever is easier to read on `colour`."""
     red, green, blue = colour
     return _DARK if 0.3 * red + 0.59 * green + 0.11 * blue > 120 else _LIGHT
