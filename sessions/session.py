@@ -156,7 +156,8 @@ class Session:
             if origin == "both" and self.state.pending is None:
                 origin = "person"  # the proposal that it began as is no longer waiting
             parent = self.state.position.hand_parent(editing=origin == "both")
-            read = read_patch(patch, self.state.archive.table(parent), self.axes)
+            table = self.state.archive.table(parent)
+            read = read_patch(patch, table, self.axes, self.state.rules.max_edits)
             before = self.state.archive.candidates[parent].mismatch
             entry = self.evaluate(
                 Proposal(read, parent), who, origin, accept=lambda after: always or after < before

@@ -72,6 +72,7 @@ def make_header(setup: Setup) -> Header:
             originals=originals_for_copy(path, other),
             study=None,
             shuffled=False,
+            minutes=None,
         )
     seed = seed_for(setup.seed)
     grid = None if setup.start is None else path_argument("the start grid", setup.start)

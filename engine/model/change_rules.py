@@ -26,6 +26,8 @@ class Rules:
     """Levels from the start table."""
     kept: Mask
     """The cells that must stay as they are in the start table."""
+    max_edits: int | None = None
+    """The most edits that one patch may be written with. `read_patch` enforces it."""
 
     def keeping(self, box: Box, keep: bool = True) -> Self:
         kept = self.kept.copy()
@@ -95,5 +97,6 @@ class Rules:
             self.max_changes and f"at most {plural(self.max_changes, 'change')} (rectangles)",
             self.max_shift and f"at most {plural(self.max_shift, 'step')} from the start table",
             places and f"keep {places}",
+            self.max_edits and f"at most {plural(self.max_edits, 'edit')} in a patch",
         )
-        return f"Rules: {'; '.join(part for part in parts if part)}." if self.binding else ""
+        return f"Rules: {'; '.join(part for part in parts if part)}." if any(parts) else ""

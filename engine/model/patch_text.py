@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from itertools import groupby
 
 import msgspec
 import numpy as np
@@ -33,19 +34,31 @@ _FORM = (
 _ALREADY = "the patch changes nothing: those cells already have that price."
 
 
-def read_patch(text: str | Patch | Mapping[str, object], table: Table, axes: Axes) -> Patch:
+def read_patch(
+    text: str | Patch | Mapping[str, object], table: Table, axes: Axes, max_edits: int | None = None
+) -> Patch:
     """A JSON or typed patch. `table` is needed to turn prices and rows into shifts.
 
     A patch built in Python is checked as JSON is, since its constructor checks no types.
+    `max_edits` counts edits as they are written, since one price can become many shifts.
     """
     if not isinstance(text, str):
         text = _as_json(text)
     if len(text.encode(errors="replace")) > limits.INPUT_BYTES:
         raise PatchError("the patch is larger than the limit of 1 MB.")
     text = text.strip().strip("`").removeprefix("json").strip()  # agents fence their JSON
-    patch = (read_json if text.startswith(("{", "[")) else _read_typed)(text, table, axes)
+    patch = (read_json if text.startswith(("{", "[")) else _read_typed)(
+        text, table, axes, max_edits
+    )
     check_patch(patch, axes)
     return patch
+
+
+def _check_edit_count(count: int, max_edits: int | None, advice: str = "") -> None:
+    if max_edits and count > max_edits:
+        raise PatchError(
+            f"the patch has {count:,} edits, and max_edits allows {max_edits:,} in a patch.{advice}"
+        )
 
 
 def _as_json(patch: object) -> str:
@@ -77,6 +90,11 @@ class _WrittenEdit(msgspec.Struct, forbid_unknown_fields=True):
     levels: tuple[int, ...] | None = None
     """One for each time band of the rectangle."""
 
+    @property
+    def rectangles(self) -> int:
+        """How many edits this is worth. A row counts as the prices that a person would type."""
+        return len(list(groupby(self.levels))) if self.levels else 1
+
     def shifting(self, shift: int) -> Edit:
         return Edit(time=self.time, occupancy=self.occupancy, market=self.market, shift=shift)
 
@@ -86,7 +104,7 @@ class _Written(msgspec.Struct, forbid_unknown_fields=True):
     rationale: str = ""
 
 
-def read_json(text: str, table: Table, axes: Axes) -> Patch:
+def read_json(text: str, table: Table, axes: Axes, max_edits: int | None = None) -> Patch:
     """A patch that sets prices or rows comes back as the shifts that do the same."""
     try:
         written = msgspec.json.decode(text.encode(errors="replace"), type=_Written)
@@ -101,6 +119,9 @@ def read_json(text: str, table: Table, axes: Axes) -> Patch:
         if (given := 3 - (edit.shift, edit.price, edit.levels).count(None)) != 1:
             fault = "give only one of shift, price and levels" if given else "shift is missing"
             raise PatchError(f"edit {number}: {fault}. {_FORM}")
+    count = sum(edit.rectangles for edit in written.edits)
+    rows = " Each run of equal levels in a row counts as one." if count > len(written.edits) else ""
+    _check_edit_count(count, max_edits, rows)
     shifts = tuple(edit.shifting(edit.shift) for edit in written.edits if edit.shift is not None)
     if len(shifts) < len(written.edits):
         shifts = _as_shifts(written.edits, table, axes)
@@ -142,10 +163,11 @@ def example(axes: Axes) -> str:
     return f"{spans_text(axes.regions[-1].spans, axes)} +1".strip()
 
 
-def _read_typed(text: str, table: Table, axes: Axes) -> Patch:
+def _read_typed(text: str, table: Table, axes: Axes, max_edits: int | None) -> Patch:
     parts = [part for line in re.split(r"[;\r\n]", text) if (part := fold(line))]
     if not parts:
         raise PatchError(f"the patch is empty. Try: {example(axes)}")
+    _check_edit_count(len(parts), max_edits)
     edits: list[Edit] = []
     cells, applied = table.tobytes(), 0
     for number, part in enumerate(parts, 1):

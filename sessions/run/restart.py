@@ -151,4 +151,6 @@ class Restart:
         """A price in a typed patch is reached from the table that the patch is for."""
         if isinstance(patch, Patch) and self._trusted:
             return patch
-        return read_patch(patch or "", self.session.state.archive.table(parent), self.session.axes)
+        state = self.session.state
+        table = state.archive.table(parent)
+        return read_patch(patch or "", table, state.axes, state.rules.max_edits)

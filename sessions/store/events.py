@@ -19,6 +19,7 @@ Origin: TypeAlias = Literal["person", "editor", "both", "agent"]
 Action: TypeAlias = Literal["accept", "reject", "jump", "undo", "redo"]
 Visits: TypeAlias = list[Annotated[int, Meta(ge=0, lt=2**31)]]
 Budget: TypeAlias = Annotated[int, Meta(ge=1, le=limits.BUDGET)]
+Minutes: TypeAlias = Annotated[float, Meta(gt=0, le=100_000)]
 
 FINALISTS = 5
 
@@ -93,6 +94,10 @@ class Header(Line, frozen=True, tag="session"):
     """Those of the audit's metrics, where editors see others."""
     shuffled: bool = False
     """Its operator's reports are shuffled."""
+    max_edits: Annotated[int, Meta(ge=1, le=limits.CELLS)] | None = None
+    """The most edits that one patch may be written with."""
+    minutes: Minutes | None = None
+    """A seat's time for this problem, counted from when the seat first takes it up."""
 
     @property
     def audit_scenario(self) -> Scenario:

@@ -45,6 +45,13 @@ def check_open(state: State) -> None:
 
 
 def check_can_evaluate(state: State) -> None:
+    """Refuse an evaluation now. Saved lines are not held to the clock, which may have been set."""
+    _check_budget(state)
+    if state.seconds_left() == 0:
+        raise NotAllowed("the time for this problem is up. Go on to the next problem.")
+
+
+def _check_budget(state: State) -> None:
     check_open(state)
     if state.budget_left == 0:
         then = "Go on to the next problem" if state.conditions.seat else "Audit it next"
@@ -91,7 +98,7 @@ def check_event(state: State, event: Event) -> None:
     if state.conditions.seat and isinstance(event, Turn | TrafficShown):
         raise NotAllowed("a seat plays by hand, and under its study's conditions.")
     if isinstance(event, Proposed):
-        check_can_evaluate(state)
+        _check_budget(state)
         if event.candidate != state.last_candidate + 1:
             raise BadInput(f"candidate {state.last_candidate + 1} should come next.")
         check_parent(state, event.parent)

@@ -29,6 +29,7 @@ from .events import (
     Seated,
     TrafficShown,
     Turn,
+    now,
 )
 from .formats import began_with_grid
 from .position import Position
@@ -53,6 +54,8 @@ class Conditions(Struct, frozen=True, kw_only=True):
     finalists: int
     seat: str
     """Its name, if the session is a study's problem for a person or an outside agent."""
+    minutes: float | None
+    """The seat's time limit for this problem."""
 
     @classmethod
     def of(cls, header: Header) -> "Conditions":
@@ -69,6 +72,7 @@ class Conditions(Struct, frozen=True, kw_only=True):
             layout=header.layout,
             finalists=header.finalists,
             seat=header.study.seat if header.study else "",
+            minutes=header.minutes,
         )
 
 
@@ -121,6 +125,7 @@ class State:
             max_changes=header.max_changes,
             max_shift=header.max_shift,
             kept=np.zeros(axes.shape, np.bool_),
+            max_edits=header.max_edits,
         )
         for box in header.keep:
             self.rules = self.rules.keeping(box)
@@ -136,6 +141,8 @@ class State:
         self.ended: Ended | None = None
         self.deciders: dict[str, None] = {}
         self.handed_in = False
+        self.deadline: float | None = None
+        """When the seat's time ends, in seconds since 1970. None until its clock has started."""
         self.lock: Locked | None = None
         self.result: Result | None = None
         self._given = 0
@@ -166,6 +173,12 @@ class State:
         budget = self.conditions.budget
         return None if budget is None else budget - self.evaluations
 
+    def seconds_left(self) -> float | None:
+        """Return the time that the seat still has for this problem, or None without a limit."""
+        if (minutes := self.conditions.minutes) is None:
+            return None
+        return 60 * minutes if self.deadline is None else max(self.deadline - now(), 0.0)
+
     @property
     def current(self) -> int:
         """The current candidate, which after the lock is the locked one."""
@@ -191,6 +204,8 @@ class State:
     def add(self, event: Event) -> None:
         """Fold in an event that has passed `protocol.check_event`."""
         self.usage.add(event, locked=self.lock is not None or self._waits_for_study(event))
+        if self.conditions.minutes and self.deadline is None:
+            self.deadline = event.time + 60 * self.conditions.minutes
         if isinstance(event, Proposed):
             entry = self._entry(event)
             self.archive.entries.append(entry)

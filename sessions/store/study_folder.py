@@ -1,10 +1,10 @@
-"""A study's folder: the manifest of its sessions, their seals, and what must stay secret."""
+"""A trial's folder: the manifest of its sessions, their seals, and what must stay secret."""
 
 import hashlib
 import os
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +18,7 @@ from ...engine.text import listed, one_line
 from .paths import cannot_write, is_session, write_whole
 
 MANIFEST, SEALS, SECRETS, CLOSED = "manifest.json", "seals.log", "secrets.json", "closed"
+ACCEPTED = "accepted.log"
 _ENDING = (b'{"event":"lock"', b'{"event":"result"')
 
 Stored = TypeVar("Stored")
@@ -35,13 +36,32 @@ class Listing(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
 
 
 class Manifest(Struct, forbid_unknown_fields=True):
+    """The public record of a trial. It holds no seed and no token."""
+
     format: Literal[1]
     terms: dict[str, Any]
-    """What all the arms share."""
+    """The conditions that all the arms share."""
     arms: dict[str, dict[str, Any]]
+    """Each arm's own conditions, by the stem of its sessions' files."""
     sessions: list[Listing]
     baseline: str = ""
     notes: list[str] = []
+    primary: list[str] = []
+    """The keys of the metrics that are tested. When it is empty, the default ones are."""
+    briefing: str = ""
+    debrief: str = ""
+    orders: dict[str, list[str]] | None = None
+    """Each seat's problems, in the order in which it plays them.
+
+    It is None in a trial that began before orders were counterbalanced, whose seats all go on
+    playing the problems in the order of `sessions`.
+    """
+
+    def sessions_of(self, seat: str) -> list[Listing]:
+        """Return the seat's sessions, in the order in which it plays them."""
+        own = [entry for entry in self.sessions if entry.seat == seat]
+        place = {problem: n for n, problem in enumerate((self.orders or {}).get(seat, ()))}
+        return sorted(own, key=lambda entry: place.get(entry.problem, len(place)))
 
 
 class Secrets(Struct, forbid_unknown_fields=True):
@@ -50,8 +70,16 @@ class Secrets(Struct, forbid_unknown_fields=True):
     port: int = 0
 
 
+class Acceptance(Struct, frozen=True):
+    """The record that a person accepted a briefing, with the very words that they were shown."""
+
+    seat: str
+    time: float
+    briefing: str
+
+
 class Seal(Struct, frozen=True):
-    """A session's first `lines`, as they were at some stage."""
+    """A digest of a session's first `lines`, by which a later change to them is noticed."""
 
     path: str
     stage: Stage
@@ -73,7 +101,7 @@ def _digest(lines: list[bytes]) -> str:
 
 
 class Findings(NamedTuple):
-    """Paths within the folder."""
+    """The sessions that are not as the manifest and the seals say, by their paths in the folder."""
 
     missing: list[str]
     added: list[str]
@@ -82,7 +110,7 @@ class Findings(NamedTuple):
 
     @property
     def void(self) -> set[str]:
-        """Listed, and no evidence."""
+        """The listed sessions that cannot count as evidence."""
         return {*self.missing, *self.reopened}
 
     @property
@@ -98,7 +126,7 @@ class Findings(NamedTuple):
 
 
 def is_study(folder: Path) -> bool:
-    """Other programs have a manifest.json too."""
+    """Tell a trial's folder from that of another program which also writes a manifest.json."""
     return os.path.isfile(folder / MANIFEST) and (  # noqa: PTH113 (never raises)
         os.path.lexists(folder / SEALS) or any(folder.glob("*-[0-9]*/*.jsonl"))
     )
@@ -145,7 +173,7 @@ class Folder:
         return list(dict.fromkeys(entry.seat for entry in self.manifest.sessions if entry.seat))
 
     def tokens(self) -> dict[str, str]:
-        """Each seat's, made on first use."""
+        """Return each seat's token. A token is made when it is first needed, and then kept."""
         kept = self.secrets()
         if new := [seat for seat in self.seats if seat not in kept.tokens]:
             kept.tokens |= {seat: secrets.token_hex(24) for seat in new}
@@ -154,34 +182,56 @@ class Folder:
 
     @property
     def closed(self) -> bool:
-        """Whether its audit has begun, so that seats may play no more."""
+        """Whether the trial's audit has begun, so that seats may play no more."""
         return os.path.lexists(self.path / CLOSED)
 
     def close(self) -> None:
         write_whole(self.path / CLOSED, b"", overwrite=True)
 
-    def seal(self, *seals: Seal) -> None:
-        """Several programs may do this at once. The first line break ends one that was torn."""
+    def _append(self, log: str, records: Iterable[Struct]) -> None:
+        """Add lines to a log, which several programs may do at once.
+
+        Each line begins with a line break, which ends any line that a kill has left torn.
+        """
         try:
             self.path.mkdir(parents=True, exist_ok=True)
-            with (self.path / SEALS).open("ab", buffering=0) as file:
-                file.write(b"".join(b"\n" + msgspec.json.encode(seal) for seal in seals))
+            with (self.path / log).open("ab", buffering=0) as file:
+                file.write(b"".join(b"\n" + msgspec.json.encode(record) for record in records))
+                if log == ACCEPTED:  # unlike a seal, consent cannot be worked out again
+                    os.fsync(file.fileno())
         except OSError as error:
-            raise cannot_write(self.path / SEALS, error) from None
+            raise cannot_write(self.path / log, error) from None
+
+    def _records(self, log: str, kind: type[Stored]) -> Iterator[Stored]:
+        """Read a log's lines, leaving out those that are torn."""
+        with suppress(FileNotFoundError):
+            for line in (self.path / log).read_bytes().splitlines():
+                with suppress(ValueError, RecursionError):
+                    yield msgspec.json.decode(line, type=kind)
+
+    def record_acceptance(self, acceptance: Acceptance) -> None:
+        self._append(ACCEPTED, [acceptance])
+
+    def has_accepted(self, seat: str, briefing: str) -> bool:
+        accepted = self._records(ACCEPTED, Acceptance)
+        return any((record.seat, record.briefing) == (seat, briefing) for record in accepted)
+
+    def seal(self, *seals: Seal) -> None:
+        self._append(SEALS, seals)
 
     def seals(self) -> dict[str, list[Seal]]:
+        """Return each session's seals, oldest first, by its path in the folder."""
         found = defaultdict(list)
-        with suppress(FileNotFoundError):
-            for line in (self.path / SEALS).read_bytes().splitlines():
-                with suppress(ValueError, RecursionError):
-                    seal = msgspec.json.decode(line, type=Seal)
-                    found[seal.path].append(seal)
+        for seal in self._records(SEALS, Seal):
+            found[seal.path].append(seal)
         return dict(found)
 
     def reached(self, *stages: Stage) -> set[str]:
+        """Return the paths of the sessions that were sealed at any of these stages."""
         return {p for p, seals in self.seals().items() if any(s.stage in stages for s in seals)}
 
     def inspect(self) -> Findings:
+        """Check the folder's sessions against the manifest and the seals."""
         seals, findings = self.seals(), Findings([], [], [], [])
         expected = {entry.path for entry in self.manifest.sessions}
         for path in sorted(expected):
@@ -203,7 +253,7 @@ class Folder:
 
 
 def _was_sealed(lines: list[bytes]) -> bool:
-    """An earlier release's sessions have no place in a study, and had no seals."""
+    """Whether a session ought to have a seal. Those of the first release never had one."""
     return b'"study":{' in lines[0] and lines[-1].startswith(_ENDING[1])
 
 

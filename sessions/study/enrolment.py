@@ -1,4 +1,4 @@
-"""Fit a plan to a folder: list its sessions, and refuse what would mix two studies."""
+"""Fit a plan to a folder: list its sessions, and refuse what would mix two trials."""
 
 import re
 from collections.abc import Mapping
@@ -19,6 +19,7 @@ from ..setup import header_for, make_header, seed_for
 from ..store.events import Header, Place
 from ..store.reading import read_header
 from ..store.study_folder import MANIFEST, Folder, Listing, Manifest
+from .orders import extended_orders
 from .plan import Arm, Plan, slug
 
 EXTENDED = "Problems were added after the study's first results were known."
@@ -27,48 +28,78 @@ _CURE = "Repeat its flags or plan to resume it, or choose another --out."
 
 
 class Task(NamedTuple):
+    """One session of a trial: its place in the folder, its first line, and its arm."""
+
     listing: Listing
     header: Header
     arm: Arm
 
 
 def enrol(plan: Plan, folder: Folder) -> list[Task]:
-    """The plan's sessions. Nothing is written unless they all may join the folder."""
-    if folder.path.exists() and not folder.path.is_dir():
-        raise BadInput(f"{folder.path} is a file, and a study needs a folder.")
+    """List the plan's sessions in the folder's manifest, and return them.
+
+    Nothing is written unless every one of them may join what the folder already holds.
+    """
     known = (folder.path / MANIFEST).exists()
     seeds = _seeds(plan, folder, known)
     tasks = [task for n, seed in enumerate(seeds, 1) for task in _tasks(plan, n, seed)]
     terms = {"flags": plan.from_flags, **problem_terms(tasks[0].header)}
     manifest = folder.manifest if known else _adopted(folder, terms)
-    if key := _differing(manifest.terms, terms):
-        other = "other flags or plan" if key == "flags" else f"another scenario or budget ({key})"
-        raise BadInput(f"{folder.path} holds a study with {other}. {_CURE}")
-    planned = {task.listing.path: task.listing for task in tasks}
-    present = {entry.path: entry for entry in manifest.sessions}
-    if not plan.from_flags and (gone := [path for path in present if path not in planned]):
-        raise NotAllowed(f"the plan leaves out {gone[0]}, and a study drops nothing. {_CURE}")
+    _check_same_trial(plan, folder, manifest, terms, tasks)
     stale = []
     for file, arm in {task.arm.file: task.arm for task in tasks}.items():
         if file in manifest.arms:
             stale += _to_redo(folder, manifest, arm, manifest.arms[file])
         else:
             _check_adopted(folder, manifest, arm)
-    new = [entry for path, entry in planned.items() if path not in present]
+    present = {entry.path for entry in manifest.sessions}
+    new = [task.listing for task in tasks if task.listing.path not in present]
     _check_in_time(folder, manifest, new)
-    notes = manifest.notes
-    if new and not plan.from_flags and folder.reached("audited"):
-        notes = list(dict.fromkeys([*notes, EXTENDED]))
-    if not plan.from_flags:
-        folder.keep_secret(structs.replace(folder.secrets(), seeds=list(seeds)))
+    extended = bool(new and not plan.from_flags and folder.reached("audited"))
+    if not plan.from_flags and (kept := folder.secrets()).seeds != list(seeds):
+        folder.keep_secret(structs.replace(kept, seeds=list(seeds)))
     for path in stale:
         path.unlink()
-    arms = manifest.arms | {task.arm.file: task.arm.terms for task in tasks}
-    folder.save(Manifest(1, terms, arms, list((present | planned).values()), plan.baseline, notes))
+    folder.save(_with_plan(manifest, plan, tasks, extended=extended))
     return tasks
 
 
+def _with_plan(manifest: Manifest, plan: Plan, tasks: list[Task], *, extended: bool) -> Manifest:
+    """Return the manifest with the plan's arms, sessions and texts in it."""
+    listings = [*manifest.sessions, *(task.listing for task in tasks)]
+    sessions = list({entry.path: entry for entry in listings}.values())
+    return structs.replace(
+        manifest,
+        arms=manifest.arms | {task.arm.file: task.arm.terms for task in tasks},
+        sessions=sessions,
+        baseline=plan.baseline,
+        notes=list(dict.fromkeys([*manifest.notes, EXTENDED])) if extended else manifest.notes,
+        primary=list(plan.primary),
+        briefing=plan.briefing,
+        debrief=plan.debrief,
+        orders=None if manifest.orders is None else extended_orders(manifest.orders, sessions),
+    )
+
+
+def _check_same_trial(
+    plan: Plan, folder: Folder, manifest: Manifest, terms: dict[str, Any], tasks: list[Task]
+) -> None:
+    """Refuse a plan with other problems, with fewer sessions, or with metrics chosen too late."""
+    if key := _differing(manifest.terms, terms):
+        other = "other flags or plan" if key == "flags" else f"another scenario or budget ({key})"
+        raise BadInput(f"{folder.path} holds a study with {other}. {_CURE}")
+    planned = {task.listing.path for task in tasks}
+    gone = [entry.path for entry in manifest.sessions if entry.path not in planned]
+    if gone and not plan.from_flags:
+        raise NotAllowed(f"the plan leaves out {gone[0]}, and a study drops nothing. {_CURE}")
+    if set(plan.primary) != set(manifest.primary) and (folder.closed or folder.reached("audited")):
+        raise NotAllowed(
+            f"{folder.path} has been audited, so its primary metrics cannot change. {_CURE}"
+        )
+
+
 def _seeds(plan: Plan, folder: Folder, known: bool) -> tuple[int, ...]:
+    """Return the problems' seeds: the plan's own, or the folder's with fresh ones after them."""
     if plan.from_flags:
         assert plan.seeds
         return plan.seeds
@@ -83,6 +114,7 @@ def _seeds(plan: Plan, folder: Folder, known: bool) -> tuple[int, ...]:
 
 
 def _seen_as(header: Header, regions: Mapping[str, int], cell_traffic: bool) -> Header:
+    """Return the same problem with other regions or cell traffic, and its start scored anew."""
     scenario = header.scenario
     scenario = structs.replace(scenario, regions=structs.replace(scenario.regions, **regions))
     if scenario == header.scenario and cell_traffic == header.cell_traffic:
@@ -95,6 +127,7 @@ def _seen_as(header: Header, regions: Mapping[str, int], cell_traffic: bool) -> 
 
 
 def _tasks(plan: Plan, number: int, seed: int) -> list[Task]:
+    """Return one problem's sessions: one for each editor's arm, and one for each seat."""
     base = _seen_as(make_header(replace(plan.setup, seed=seed)), dict(plan.regions), False)
     problem = f"seed-{seed}" if plan.from_flags else f"problem-{number}"
     tasks = []
@@ -113,6 +146,8 @@ def _tasks(plan: Plan, number: int, seed: int) -> list[Task]:
                 seen,
                 budget=arm.budget,
                 finalists=arm.finalists,
+                max_edits=arm.max_edits,
+                minutes=arm.minutes,
                 audit_regions=None if seen.scenario == base.scenario else base.scenario.regions,
                 shuffled=arm.shuffled and bool(seat),
                 study=Place(arm.name, seed if plan.from_flags else number, seat),
@@ -124,11 +159,12 @@ def _tasks(plan: Plan, number: int, seed: int) -> list[Task]:
 
 
 def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> str | None:
+    """Return the first key whose value differs. A missing key counts as None."""
     return next((key for key in {**new, **old} if old.get(key) != new.get(key)), None)
 
 
 def _adopted(folder: Folder, terms: dict[str, Any]) -> Manifest:
-    """For a folder with no manifest: an empty one, or an earlier release's study."""
+    """Make the manifest of a folder that has none: it is empty, or from the first release."""
     listings = []
     for path in sorted(folder.path.glob("*/*.jsonl")):
         if not re.fullmatch(r"(seed|problem)-\d+", path.parent.name):
@@ -140,11 +176,11 @@ def _adopted(folder: Folder, terms: dict[str, Any]) -> Manifest:
         if other or path.parent.name != f"seed-{header.seed}":
             raise BadInput(f"{path} belongs to a study with another scenario or budget. {_CURE}")
         listings.append(Listing(path.relative_to(folder.path).as_posix(), ""))
-    return Manifest(1, terms, {}, listings)
+    return Manifest(1, terms, {}, listings, orders={})
 
 
 def _check_adopted(folder: Folder, manifest: Manifest, arm: Arm) -> None:
-    """Only their own lines say how an earlier release's sessions were run."""
+    """Check an arm against the first release's sessions, whose terms only their lines record."""
     wanted = {"model": "", "base_url": ""} | arm.terms
     wanted["restarts"] = min(wanted["restarts"] or 1, arm.budget or 1)
     for entry in manifest.sessions:
@@ -161,7 +197,10 @@ def _check_adopted(folder: Folder, manifest: Manifest, arm: Arm) -> None:
 
 
 def _to_redo(folder: Folder, manifest: Manifest, arm: Arm, old: dict[str, Any]) -> list[Path]:
-    """An arm's terms may change only while that loses nothing, as after a mistyped model."""
+    """Return the sessions to make again because the arm's terms have changed.
+
+    The terms may change only while no work would be lost, as after a mistyped model's name.
+    """
     if not (key := _differing(old, arm.terms)):
         return []
     own = [entry.path for entry in manifest.sessions if entry.arm == old.get("name")]
@@ -180,6 +219,7 @@ def _to_redo(folder: Folder, manifest: Manifest, arm: Arm, old: dict[str, Any]) 
 
 
 def _check_in_time(folder: Folder, manifest: Manifest, new: list[Listing]) -> None:
+    """Refuse new sessions for a problem that is already locked for its audit."""
     if new and folder.closed:
         raise NotAllowed(f"{folder.path} is already locked for its audit, so nothing can join it.")
     joining = {entry.problem: entry for entry in new}

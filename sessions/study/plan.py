@@ -1,4 +1,4 @@
-"""A study's plan: its problems and its arms, from a TOML file or from the command's flags."""
+"""A trial's plan: its problems and its arms, from a TOML file or from the command's flags."""
 
 import hashlib
 import os
@@ -13,26 +13,30 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
+from ...audit.result import METRICS
 from ...editors.base import USUAL_SETTINGS, EditorSpec
 from ...editors.llm.settings import LlmSettings, checked_settings, layered
 from ...editors.registry import find_editor
 from ...engine import limits
 from ...engine.errors import BadInput, suggest
 from ...engine.files.names import BUILT_IN
-from ...engine.text import fold, one_line, quoted, read_text
+from ...engine.text import fold, one_line, plain, quoted, read_text
 from ...engine.validation import convert, parse_toml
 from ..setup import Setup, seed_for
-from ..store.events import FINALISTS, Budget
+from ..store.events import FINALISTS, Budget, Minutes
 from ..store.paths import typed_path
 
 CONSTANT = "constant"
 EDITORS = ("projection", "tree", "random", "guided", "surface", "mend")
 PLACEBOS = ("tree", "llm")
-"""With flags, these also run with shuffled reports."""
+"""In a trial made from flags, these editors also run with shuffled reports."""
+WHOLE_TABLE_EDITORS = ("projection", "surface", "mend")
+"""These propose whole tables. Cut down to `max_edits`, they would be unfairly weak baselines."""
 PROBLEMS, BUDGET = 10, 20
 
 Count = Annotated[int, Meta(ge=1, le=limits.CELLS)]
 Name = Annotated[str, Meta(min_length=1, max_length=60)]
+Message = Annotated[str, Meta(max_length=20_000)]
 
 
 class _Regions(Struct, forbid_unknown_fields=True):
@@ -42,13 +46,15 @@ class _Regions(Struct, forbid_unknown_fields=True):
 
 
 class _Conditions(Struct, forbid_unknown_fields=True):
-    """The plan sets these for all, and an arm may depart from them."""
+    """The keys that a plan sets for all its arms, and that an arm may set again for itself."""
 
     budget: Budget | None = None
     restarts: Annotated[int, Meta(ge=1, le=limits.RESTARTS)] | None = None
     finalists: Annotated[int, Meta(ge=1, le=limits.FINALISTS)] | None = None
     cell_traffic: bool | None = None
     regions: _Regions | tuple[Count, Count, Count] | None = None
+    max_edits: Count | None = None
+    minutes: Minutes | None = None
 
     @property
     def region_counts(self) -> dict[str, int]:
@@ -75,10 +81,15 @@ class _WrittenPlan(_Conditions):
     max_shift: int | None = None
     keep: str | tuple[str, ...] = ()
     baseline: str = ""
+    primary: str | Annotated[tuple[str, ...], Meta(min_length=1)] | None = None
+    briefing: Message = ""
+    debrief: Message = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Arm:
+    """One condition of a trial: an editor or a group of seats, and the terms it plays under."""
+
     name: str
     file: str
     """The stem of its sessions' files, and its key in the manifest."""
@@ -90,16 +101,18 @@ class Arm:
     finalists: int = FINALISTS
     cell_traffic: bool = False
     regions: tuple[tuple[str, int], ...] = ()
-    """Where they depart from the plan's."""
+    """The number of regions along each axis on which the arm departs from the plan."""
+    max_edits: int | None = None
+    minutes: float | None = None
 
     def fresh_spec(self) -> EditorSpec:
-        """A model's spec holds its connection, so each session needs its own."""
+        """Return a spec for one session. A model's spec holds a connection, so it is new."""
         assert self.spec
         return find_editor("llm", self.llm) if self.llm else self.spec
 
     @property
     def terms(self) -> dict[str, Any]:
-        """All that could change its results."""
+        """Every setting that could change the arm's results, as the manifest records it."""
         terms: dict[str, Any] = {
             "name": self.name,
             "editor": self.spec and self.spec.name,
@@ -109,6 +122,8 @@ class Arm:
             "finalists": self.finalists,
             "cell_traffic": self.cell_traffic,
             "regions": dict(self.regions),
+            "max_edits": self.max_edits,
+            "minutes": self.minutes,
         }
         if service := self.spec and self.spec.service:
             settings = asdict(service.settings.over(USUAL_SETTINGS))
@@ -122,15 +137,19 @@ class Plan:
     arms: tuple[Arm, ...]
     problems: int
     seeds: tuple[int, ...] | None
-    """None for fresh ones."""
+    """None when each problem gets a fresh, secret seed."""
     regions: tuple[tuple[str, int], ...] = ()
     baseline: str = ""
+    primary: tuple[str, ...] = ()
+    """The keys of the metrics that are tested. When it is empty, the default ones are."""
+    briefing: str = ""
+    debrief: str = ""
     from_flags: bool = False
-    """Such a plan names its problems by their seeds, and may be a part of its folder's study."""
+    """A plan from flags names its problems by seed, and may cover only part of its folder."""
 
 
 def slug(name: str) -> str:
-    """For files and URLs. It is ASCII, as systems differ in how they store other letters."""
+    """Make a name fit for a file or a URL. It is ASCII, as systems store other letters unalike."""
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()[:200]
     mark = "" if name.isascii() else "-" + hashlib.sha256(name.encode()).hexdigest()[:6]
     return re.sub(r"[^\w.]+", "-", letters + mark).lstrip(".-")
@@ -151,7 +170,7 @@ def plan_from_flags(
     budget: int | None,
     llm: LlmSettings | None,
 ) -> Plan:
-    """The paper's experiment, in which each editor has its own budget and restarts."""
+    """Plan the paper's experiment, in which each editor has its own budget and restarts."""
     chosen = _seeds(seeds)
     names = [editors] if isinstance(editors, str) else editors
     specs = {(s := find_editor(name, llm)).name: s for name in names if name != CONSTANT}.values()
@@ -176,7 +195,7 @@ def plan_from_flags(
 
 
 def read_plan(path: Path, llm: LlmSettings | None) -> Plan:
-    """`llm` fills in what a model's arm leaves out. Paths are relative to the file."""
+    """Read a plan. `llm` fills in what a model's arm leaves out. Paths are relative to the file."""
     text = read_text(path)
     try:
         return _plan(convert(parse_toml(text), _WrittenPlan), path.parent, checked_settings(llm))
@@ -185,6 +204,25 @@ def read_plan(path: Path, llm: LlmSettings | None) -> Plan:
 
 
 def _plan(plan: _WrittenPlan, folder: Path, llm: LlmSettings) -> Plan:
+    arms = _arms(plan, folder, llm)
+    problems = plan.problems or len(plan.seeds or ()) or PROBLEMS
+    seeds = _given_seeds(plan, problems)
+    sessions = problems * sum(len(arm.seats) or 1 for arm in arms)
+    limits.check_range("the number of sessions", sessions, 1, limits.STUDY_SESSIONS)
+    return Plan(
+        arms=arms,
+        problems=problems,
+        seeds=seeds,
+        regions=tuple(plan.region_counts.items()),
+        baseline=_baseline(plan.baseline, arms),
+        setup=_setup(plan, folder),
+        primary=_primary(plan.primary),
+        briefing=plain(plan.briefing),
+        debrief=plain(plan.debrief),
+    )
+
+
+def _arms(plan: _WrittenPlan, folder: Path, llm: LlmSettings) -> tuple[Arm, ...]:
     if not plan.arms:
         raise BadInput("it has no [[arms]].")
     limits.check_range("the number of arms", len(plan.arms), 1, limits.ARMS)
@@ -194,47 +232,80 @@ def _plan(plan: _WrittenPlan, folder: Path, llm: LlmSettings) -> Plan:
             arms.append(_arm(written, plan, folder, llm))
         except BadInput as error:
             raise BadInput(f"arm {number}: {error}") from None
-    seats = [seat for arm in arms for seat in arm.seats]
-    for kind, names in (("arms", [arm.name for arm in arms]), ("seats", seats)):
-        seen: dict[str, str] = {}
-        for name in names:
-            if not (key := slug(fold(name))) or name != one_line(name):
-                raise BadInput(f"the name {quoted(name)} needs a letter, and plain spaces only.")
-            if key in seen:
-                raise BadInput(f"two {kind} have the same name: {seen[key]} and {name}.")
-            seen[key] = name
-    problems = plan.problems or len(plan.seeds or ()) or PROBLEMS
+    _check_names("arms", [arm.name for arm in arms])
+    _check_names("seats", [seat for arm in arms for seat in arm.seats])
+    return tuple(arms)
+
+
+def _check_names(kind: str, names: Iterable[str]) -> None:
+    """Refuse names that would not each get a file of their own."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if not (key := slug(fold(name))) or name != one_line(name):
+            raise BadInput(f"the name {quoted(name)} needs a letter, and plain spaces only.")
+        if key in seen:
+            raise BadInput(f"two {kind} have the same name: {seen[key]} and {name}.")
+        seen[key] = name
+
+
+def _given_seeds(plan: _WrittenPlan, problems: int) -> tuple[int, ...] | None:
     if plan.seeds and plan.seed is not None:
         raise BadInput("give seeds, or seed for the first of them, and not both.")
     given = plan.seeds if plan.seed is None else range(plan.seed, plan.seed + problems)
     seeds = _seeds(given) if given else None
     if seeds and len(seeds) != problems:
         raise BadInput(f"it needs {problems} different seeds, and has {len(seeds)}.")
-    sessions = problems * (len(seats) + sum(not arm.seats for arm in arms))
-    limits.check_range("the number of sessions", sessions, 1, limits.STUDY_SESSIONS)
+    return seeds
+
+
+def _baseline(written: str, arms: Iterable[Arm]) -> str:
     by_name = {fold(arm.name): arm.name for arm in arms}
-    if plan.baseline and fold(plan.baseline) not in by_name:
-        hint = suggest(plan.baseline, by_name.values())
-        raise BadInput(f"the baseline {quoted(plan.baseline)} is no arm. {hint}")
+    if written and fold(written) not in by_name:
+        hint = suggest(written, by_name.values())
+        raise BadInput(f"the baseline {quoted(written)} is no arm. {hint}")
+    return by_name.get(fold(written), "")
+
+
+def _primary(written: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    """Return the keys of the named metrics. A metric may be named by its key or by its title."""
+    keys = {fold(metric.title): key for key, metric in METRICS.items()} | {"revenue gap": "gap"}
+    keys |= {key.replace("_", " "): key for key in METRICS}
+    found = []
+    for name in written.split(",") if isinstance(written, str) else written or ():
+        if not (key := keys.get(re.sub("[_-]", " ", fold(name)))):
+            raise BadInput(f"primary: {quoted(name)} is no metric. {suggest(name, METRICS)}")
+        if key == "benchmark_revpar":
+            raise BadInput("primary: the benchmark's RevPAR is the same in every arm.")
+        found.append(key)
+    return tuple(dict.fromkeys(found))
+
+
+def _setup(plan: _WrittenPlan, folder: Path) -> Setup:
     built_in, file = fold(plan.scenario) in BUILT_IN, folder / typed_path(plan.scenario)
     if not built_in and not os.path.isfile(file):  # noqa: PTH113 (never raises)
         hint = suggest(plan.scenario, BUILT_IN)
         raise BadInput(f"the scenario {quoted(plan.scenario)} is no file beside it. {hint}")
-    setup = Setup(
+    return Setup(
         fold(plan.scenario) if built_in else file,
         start=folder / typed_path(plan.start) if plan.start else None,
         max_changes=plan.max_changes,
         max_shift=plan.max_shift,
         keep=plan.keep,
     )
-    return Plan(
-        setup=setup,
-        arms=tuple(arms),
-        problems=problems,
-        seeds=seeds,
-        regions=tuple(plan.region_counts.items()),
-        baseline=by_name.get(fold(plan.baseline), ""),
-    )
+
+
+def _check_arm(arm: _WrittenArm, editor: str, llm_settings: dict[str, Any]) -> None:
+    """Refuse a key that would have no effect on this kind of arm."""
+    if bool(editor) == bool(arm.seats):
+        raise BadInput("give it either an editor or seats.")
+    if llm_settings and editor != "llm":
+        raise BadInput(f"{next(iter(llm_settings))} is a setting of the llm editor only.")
+    if arm.seats and (arm.restarts or 1) > 1:
+        raise BadInput("a seat has no restarts.")
+    if arm.minutes and not arm.seats:
+        raise BadInput("minutes limits only seats. An editor is limited by its budget.")
+    if arm.max_edits and editor in WHOLE_TABLE_EDITORS:
+        raise BadInput(f"{editor} proposes whole tables, so it cannot keep to max_edits.")
 
 
 def _arm(raw: dict[str, Any], plan: _WrittenPlan, folder: Path, usual: LlmSettings) -> Arm:
@@ -246,12 +317,7 @@ def _arm(raw: dict[str, Any], plan: _WrittenPlan, folder: Path, usual: LlmSettin
     arm = convert({key: value for key, value in raw.items() if key in own}, _WrittenArm)
     asked = {key: value for key, value in raw.items() if key not in own}
     editor = arm.editor if ":" in arm.editor else arm.editor.lower()
-    if bool(editor) == bool(arm.seats):
-        raise BadInput("give it either an editor or seats.")
-    if asked and editor != "llm":
-        raise BadInput(f"{next(iter(asked))} is a setting of the llm editor only.")
-    if arm.seats and (arm.restarts or 1) > 1:
-        raise BadInput("a seat has no restarts.")
+    _check_arm(arm, editor, asked)
     name, restarts = arm.name or editor or "seats", arm.restarts or plan.restarts or 1
     spec = llm = None
     if editor == "llm":
@@ -274,4 +340,6 @@ def _arm(raw: dict[str, Any], plan: _WrittenPlan, folder: Path, usual: LlmSettin
         finalists=arm.finalists or plan.finalists or FINALISTS,
         cell_traffic=bool(plan.cell_traffic if arm.cell_traffic is None else arm.cell_traffic),
         regions=tuple(arm.region_counts.items()),
+        max_edits=None if editor in WHOLE_TABLE_EDITORS else arm.max_edits or plan.max_edits,
+        minutes=(arm.minutes or plan.minutes) if arm.seats else None,
     )

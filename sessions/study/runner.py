@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from ...editors.llm.settings import LlmSettings
-from ...engine.errors import RepairError
+from ...engine.errors import BadInput, RepairError
 from ...engine.validation import path_argument
 from ..compare.audited import grouped
 from ..compare.conditions import conditions_of, differences
@@ -66,6 +66,8 @@ def run_plan(
     if not isinstance(plan, Plan):
         plan = read_plan(path_argument("the plan", plan), llm)
     home, jobs = Folder(path_argument("the folder", folder)), jobs_for(jobs, plan.problems)
+    if home.path.exists() and not home.path.is_dir():
+        raise BadInput(f"{home.path} is a file, and a study needs a folder.")
     tasks = enrol(plan, home)
     with executor(jobs, cluster) as pool:
         if not home.closed:

@@ -1,4 +1,4 @@
-"""A seat in a study: its problems, one after another, for a person or an outside agent."""
+"""A seat in a trial: its problems, one after another, for a person or an outside agent."""
 
 from pathlib import Path
 from typing import Literal, Self
@@ -12,16 +12,17 @@ from ..session import Session
 from ..setup import Setup, make_header
 from ..store.events import HandedIn, Place, Seated, now
 from ..store.reading import read_header
-from ..store.study_folder import Folder, Seal, Stage
+from ..store.study_folder import Acceptance, Folder, Seal, Stage
 from .plan import slug
 from .work import create
 
 PRACTICE_BUDGET = 3
 CLOSED = "the study has been closed for its audit, and takes no more patches."
+FINISHED = "Every problem is handed in. Thank you."
 
 
 class Seat:
-    """It holds one session open at a time, and never goes back to one that is handed in."""
+    """A seat holds one session open at a time, and never goes back to one that is handed in."""
 
     def __init__(
         self,
@@ -29,7 +30,7 @@ class Seat:
         name: str,
         origin: Literal["person", "agent"] = "agent",
     ) -> None:
-        """A person gets a practice first, on a problem that is no part of the study."""
+        """A person first accepts the briefing, and practises on a problem outside the trial."""
         if not isinstance(folder, Folder):
             folder = Folder(path_argument("the folder", folder))
         self._folder, self._origin = folder, origin
@@ -39,10 +40,13 @@ class Seat:
         if fold(argument("the seat", name, str)) not in names:
             raise BadInput(f"there is no seat {quoted(name)}. {suggest(name, names.values())}")
         self.name = names[fold(name)]
-        self._paths = [entry.path for entry in folder.manifest.sessions if entry.seat == self.name]
+        self._paths = [entry.path for entry in folder.manifest.sessions_of(self.name)]
         self.problems = len(self._paths)
         self.problem = 0 if origin == "person" else 1
-        """Counted from 1, and 0 in the practice. It is current once `session` has been called."""
+        """The place of the problem in hand in this seat's order, from 1. The practice is 0.
+
+        It is up to date once `session` has been called.
+        """
         self._session: Session | None = None
 
     def __enter__(self) -> Self:
@@ -55,11 +59,41 @@ class Seat:
     def closed(self) -> bool:
         return self._folder.closed
 
+    @property
+    def shown_name(self) -> str:
+        """The seat's name for its player. A name like "placebo 3" would tell them their arm."""
+        arm = self._folder.manifest.sessions_of(self.name)[0].arm
+        return "you" if fold(arm[:50]) in fold(self.name) else self.name
+
+    @property
+    def briefing(self) -> str:
+        """The text that a person has yet to accept. It is empty if there is none to accept."""
+        text = self._folder.manifest.briefing
+        if self._origin != "person" or not text or self._folder.has_accepted(self.name, text):
+            return ""
+        return text
+
+    def accept_briefing(self) -> None:
+        if text := self.briefing:
+            self._folder.record_acceptance(Acceptance(self.name, now(), text))
+
+    @property
+    def debrief(self) -> str:
+        """The plan's closing text. Show it only once the seat has finished or the trial closed."""
+        return self._folder.manifest.debrief
+
+    @property
+    def minutes(self) -> float | None:
+        """The time limit for each of the seat's problems."""
+        return read_header(self._folder.path / self._paths[0]).minutes
+
     def session(self) -> Session | None:
-        """The problem in hand, or None when all are handed in."""
+        """Open the problem in hand, which starts its clock. Return None if all are handed in."""
         if self.closed:
             self.release()
             raise NotAllowed(CLOSED)
+        if not self._session and self.briefing:
+            raise NotAllowed("the briefing must be accepted first.")
         while not self._session and self.problem <= self.problems:
             path = self._folder.path / self._paths[self.problem - 1] if self.problem else None
             path = path or self._practice()
@@ -79,12 +113,13 @@ class Seat:
         self._seal(session, "open")
 
     def _practice(self) -> Path:
-        """Its ending keeps it out of whatever reads the folder's sessions."""
+        """Return the practice's file. It is no .jsonl, so nothing takes it for the trial's."""
         path = self._folder.path / "practice" / f"{slug(self.name)}.session"
         if not path.exists() and not self._folder.seals().keys() & self._paths:
             real = read_header(self._folder.path / self._paths[0])
             setup = Setup("blind", budget=PRACTICE_BUDGET, cell_traffic=real.cell_traffic)
-            create(path, replace(make_header(setup), study=Place("practice", 0, self.name)))
+            place = Place("practice", 0, self.name)
+            create(path, replace(make_header(setup), study=place, max_edits=real.max_edits))
         return path
 
     def _seal(self, session: Session, stage: Stage) -> None:
@@ -93,6 +128,7 @@ class Seat:
             self._folder.seal(Seal.of(path, stage, session.path.read_bytes()))
 
     def hand_in(self) -> None:
+        """Finish the problem in hand for good."""
         if session := self.session():
             with session.writing():
                 session.record(HandedIn(now()))
@@ -100,7 +136,7 @@ class Seat:
             self.problem += 1
 
     def release(self) -> None:
-        """Let another program take the seat, or audit the study."""
+        """Let another program take the seat, or audit the trial."""
         if session := self._session:
             self._session = None
             with session:

@@ -81,7 +81,8 @@ class Drafting(Page[None]):
 
     def _preview(self) -> Table:
         base, axes = self._base().table, self.snapshot.axes
-        table = apply_patch(base, read_patch(self.draft.value, base, axes), axes)
+        patch = read_patch(self.draft.value, base, axes, self.snapshot.rules.max_edits)
+        table = apply_patch(base, patch, axes)
         self.snapshot.rules.check(table)
         return table
 
