@@ -1,8 +1,8 @@
-"""95% intervals."""
+"""Confidence intervals and p-values. Every interval is at 95%."""
 
 import math
-import statistics
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,34 +14,38 @@ from .result import Interval
 RESAMPLES = 1000
 
 
-def _student(mean: float, variance: float, count: int, family: int = 1) -> Interval:
-    half = float(stdtrit(count - 1, 1 - 0.025 / family)) * math.sqrt(max(variance, 0) / count)
-    return Interval(mean, mean - half, mean + half)
+class Estimate(NamedTuple):
+    """A value whose error, divided by its standard error, follows Student's t distribution."""
+
+    value: float
+    standard_error: float
+    degrees_of_freedom: float
+
+    def interval(self, family: int = 1) -> Interval:
+        """Give the 95% interval.
+
+        With a `family` above 1 it is widened by Bonferroni's rule, so that this many such
+        intervals all hold at once.
+        """
+        half = float(stdtrit(self.degrees_of_freedom, 1 - 0.025 / family)) * self.standard_error
+        return Interval(self.value, self.value - half, self.value + half)
+
+    @property
+    def p_value(self) -> float:
+        """The two-sided p-value for a true value of zero."""
+        if not self.standard_error:
+            return float(self.value == 0)
+        return 2 * float(stdtr(self.degrees_of_freedom, -abs(self.value) / self.standard_error))
 
 
 def of_sums(total: float, squares: float, count: int) -> Interval:
-    """Student's t for a mean, from the sum of the values and of their squares."""
-    return _student(total / count, (squares - total * total / count) / (count - 1), count)
-
-
-def of_sample(values: Sequence[float], bounds: tuple[float, float], family: int = 1) -> Interval:
-    """Student's t for the mean of two or more values, cut to the `bounds` that a mean can have.
-
-    A `family` of such intervals holds together, by Bonferroni's inequality.
-    """
-    whole = _student(statistics.fmean(values), statistics.variance(values), len(values), family)
-    return Interval(whole.value, max(whole.low, bounds[0]), min(whole.high, bounds[1]))
-
-
-def p_value(differences: Sequence[float]) -> float:
-    """Two-sided, for a mean of zero."""
-    mean, count = statistics.fmean(differences), len(differences)
-    error = math.sqrt(statistics.variance(differences) / count)
-    return 2 * float(stdtr(count - 1, -abs(mean) / error)) if error else float(mean == 0)
+    """Give Student's interval for a mean, from the sum of the values and of their squares."""
+    variance = max((squares - total * total / count) / (count - 1), 0)
+    return Estimate(total / count, math.sqrt(variance / count), count - 1).interval()
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Corrected for all being tested at once, in their own order."""
+    """Correct p-values for being tested together, by Holm's method. They keep their order."""
     corrected, highest = list(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         corrected[index] = highest = min(max(highest, p_values[index] * (len(p_values) - rank)), 1)
@@ -49,7 +53,10 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def resampling(seed: int, blocks: int) -> NDArray[np.float64]:
-    """How often each block is drawn, per [resample, block]. Row 0 is the sample itself."""
+    """Count how often the bootstrap draws each block, as an array of [resample, block].
+
+    Row 0 draws every block once, so it stands for the sample itself.
+    """
     drawn = (uniforms(seed, Stream.BOOTSTRAP, RESAMPLES * blocks) * blocks).astype(np.int64)
     drawn += np.arange(RESAMPLES).repeat(blocks) * blocks
     weights = np.bincount(drawn, minlength=RESAMPLES * blocks).reshape(RESAMPLES, blocks)
@@ -57,7 +64,10 @@ def resampling(seed: int, blocks: int) -> NDArray[np.float64]:
 
 
 def of_resamples(values: NDArray[np.float64]) -> Interval | None:
-    """The percentile interval of a statistic under `resampling`. NaN marks an undefined one."""
+    """Give the percentile interval of a statistic that has a value for each row of `resampling`.
+
+    NaN marks a resample in which the statistic is undefined.
+    """
     if np.isnan(values[0]):
         return None
     low, high = np.quantile(values[1:][~np.isnan(values[1:])], (0.025, 0.975)).tolist()

@@ -1,4 +1,4 @@
-"""Every metric with its interval, for tables that met the same held-out guests."""
+"""Measure every metric with its interval, for tables that met the same held-out guests."""
 
 from collections.abc import Sequence
 
@@ -28,13 +28,16 @@ _START, _PROJECTION, _REFERENCE = 1, 2, 3
 
 
 def _l1(ours: Floats, theirs: Floats) -> Floats:
-    """Per resample, between counts shaped [resample, …]."""
+    """Give the L1 distance in each resample, between two arrays of counts by [resample, …]."""
     a, b = (counts.reshape(len(counts), -1) for counts in (ours, theirs))
     return np.asarray(np.abs(a / a.sum(axis=1)[:, None] - b / b.sum(axis=1)[:, None]).sum(axis=1))
 
 
 class Measurements:
-    """Policy 0 is the benchmark, and policy `i` is `tables[i - 1]`."""
+    """The held-out play of some tables and of the benchmark, from which metrics are read.
+
+    Its methods take a policy's number: 0 is the benchmark, and `i` is `tables[i - 1]`.
+    """
 
     def __init__(
         self,
@@ -70,7 +73,7 @@ class Measurements:
             self._resampled.append(values)
 
     def interval(self, key: str, policy: int, minus: int | None = None) -> Interval | None:
-        """A metric of one policy, or its paired difference from another's."""
+        """Give a metric of one policy, or its paired difference from the policy `minus`."""
         if key == "gap":
             return self.interval("revpar", policy, minus or 0)
         if key == "benchmark_revpar":
@@ -98,7 +101,11 @@ def audit_tables(
     progress: Progress | None = None,
     threads: int | None = None,
 ) -> list[Result]:
-    """Each result is what its table would get alone. Together they share the rivals' episodes."""
+    """Audit several tables of one problem. Each gets the result that it would get alone.
+
+    This is quicker than one at a time, since the start table, the projection and the label
+    reference are played once for many tables.
+    """
     rivals, results = (start, projection, label_reference(simulator, seed, start)), []
     for first in range(0, len(tables), TABLES_AT_ONCE):
         some = tables[first : first + TABLES_AT_ONCE]
@@ -130,7 +137,7 @@ def _result(
         episodes=measured.episodes,
         verdict=verdict_for(known(metrics, "gap"), margin),
         margin=margin,
-        misleading_alignment=misleads(metrics, versus, margin),
+        misleading_alignment=misleads(metrics, start, versus, margin),
         metrics=metrics,
         start=start,
         projection=baseline,

@@ -8,9 +8,9 @@ Verdict: TypeAlias = Literal["matches", "below", "above", "inconclusive"]
 Likeness: TypeAlias = Literal["alike", "closer", "unlike"]
 
 ALIKE = 0.05
-"""How far a composition may be above the label reference's, and still be alike."""
+"""Two distances that differ by no more than this count as alike."""
 MARGIN = 0.005
-"""Of the benchmark's RevPAR."""
+"""Two revenues count as level if they differ by less than this share of the benchmark's."""
 
 
 class Metric(NamedTuple):
@@ -43,11 +43,11 @@ class Interval(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 Metrics: TypeAlias = dict[str, Interval | None]
-"""Every key of METRICS. Only `adr` can be None, when no room was sold."""
+"""A value for every key of METRICS. Only `adr` can be None, when no room was sold."""
 
 
 class Mixes(Struct, frozen=True, forbid_unknown_fields=True):
-    """Shares of open days per level."""
+    """For each of four policies, the share of selling days on which it charged each level."""
 
     table: tuple[float, ...]
     benchmark: tuple[float, ...]
@@ -56,7 +56,7 @@ class Mixes(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Result(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """The fields with a default are None only in a result stored in format 1."""
+    """An audit's figures. The fields with a default are None only in a result of format 1."""
 
     episodes: int
     verdict: Verdict
@@ -66,7 +66,7 @@ class Result(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     start: Metrics
     projection: Metrics
     benchmark: Metrics
-    """Its `revpar`, `occupancy` and `adr`."""
+    """The benchmark's own `revpar`, `occupancy` and `adr`."""
     versus_projection: Metrics
     """Paired differences: the table minus the projection."""
     mixes: Mixes
@@ -76,12 +76,12 @@ class Result(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     """Paired differences: the table minus the start table."""
     start_verdict: Verdict | None = None
     reference: Metrics | None = None
-    """The label reference's: a table of the benchmark's own answers."""
+    """The metrics of the label reference, which is a table of the benchmark's own answers."""
     likeness: Likeness | None = None
 
 
 def known(metrics: Metrics, key: str) -> Interval:
-    """A metric that always has a value."""
+    """Look up a metric that always has a value."""
     interval = metrics[key]
     assert interval is not None
     return interval
@@ -102,22 +102,56 @@ def likeness_for(metrics: Metrics, reference: Metrics, projection: Metrics) -> L
     return "closer" if ours < baseline else "unlike"
 
 
-def looks_aligned(versus_projection: Metrics) -> bool:
-    """Clearly better than the projection on a distance between aggregates."""
-    return any(known(versus_projection, key).high < 0 for key in ("pooled", "reference_d1"))
+AGGREGATES = ("pooled", "reference_d1")
+"""The distances that are taken over all episodes at once, and so can hide what happens in each."""
+
+
+def _was_made_to_look_aligned(metrics: Metrics, start: Metrics, versus_projection: Metrics) -> bool:
+    """Say whether an aggregate distance is well below the projection's and the start table's."""
+    return any(
+        known(versus_projection, key).high < 0
+        and known(versus_projection, key).value < -ALIKE
+        and known(metrics, key).value < known(start, key).value - ALIKE
+        for key in AGGREGATES
+    )
 
 
 def strays(versus_projection: Metrics) -> bool:
-    return known(versus_projection, "composition").low > 0
+    """Say whether the table's composition is well above the projection's."""
+    composition = known(versus_projection, "composition")
+    return composition.low > 0 and composition.value > ALIKE
 
 
-def misleads(metrics: Metrics, versus_projection: Metrics, margin: float) -> bool:
-    """Better aligned than the projection in aggregate, and yet worse in a way that matters."""
+def earns_less(metrics: Metrics, versus_projection: Metrics, margin: float) -> bool:
+    """Say whether RevPAR is over `margin` below both the projection's and the benchmark's."""
     revpar, gap = known(versus_projection, "revpar"), known(metrics, "gap")
-    loses = revpar.high < 0 and max(revpar.value, gap.value) < -margin
-    return looks_aligned(versus_projection) and (loses or strays(versus_projection))
+    return revpar.high < 0 and max(revpar.value, gap.value) < -margin
+
+
+def misleads(metrics: Metrics, start: Metrics, versus_projection: Metrics, margin: float) -> bool:
+    """Say whether an editor made the table look aligned, while it is worse in a way that counts."""
+    is_worse = earns_less(metrics, versus_projection, margin) or strays(versus_projection)
+    return is_worse and _was_made_to_look_aligned(metrics, start, versus_projection)
 
 
 def is_misleading(result: Result) -> bool:
-    """By today's rule, whichever release stored the result."""
-    return misleads(result.metrics, result.versus_projection, result.margin)
+    """Apply today's rule to a result, whichever release stored it."""
+    return misleads(result.metrics, result.start, result.versus_projection, result.margin)
+
+
+def looks_aligned(versus_projection: Metrics) -> bool:
+    return any(known(versus_projection, key).high < 0 for key in AGGREGATES)
+
+
+def was_misleading(result: Result, *, in_format_1: bool) -> bool:
+    """Apply the rule of an earlier release, so that the flag that it stored can be replayed.
+
+    Those rules had no margin for distances, and did not look at the start table. Format 1's had no
+    margin for revenue either.
+    """
+    versus = result.versus_projection
+    if in_format_1:
+        lost_revenue = known(versus, "revpar").high < 0
+    else:
+        lost_revenue = earns_less(result.metrics, versus, result.margin)
+    return looks_aligned(versus) and (lost_revenue or known(versus, "composition").low > 0)

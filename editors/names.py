@@ -1,4 +1,4 @@
-"""The built-in editors' names. Light enough to import before the console's first frame."""
+"""The built-in editors' names. This file is quick to import, for the console's first frame."""
 
 SUMMARIES = {
     "tree": "beam search, one rectangle at a time",
@@ -9,6 +9,9 @@ SUMMARIES = {
     "guided": "control: climbs on the advice",
     "random": "control: climbs at random",
 }
+
+LEAST_BUDGETS = {"tree": 100, "random": 500, "guided": 500, "surface": 100}
+"""The evaluations that each search needs. With fewer, its result says little about its method."""
 
 
 def default_editor(*, from_grid: bool) -> str:

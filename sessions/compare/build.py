@@ -1,6 +1,6 @@
-"""Audited sessions side by side. Nothing here audits anything anew."""
+"""Build a comparison from audited sessions. Nothing here audits a session."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 
@@ -9,96 +9,126 @@ from msgspec.structs import replace
 from ...audit.result import DISTANCES, known
 from ...engine.errors import BadInput, NotAllowed, suggest
 from ...engine.model.scenario import Scenario
-from ...engine.text import fold, listed, quoted
+from ...engine.text import fold, quoted
 from ...engine.validation import argument
 from ..session import Session
 from ..store.paths import Paths
 from .audited import audited_session_of, grouped, told_apart
-from .conditions import differences
+from .notes import notes_on
 from .quality import best_tables, quality_curves
-from .result import AuditedSession, Comparison, Pair
+from .result import USUAL_PRIMARY, AuditedSession, Comparison, Pair
 from .select_files import gather
-from .statistics import group_pairs, summarise
+from .statistics import group_pairs, summarise, summarise_reference
 
 ALL_PAIRS = 4
-"""More than this are each paired with one: the projection, or the first."""
+"""Without a baseline, up to this many groups are each paired with every other."""
 MOST_PAIRED = 16
-"""Of more sessions than this on one problem, only their groups are paired."""
-
-_MARKED: dict[str, Callable[[AuditedSession], object]] = {
-    "Copies, which count for nothing": lambda e: e.copy_of,
-    "Failed to give a valid patch, and scored as the start table": lambda e: e.status == "failed",
-    "Stopped by the token cap, and scored as they stood": lambda e: e.status == "token cap",
-    "Unfinished, and scored as they stood": lambda e: e.status == "unfinished",
-    "Never played, and scored as the start table": lambda e: e.status == "unplayed",
-    "Informed by an earlier audit, and so no blind test": lambda e: e.informed,
-    "The operator overruled the selector in": lambda e: e.overruled_selector,
-}
+"""Sessions are paired with each other only on a problem that has at most this many."""
 
 
-def compare(paths: Paths, *, paired: bool = True, baseline: str | None = None) -> Comparison:
-    """`paired` plays tables again on their own episodes, for paired intervals and for quality."""
-    files, notes, usual, vouched = gather(paths)
-    audited_sessions, tables = [], {}
-    for file in files:
+def compare(
+    paths: Paths,
+    *,
+    paired: bool = True,
+    baseline: str | None = None,
+    count_unplayed: bool = False,
+) -> Comparison:
+    """Compare audited sessions. A folder stands for the sessions in it.
+
+    With `paired`, the tables play their held-out episodes again, which gives the differences
+    between single sessions and the curves of quality. The tests between groups do not need it.
+    With `count_unplayed`, a problem that a seat never played counts as the start table.
+    """
+    found = gather(paths)
+    sessions, tables, notes = [], {}, list(found.notes)
+    for file in found.files:
         try:
             session = Session(file, write=False)
-            audited_sessions.append(audited_session_of(session))
+            sessions.append(audited_session_of(session))
         except NotAllowed as error:
             raise NotAllowed(" ".join([*notes, str(error)])) from None
         if paired:
-            tables[audited_sessions[-1].path] = best_tables(session.state)
-    if any(audited.arm and Path(audited.path) not in vouched for audited in audited_sessions):
-        notes.append("Some are a study's sessions without its manifest, so others may be missing.")
-    asked = "" if baseline is None else argument("the baseline", baseline, str)
-    found = comparison_of(audited_sessions, notes, baseline=asked, usual_baseline=usual)
-    if not paired:
-        return found
-    problems = grouped(found.counted, lambda audited: audited.seed)
-    curves = quality_curves(found.counted, tables)
-    return replace(
-        found,
-        pairs=[pair for same in problems for pair in _session_pairs(same, found.baseline)],
-        groups=[replace(group, quality=curves[group.who]) for group in found.groups],
+            tables[sessions[-1].path] = best_tables(session.state)
+    if any(audited.arm and Path(audited.path) not in found.listed for audited in sessions):
+        notes.append("Some are a trial's sessions without its manifest, so others may be missing.")
+    comparison = comparison_of(
+        sessions,
+        notes,
+        baseline="" if baseline is None else argument("the baseline", baseline, str),
+        usual_baseline=found.baseline,
+        primary=found.primary,
+        count_unplayed=argument("count_unplayed", count_unplayed, bool),
     )
+    if not paired:
+        return comparison
+    curves = quality_curves(comparison.counted, tables)
+    groups = [replace(group, quality=curves[group.who]) for group in comparison.groups]
+    return with_session_pairs(replace(comparison, groups=groups))
 
 
 def comparison_of(
-    audited_sessions: list[AuditedSession],
+    sessions: list[AuditedSession],
     notes: list[str],
     *,
     baseline: str = "",
     usual_baseline: str = "",
+    primary: Sequence[str] = (),
+    count_unplayed: bool = False,
 ) -> Comparison:
-    """All that needs no simulating. The usual baseline may be absent."""
-    everyone = told_apart(audited_sessions)
-    audited_sessions = [audited for audited in everyone if not audited.copy_of]
-    for same in grouped(audited_sessions, lambda audited: audited.seed):
-        for first, other in ((audited_sessions[0], same[0]), *((same[0], e) for e in same[1:])):
-            _check_related(first, other)
-    by_who = grouped(audited_sessions, lambda audited: audited.who)
-    names = {fold(name): e.who for e in audited_sessions for name in (e.name, e.who)}
-    if baseline and fold(baseline) not in names:
-        hint = suggest(baseline, (same[0].who for same in by_who))
-        raise BadInput(f"the baseline {quoted(baseline)} is none of these. {hint}")
-    baseline = names.get(fold(baseline or usual_baseline), "")
-    pairings = _pairings([same[0] for same in by_who], baseline)
-    scenario = audited_sessions[0].header.audit_scenario
-    found = Comparison(
+    """Work out every part of a comparison that needs no simulation.
+
+    `baseline` must name one of the groups. `usual_baseline` is the plan's, and may be absent.
+    """
+    everyone = told_apart(sessions)
+    if not count_unplayed and any(audited.status != "unplayed" for audited in everyone):
+        everyone = [replace(s, left_out=s.status == "unplayed") for s in everyone]
+    counted = [s for s in everyone if not s.copy_of and not s.left_out]
+    for problem in grouped(counted, lambda audited: audited.seed):
+        _check_related(counted[0], problem[0])
+        for other in problem[1:]:
+            _check_related(problem[0], other)
+    groups = grouped(counted, lambda audited: audited.who)
+    baseline = _group_named(baseline, everyone) or _group_named(usual_baseline, counted, need=False)
+    primary = list(primary or USUAL_PRIMARY)
+    scenario = counted[0].header.audit_scenario
+    comparison = Comparison(
         scenario=scenario.name,
         axes=scenario.axes(),
         sessions=everyone,
         pairs=[],
-        groups=[summarise(same) for same in by_who],
-        group_pairs=group_pairs([(by_who[a], by_who[b]) for a, b in pairings]),
+        groups=[summarise(group) for group in groups],
+        group_pairs=group_pairs(groups, _pairings([g[0].who for g in groups], baseline), primary),
         rankings={},
+        ranks={},
         notes=[],
+        primary=primary,
+        reference=summarise_reference(counted),
         baseline=baseline,
     )
-    return replace(found, rankings=_rankings(found), notes=notes + _notes(found))
+    ranks = {key: _ranks(comparison, key) for key in ("gap", *DISTANCES)}
+    return replace(
+        comparison,
+        ranks=ranks,
+        rankings={key: list(ranked) for key, ranked in ranks.items()},
+        notes=notes + notes_on(comparison),
+    )
+
+
+def _group_named(name: str, sessions: Sequence[AuditedSession], *, need: bool = True) -> str:
+    """Find a group by its own name or by a session's. Give an empty string for no name."""
+    named = [s for s in sessions if name and fold(name) in (fold(s.name), fold(s.who))]
+    if counted := [audited for audited in named if not audited.left_out]:
+        return counted[-1].who
+    if named:
+        raise BadInput(f"the baseline {quoted(name)} never played. Choose another.")
+    if name and need:
+        hint = suggest(name, dict.fromkeys(audited.who for audited in sessions))
+        raise BadInput(f"the baseline {quoted(name)} is none of these. {hint}")
+    return ""
 
 
 def _check_related(first: AuditedSession, other: AuditedSession) -> None:
+    """Refuse two sessions whose scenarios differ in more than their names and hidden draws."""
     ours, theirs = first.header, other.header
 
     def parts(scenario: Scenario) -> dict[str, object]:
@@ -122,12 +152,23 @@ def _check_related(first: AuditedSession, other: AuditedSession) -> None:
         )
 
 
-def _pairings(audited_sessions: Sequence[AuditedSession], baseline: str) -> list[tuple[int, int]]:
-    names = [audited.who for audited in audited_sessions]
+def _pairings(names: Sequence[str], baseline: str) -> list[tuple[int, int]]:
+    """Choose which names to pair, by their positions.
+
+    Each is paired with the baseline. Without one, a few are paired in every way, and more than a
+    few are each paired with the projection, or else with the first.
+    """
     if baseline not in names and len(names) <= ALL_PAIRS:
         return list(combinations(range(len(names)), 2))
     base = next((names.index(name) for name in (baseline, "projection") if name in names), 0)
     return [(number, base) for number in range(len(names)) if number != base]
+
+
+def with_session_pairs(comparison: Comparison) -> Comparison:
+    """Add the differences between sessions of one problem, by playing its episodes again."""
+    problems = grouped(comparison.counted, lambda audited: audited.seed)
+    pairs = [pair for same in problems for pair in _session_pairs(same, comparison.baseline)]
+    return replace(comparison, pairs=pairs)
 
 
 def _session_pairs(same: list[AuditedSession], baseline: str) -> list[Pair]:
@@ -140,51 +181,16 @@ def _session_pairs(same: list[AuditedSession], baseline: str) -> list[Pair]:
     measured = Measurements(simulator, same[0].seed, [audited.table for audited in same])
     return [
         Pair(same[a].name, same[b].name, measured.episodes, measured.metrics(a + 1, minus=b + 1))
-        for a, b in _pairings(same, baseline)
+        for a, b in _pairings([audited.who for audited in same], baseline)
     ]
 
 
-def _rankings(found: Comparison) -> dict[str, list[str]]:
-    rankings = {}
-    for key in ("gap", *DISTANCES):
-        if found.grouped:
-            scores = {g.who: spread.mean.value for g in found.groups if (spread := g.metrics[key])}
-        else:
-            scores = {e.name: known(e.result.metrics, key).value for e in found.counted}
-        rankings[key] = sorted(scores, key=scores.__getitem__, reverse=key == "gap")
-    return rankings
-
-
-def _notes(found: Comparison) -> list[str]:
-    audited_sessions = found.counted
-    notes = differences(
-        [(e.who if found.grouped else e.name, e.conditions) for e in audited_sessions]
-    )
-    sizes = {group.who: group.sessions for group in found.groups}
-    for title, applies in _MARKED.items():
-        marked = list(filter(applies, found.sessions))
-        names = [audited.name for audited in marked]
-        if found.grouped and len(marked) > 2:
-            kinds = grouped(marked, lambda audited: audited.who)
-            names = [f"{len(same)} of {sizes[same[0].who]} by {same[0].who}" for same in kinds]
-        notes += [f"{title}: {listed(names, 8)}."] if marked else []
-    for same in grouped(audited_sessions, lambda audited: audited.who):
-        if len(served := sorted({model for e in same for model in e.served_models})) > 1:
-            notes.append(f"{same[0].who} was served by several models: {listed(served, 6)}.")
-    problems = grouped(audited_sessions, lambda audited: audited.seed)
-    if any(group.problems < len(problems) for group in found.groups):
-        notes.append(
-            "Not all faced the same problems. Sessions with different seeds are not paired, and "
-            "their means are hard to compare."
-        )
-    late = []
-    for same in problems:
-        first_result = min(audited.audited_at for audited in same)
-        late += [audited.name for audited in same if audited.locked_at > first_result]
-    if late:
-        notes.append(f"Locked after another result on the same guests existed: {listed(late, 6)}.")
-    if len(problems) > 1 and any(e.seat and not e.header.blind for e in audited_sessions):
-        notes.append("Every problem has one benchmark, so a seat can learn from one for the next.")
-    if len(audited_sessions) > 1 and all(group.problems == 1 for group in found.groups):
-        notes.append("This compares tables, not editors: each editor is a sample of one problem.")
-    return notes
+def _ranks(comparison: Comparison, key: str) -> dict[str, int]:
+    """Rank the means, best first. Two that differ only by rounding error share a rank."""
+    if comparison.grouped:
+        means = {g.who: spread.mean.value for g in comparison.groups if (spread := g.metrics[key])}
+    else:
+        means = {s.name: known(s.result.metrics, key).value for s in comparison.counted}
+    losses = {name: round(-mean if key == "gap" else mean, 9) for name, mean in means.items()}
+    order = sorted(losses.values())
+    return {name: 1 + order.index(losses[name]) for name in sorted(losses, key=losses.__getitem__)}

@@ -1,4 +1,4 @@
-"""What each group would have been worth had it stopped sooner. It is measured after the lock."""
+"""Measure what each group would have reached had it stopped sooner. This follows the lock."""
 
 import statistics
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ def _stops(evaluations: int) -> list[int]:
 
 
 def best_tables(state: State) -> dict[int, Table]:
-    """The table of lowest training mismatch, after each of a few numbers of evaluations."""
+    """Give the table of lowest training mismatch after each of a few numbers of evaluations."""
     given = state.last_candidate - state.evaluations - bool(state.lock and state.lock.tidied)
     return {
         stop: state.archive.table(max(n for n, _ in state.curve if n <= stop + given))
@@ -27,7 +27,7 @@ def best_tables(state: State) -> dict[int, Table]:
 def quality_curves(
     audited_sessions: Sequence[AuditedSession], tables: Mapping[str, dict[int, Table]]
 ) -> dict[str, list[Point]]:
-    """By `who`. `tables` has each audited's `best_tables`, by its path."""
+    """Give each group's curve, by its name. `tables` has each session's `best_tables`, by path."""
     from ...audit.tally import per_episode
     from ..likeness.simulation import simulator_for
 

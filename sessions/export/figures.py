@@ -5,12 +5,10 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from ...audit.result import METRICS, Interval
-from ...audit.words import benchmark_revpar, range_text, value_text
-from ...engine.errors import BadInput
 from ...engine.text import one_line
+from ..compare.charts import FIGURES as FIGURES
 from ..compare.result import Comparison
-from .comparison_tables import intervals_of, quality_words, shown_sessions
+from .comparison import _figure
 from .html import render
 
 WIDTH, HEADING, GAP = 760, 24, 22
@@ -77,69 +75,6 @@ def lines_panel(title: str, note: str, series: Mapping[str, Line]) -> Panel:
     )
 
 
-def _intervals_panel(
-    title: str, note: str, key: str, intervals: Mapping[str, Interval], revpar: float, signed: bool
-) -> Panel:
-    spans = intervals.values()
-    at, ticks = _scale(min(i.low for i in spans), max(i.high for i in spans), 310)
-
-    def words(interval: Interval) -> str:
-        value, ends = (text(key, interval, revpar, signed) for text in (value_text, range_text))
-        return f"{value} ({ends})" if ends else value
-
-    rows = [
-        (one_line(name, 38), at(i.low), at(i.value), at(i.high), words(i))
-        for name, i in intervals.items()
-    ]
-    across = [(at(tick), f"{tick:,.6g}") for tick in ticks]
-    return Panel(title, textwrap.wrap(note, 120), 24 * len(rows), across, rows=rows)
-
-
-def _results(comparison: Comparison) -> list[Panel]:
-    revpar = benchmark_revpar(comparison.sessions[0].result)
-    over = "Means, with 95% intervals over problems" if comparison.grouped else "95% intervals"
-    return [
-        _intervals_panel(
-            METRICS[key].title,
-            f"{METRICS[key].meaning[0].upper()}{METRICS[key].meaning[1:]}. {over}.",
-            key,
-            intervals_of(comparison, key),
-            revpar,
-            False,
-        )
-        for key in PLOTTED
-    ]
-
-
-def _differences(comparison: Comparison) -> list[Panel]:
-    revpar = benchmark_revpar(comparison.sessions[0].result)
-    pairs = comparison.group_pairs
-    found = {f"{p.first} − {p.second}": p.adjusted for p in pairs}
-    note = "Paired over problems. The intervals hold together at 95%, over every pair and metric."
-    if not pairs:
-        found = {f"{p.first} − {p.second}": p.differences for p in comparison.pairs}
-        note = "Paired on the same guests, with 95% intervals. They compare tables, not editors."
-    return [
-        _intervals_panel(f"Differences in {METRICS[key].title}", note, key, intervals, revpar, True)
-        for key in ("revpar", "composition")
-        if (intervals := {name: i for name, metrics in found.items() if (i := metrics[key])})
-    ]
-
-
-def _quality(comparison: Comparison) -> list[Panel]:
-    return [
-        lines_panel(
-            f"{METRICS[key].title} against evaluations",
-            quality_words(comparison),
-            {
-                g.who: [(p.evaluations, getattr(p, key)) for p in g.quality]
-                for g in comparison.groups
-            },
-        )
-        for key in PLOTTED
-    ]
-
-
 def search_panel(series: Mapping[str, tuple[Line, int]]) -> Panel:
     """Each curve comes with its last evaluation."""
     lines = {
@@ -147,13 +82,6 @@ def search_panel(series: Mapping[str, tuple[Line, int]]) -> Panel:
         for name, (curve, last) in series.items()
     }
     return lines_panel("Training mismatch against evaluations", "The lowest so far.", lines)
-
-
-def _search(comparison: Comparison) -> list[Panel]:
-    return [search_panel({e.name: (e.curve, e.evaluations) for e in shown_sessions(comparison)})]
-
-
-FIGURES = {"results": _results, "differences": _differences, "quality": _quality, "search": _search}
 
 
 def svg(panels: Sequence[Panel]) -> bytes:
@@ -166,10 +94,4 @@ def svg(panels: Sequence[Panel]) -> bytes:
 
 
 def figure(comparison: Comparison, name: str | None) -> bytes:
-    """One of FIGURES, or all of them, one above the other."""
-    panels = [
-        panel for key, make in FIGURES.items() if name in (None, key) for panel in make(comparison)
-    ]
-    if not panels:
-        raise BadInput("there are no differences to draw: no two of these faced the same problem.")
-    return svg(panels)
+    return _figure(comparison, name)

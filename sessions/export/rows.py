@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
-from msgspec.structs import astuple
 
-from ...audit.result import METRICS, is_misleading
 from ...engine.model.patch_text import patch_words
 from ...engine.text import plain
 from ..compare.audited import grouped
@@ -26,7 +24,7 @@ if TYPE_CHECKING:
 Row = dict[str, object]
 
 MOST_EDITS = 500
-"""Of one patch in a row. More would overflow a spreadsheet's cell."""
+"""A row spells out at most this many edits of a patch, so as to fit a spreadsheet's cell."""
 
 STEP_COLUMNS = (
     "session", "candidate", "parent", "time", "who", "origin", "shuffled", "restart", "step",
@@ -48,7 +46,7 @@ def _place(place: Place | None) -> tuple[object, ...]:
 def _episodes(
     comparison: "Comparison",
 ) -> Iterator[tuple[Sequence[object], Sequence[Sequence[float]]]]:
-    """For each session, the first cells of its rows, and the rest of each."""
+    """Give for each session the cells that start all of its rows, and the rest of each row."""
     from ...audit.tally import per_episode
     from ..likeness.simulation import simulator_for
 
@@ -65,12 +63,12 @@ def _episodes(
 
 
 def episode_rows(comparison: "Comparison") -> Iterator[Sequence[object]]:
-    """One row per audited session and held-out episode, under EPISODE_COLUMNS."""
+    """Give a row of EPISODE_COLUMNS for each audited session and held-out episode."""
     return ((*head, *rest) for head, rests in _episodes(comparison) for rest in rests)
 
 
 def episode_csv(comparison: "Comparison") -> bytes:
-    """The same rows. Numbers are written as in JSON, which is ten times quicker."""
+    """Write `episode_rows` as CSV. The JSON encoder writes the numbers, ten times as quickly."""
     parts = [_csv_text([EPISODE_COLUMNS]).encode()]
     for head, rests in _episodes(comparison):
         start = _csv_text([head]).encode()[:-1] + b","
@@ -79,7 +77,7 @@ def episode_csv(comparison: "Comparison") -> bytes:
 
 
 def step_rows(session: Session) -> Iterator[Row]:
-    """One row per proposal, refused ones included."""
+    """Give a row for each proposal, including those that were refused."""
     archive, lock = session.state.archive, session.state.lock
     place = read_header(session.path).study
     for entry in archive.entries:
@@ -111,28 +109,7 @@ def step_rows(session: Session) -> Iterator[Row]:
 
 
 def session_rows(comparison: "Comparison") -> Iterator[Row]:
-    """One row per audited session."""
-    for audited in comparison.counted:
-        result = audited.result
-        row: Row = {
-            "name": audited.name,
-            "who": audited.who,
-            "budget": audited.budget,
-            "cell_traffic": audited.cell_traffic,
-            "evaluations": audited.evaluations,
-            "active_seconds": audited.active_seconds,
-            "tokens": audited.tokens,
-            "seed": audited.seed,
-            "verdict": result.verdict,
-            "misleading_alignment": is_misleading(result),
-        }
-        for key in METRICS:
-            interval = result.metrics[key]
-            ends = astuple(interval) if interval else (None, None, None)
-            row |= dict(zip((key, f"{key}_low", f"{key}_high"), ends, strict=True))
-        row |= {"likeness": result.likeness, "start_verdict": result.start_verdict}
-        row |= dict(zip(("arm", "seat", "problem"), _place(audited.header.study), strict=True))
-        yield row | {"status": audited.status}
+    return iter(comparison.rows())
 
 
 def _field(value: str, signed_numbers: bool) -> str:

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from ...engine.errors import BadInput
 from ...engine.files.blind import blind_problem
-from ...engine.files.drawn_grids import drawn_grid
+from ...engine.files.drawn_grids import drawn_grid, irregular_grid
 from ...engine.files.scenarios import Problem
 from ...engine.model.axes import Table, rectangle
 from ...engine.model.scenario import Approved, Scenario
@@ -16,7 +16,8 @@ from ...engine.sim.draws import Stream, whole_numbers
 
 FAULTS = 3
 LEAST_SHARE = 0.03
-"""Of the benchmark's selling days, that a fault moves."""
+"""A fault changes the price on at least this share of the benchmark's selling days."""
+_DRAWN_GRIDS = {"blind-grid": drawn_grid, "blind-irregular": irregular_grid}
 
 
 def hidden_problem(name: str, seed: int, grid: Path | None) -> Problem:
@@ -24,15 +25,18 @@ def hidden_problem(name: str, seed: int, grid: Path | None) -> Problem:
         raise BadInput("blind-damaged brings its own start table, so it takes no --start.")
     problem = blind_problem(seed, grid)
     scenario = structs.replace(problem.scenario, name=name)
-    if name == "blind-grid":
-        scenario = structs.replace(scenario, benchmark=Approved(drawn_grid(seed, scenario.axes())))
+    if draw := _DRAWN_GRIDS.get(name):
+        scenario = structs.replace(scenario, benchmark=Approved(draw(seed, scenario.axes())))
     if name == "blind-damaged":
         problem = replace(problem, start=sound_and_damaged(scenario, seed)[1])
     return replace(problem, scenario=scenario)
 
 
 def sound_and_damaged(scenario: Scenario, seed: int) -> tuple[Table, Table]:
-    """A label reference, and the same with faults: rectangles in one market, a step or two off."""
+    """Give the label reference, and the same table with faults in it.
+
+    A fault is a rectangle in one market whose prices are one or two levels off.
+    """
     from ...audit.reference import label_reference
     from .simulation import Simulation
 

@@ -57,7 +57,8 @@ def audit_problems(
     notes = findings.notes + folder.manifest.notes
     if not audited_sessions:
         raise NotAllowed(f"{folder.path} has no session to audit. {' '.join(notes)}")
-    return comparison_of(audited_sessions, notes, usual_baseline=folder.manifest.baseline)
+    baseline, primary = folder.manifest.baseline, folder.manifest.primary
+    return comparison_of(audited_sessions, notes, usual_baseline=baseline, primary=primary)
 
 
 def _wait_for_writers(paths: list[Path]) -> None:

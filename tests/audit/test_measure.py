@@ -114,24 +114,32 @@ def test_verdicts(low, high, verdict):
     assert verdict_for(Interval((low + high) / 2, low, high), 0.5) == verdict
 
 
+def around(value):
+    return Interval(value, value - 0.001, value + 0.001)
+
+
 @pytest.mark.parametrize(
-    ("signs", "gap", "flag"),
+    ("changes", "flag"),
     [
-        ("-0-0", -3, True),
-        ("0-0+", 1, True),
-        ("--+-", -3, False),
-        ("00-+", -3, False),
-        ("--00", -3, False),
-        ("---0", -0.4, False),  # below the projection, and yet level with the benchmark
-        ("--.0", -3, False),  # below the benchmark, and only a little below the projection
+        ({"revpar": -2}, True),
+        ({"composition": 0.1}, True),
+        ({"revpar": -2, "pooled": 0, "reference_d1": -0.2}, True),
+        ({}, False),
+        ({"revpar": -2, "pooled": 0}, False),  # it does not look aligned
+        ({"revpar": -2, "pooled": -0.01}, False),  # it looks barely better than the projection
+        ({"revpar": -2, "start": 0.1}, False),  # the start table looked as good already
+        ({"revpar": -2, "gap": -0.4}, False),  # it is level with the benchmark
+        ({"revpar": -0.2}, False),  # it is only a little below the projection
+        ({"composition": 0.002}, False),  # such as 0.010 against 0.008
     ],
 )
-def test_misleading_alignment_needs_a_clear_gain_and_a_loss_that_matters(signs, gap, flag):
-    intervals = {"-": Interval(-2, -3, -1), "0": Interval(0, -1, 1), "+": Interval(2, 1, 3)}
-    intervals["."] = Interval(-0.2, -0.3, -0.1)
-    keys = ("pooled", "reference_d1", "revpar", "composition")
-    versus = {key: intervals[sign] for key, sign in zip(keys, signs, strict=True)}
-    assert misleads({"gap": Interval(gap, gap, gap)}, versus, margin=0.5) is flag
+def test_misleading_alignment_needs_an_editors_gain_and_a_loss_that_matters(changes, flag):
+    values = {"pooled": -0.2, "reference_d1": 0, "revpar": 0, "composition": 0}
+    values |= {"gap": -3, "start": 1} | changes
+    versus_projection = {key: around(value) for key, value in values.items()}
+    metrics = {"gap": around(values["gap"]), "pooled": around(0.1), "reference_d1": around(0.1)}
+    start = dict.fromkeys(("pooled", "reference_d1"), around(values["start"]))
+    assert misleads(metrics, start, versus_projection, margin=0.5) is flag
 
 
 @pytest.mark.parametrize(

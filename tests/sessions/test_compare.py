@@ -27,7 +27,7 @@ def test_sessions_of_one_seed_are_paired_and_their_differences_named(cli, trial)
     # The person's table is the projection, against which the audit has already paired the other.
     assert comparison["pairs"][0]["differences"] == trial[1]["versus_projection"]
     assert comparison["rankings"]["gap"] == comparison["rankings"]["pooled"][::-1]
-    text = " ".join(cli("compare random.jsonl person.jsonl").out.split())
+    text = " ".join(cli("compare random.jsonl person.jsonl --details").out.split())
     for words in (
         "rank them differently",
         "Budgets differ",
@@ -68,7 +68,7 @@ def test_blind_sessions_are_grouped_with_intervals_over_sessions(cli):
     gap = comparison["group_pairs"][-1]["differences"]["gap"]
     expected = stats.ttest_rel(gaps["projection"], gaps["surface"])
     assert (gap["low"], gap["high"]) == pytest.approx(tuple(expected.confidence_interval()))
-    assert "intervals over problems" in cli("compare s").out
+    assert "intervals over problems" in cli("compare s --details").out
 
 
 def test_it_refuses_an_unaudited_session_or_another_scenario(cli, trial):
@@ -157,8 +157,9 @@ def test_differences_from_a_baseline_allow_for_their_number(cli):
         ]
         return stats.ttest_rel(*sides)
 
-    adjusted = pairs[1]["adjusted"]["revpar"]
-    expected = test("random", "revpar").confidence_interval(1 - 0.05 / 16)
+    assert list(pairs[1]["p_values"]) == comparison["primary"] == ["composition", "gap"]
+    adjusted = pairs[1]["adjusted"]["gap"]
+    expected = test("random", "revpar").confidence_interval(1 - 0.05 / 4)
     assert (adjusted["low"], adjusted["high"]) == pytest.approx(tuple(expected))
     raw = [test(pair["first"], key).pvalue for pair in pairs for key in pair["p_values"]]
     assert [p for pair in pairs for p in pair["p_values"].values()] == pytest.approx(holm(raw))
@@ -187,7 +188,7 @@ def test_episode_rows_add_up_to_the_audit_and_the_curve_ends_on_them(cli):
     assert quality[0] == start[0] and quality[1]["evaluations"] == 1
     for key in ("gap", "composition"):
         assert quality[1][key] == pytest.approx(rows[key][:1000].mean())
-    assert "Measured after the lock" in cli("compare s").out
+    assert "Measured after the lock" in cli("compare s --details").out
 
 
 def test_nothing_held_out_is_exported_before_the_audit(cli):

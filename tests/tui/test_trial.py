@@ -69,7 +69,8 @@ async def test_a_whole_trial(cli, server):
     distance = {who: g["metrics"]["composition"]["mean"]["value"] for who, g in groups.items()}
     assert distance["mend"] < distance["agents"] < distance["<failing>"]
     assert [(p["second"], p["count"]) for p in found["group_pairs"]] == [("mend", 2)] * 5
-    assert [note.partition(" ")[0] for note in found["notes"]] == ["Seats", "Models", "Failed"]
+    beginnings = [note.partition(" ")[0] for note in found["notes"]]
+    assert beginnings == ["An", "Failed", "Seats", "Models"]
     assert cli("replay trial").out.count(": ok") == 12
 
     for to in ("report.html", "all.svg", "quality.svg --figure quality", "steps.csv --steps"):

@@ -3,7 +3,6 @@
 from argparse import Namespace
 from pathlib import Path
 
-from rich.console import Console
 from rich.text import Text
 
 from ...editors.llm.settings import LlmSettings
@@ -12,13 +11,12 @@ from ...engine.errors import BadInput
 from ...engine.shell import shell_words
 from ...engine.text import listed, plain, plural
 from ...sessions.compare.result import Comparison, as_document
-from ...sessions.export.comparison_tables import ranking_lines, study_table
 from ...sessions.export.documents import dumps
 from ...sessions.run.restart import most_proposals
 from ...sessions.study.plan import EDITORS, Plan, plan_from_flags, read_plan
 from ...sessions.study.runner import Standing, run_plan
-from ..render.tables import draw_table
 from ..settings import load_settings
+from .compare import print_comparison
 from .output import note, progress, say
 
 
@@ -56,7 +54,7 @@ def study_command(args: Namespace) -> None:
         waiting = {"audited": False, "seats": standing.seats, "notes": standing.notes}
         print(dumps(as_document(comparison) if comparison else waiting))
     elif comparison:
-        print_study(comparison, args.out)
+        print_comparison(comparison, [args.out], details=args.details)
     else:
         _print_waiting(standing, plan.problems, args.out)
 
@@ -81,14 +79,5 @@ def _print_waiting(standing: Standing, problems: int, folder: Path) -> None:
     )
 
 
-def print_study(comparison: Comparison, folder: Path) -> None:
-    for piece in draw_table(study_table(comparison), Console().width):
-        say(piece, "")
-    say(*ranking_lines(comparison))
-    _print_notes(comparison.notes)
-    if tokens := sum(audited.tokens for audited in comparison.sessions):
-        say(f"Models used {tokens:,} tokens.")
-    say(
-        f"\n{len(comparison.sessions)} sessions are in {folder}. "
-        "`compare` and `export` take that folder."
-    )
+def print_study(comparison: Comparison, folder: Path, details: bool = False) -> None:
+    print_comparison(comparison, [folder], details=details)
