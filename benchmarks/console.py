@@ -164,6 +164,7 @@ def seat():
         run_plan("plan.toml", folder := f"{size}-{problems}")
         with Terminal(PROGRAM, "open", folder, "--seat", "seats 1", size=(160, 48)) as terminal:
             opened = terminal.expect_bytes(b"practice") - terminal.started
+            terminal.send("\r")
             terminal.expect("saved")
             patches, turns = [], []
             for number in range(1, 8):

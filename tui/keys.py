@@ -69,6 +69,7 @@ COMMANDS = {
         ("export", "X", "Export", "Save a rate grid or a report", "workbench result compare"),
         ("sessions", "n", "Sessions", "Start or reopen another session", "workbench result"),
         ("hand_in", "N", "Next", "Hand this problem in, and go on to the next", "seat"),
+        ("proceed", "enter", "Go on", "Accept the briefing, or begin the practice", "briefing"),
         ("left", "left", "Left", "Move the cursor left", "workbench seat result"),
         ("right", "right", "Right", "Move the cursor right", "workbench seat result"),
         ("up", "up", "Up", "Move the cursor up", "workbench seat result"),
@@ -123,7 +124,7 @@ def keys_of(command: Command, remapped: Mapping[str, str]) -> list[str]:
 
 
 def split_key(key: str) -> tuple[list[str], str]:
-    """The modifiers, and the key that they are held with, which may be + itself."""
+    """Split "ctrl+g" into its modifiers and its last key, which may be + itself."""
     *held, last = key[:-1].split("+")
     return held, last + key[-1:]
 
@@ -134,7 +135,7 @@ def key_label(key: str) -> str:
 
 
 def check_keys(remapped: Mapping[str, str]) -> dict[str, str]:
-    """The remapped keys, tidied. Refuses unknown commands and keys, and clashes."""
+    """Return the remapped keys in their usual spelling. Refuse unknown ones, and clashes."""
     tidy = {}
     for name, keys in remapped.items():
         if name not in COMMANDS:

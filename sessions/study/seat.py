@@ -1,7 +1,8 @@
 """A seat in a trial: its problems, one after another, for a person or an outside agent."""
 
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from msgspec.structs import replace
 
@@ -17,8 +18,16 @@ from .plan import slug
 from .work import create
 
 PRACTICE_BUDGET = 3
-CLOSED = "the study has been closed for its audit, and takes no more patches."
+CLOSED = "the trial has been closed for its audit, and takes no more patches."
 FINISHED = "Every problem is handed in. Thank you."
+
+
+class Terms(NamedTuple):
+    """The limits on each of a seat's problems."""
+
+    budget: int
+    max_edits: int | None
+    minutes: float | None
 
 
 class Seat:
@@ -59,7 +68,7 @@ class Seat:
     def closed(self) -> bool:
         return self._folder.closed
 
-    @property
+    @cached_property
     def shown_name(self) -> str:
         """The seat's name for its player. A name like "placebo 3" would tell them their arm."""
         arm = self._folder.manifest.sessions_of(self.name)[0].arm
@@ -82,10 +91,10 @@ class Seat:
         """The plan's closing text. Show it only once the seat has finished or the trial closed."""
         return self._folder.manifest.debrief
 
-    @property
-    def minutes(self) -> float | None:
-        """The time limit for each of the seat's problems."""
-        return read_header(self._folder.path / self._paths[0]).minutes
+    @cached_property
+    def terms(self) -> Terms:
+        header = read_header(self._folder.path / self._paths[0])
+        return Terms(header.budget or 0, header.max_edits, header.minutes)
 
     def session(self) -> Session | None:
         """Open the problem in hand, which starts its clock. Return None if all are handed in."""

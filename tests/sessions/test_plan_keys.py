@@ -130,7 +130,7 @@ def test_a_limit_cannot_change_once_a_seat_has_begun(cli):
     trial("minutes = 5")
     trial("minutes = 6\nmax_edits = 3")
     with Seat("t", "a") as seat:
-        assert (seat.minutes, seat.session().state.rules.max_edits) == (6, 3)
+        assert (seat.session().conditions.minutes, seat.terms.max_edits) == (6, 3)
     Path("plan.toml").write_text(Path("plan.toml").read_text().replace("= 6", "= 60"))
     assert cli("study --plan plan.toml --out t").refused(2, "another minutes: it was 6")
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from textual.app import App
 
 from repair_console.tui.console.app import RepairConsole
+from repair_console.tui.console.seat_app import SeatConsole
 from repair_console.tui.settings import Settings
 
 
@@ -65,7 +66,10 @@ class Operator:
 
 @asynccontextmanager
 async def console(path=None, editor=None, size=(80, 24), seat=None, **settings):
-    app = RepairConsole(Settings(**settings), path and Path(path), editor, seat)
+    if seat:
+        app = SeatConsole(Settings(**settings), Path(path), seat)
+    else:
+        app = RepairConsole(Settings(**settings), path and Path(path), editor)
     try:
         async with app.run_test(size=size, notifications=True) as pilot:
             operator = Operator(pilot)

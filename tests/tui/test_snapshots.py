@@ -12,6 +12,7 @@ from textual.widgets import Input
 from repair_console.sessions.api import Session, Setup, new_session, run, run_plan
 from repair_console.tui.console.app import RepairConsole
 from repair_console.tui.console.screens import start, text
+from repair_console.tui.console.seat_app import SeatConsole
 from repair_console.tui.settings import Settings
 from support.console import Operator, screenshot
 from support.models import GRIDS, ROOT
@@ -39,7 +40,7 @@ SCREENS = {
     "audit": ("tree", "u A"),
     "result": ("audited", ""),
     "replay": ("human", "R right right"),
-    "seat": ("trial", "N enter w -"),
+    "seat": ("trial", "enter N enter w -"),
     "compare": (None, "shift+tab space down space c"),
 }
 
@@ -79,12 +80,12 @@ def picture(snap_compare, screen, size, **settings):
         if screen == "palette":
             await operator.until(lambda: "Lock a table" in operator.text())
 
-    path, seat = name and Path(f"{name}.jsonl"), None
     if screen == "seat":
         Path("plan.toml").write_text('seeds = [1, 2]\nbudget = 8\n[[arms]]\nseats = ["desk"]')
         run_plan("plan.toml", path := Path(name))
-        seat = "desk"
-    app = RepairConsole(Settings(**settings), path, seat=seat)
+        app = SeatConsole(Settings(**settings), path, "desk")
+    else:
+        app = RepairConsole(Settings(**settings), name and Path(f"{name}.jsonl"))
     try:
         return snap_compare(app, terminal_size=SIZES[size], run_before=drive)
     finally:

@@ -39,6 +39,7 @@ async def test_a_whole_trial(cli, server):
 
     with serving("trial") as served:
         async with console("trial", seat="Desk") as person:
+            await person.press("enter")
             for heading in ("practice", "problem 1 of 2", "problem 2 of 2"):
                 assert f"desk · {heading} · 0/" in person.text()
                 await person.press("w", "-", "enter")
@@ -92,7 +93,7 @@ async def test_a_seat_has_no_audit_export_editor_or_other_file(cli):
     start(cli, PEOPLE)
     seeds = json.loads(Path("trial/secrets.json").read_text())["seeds"]
     async with console("trial", seat="desk", size=(160, 48)) as person:
-        await person.press("N", "enter")
+        await person.press("enter", "N", "enter")
         for key in "sAXEnRfctkvax":
             await person.press(key, "space")
             assert person.screen_name == "SeatScreen"
@@ -119,7 +120,7 @@ async def test_a_seat_has_no_audit_export_editor_or_other_file(cli):
 async def test_a_person_comes_back_to_their_problem_and_leaves_when_the_study_closes(cli):
     start(cli, PEOPLE)
     async with console("trial", seat="desk") as person:
-        await person.press("N", "escape")
+        await person.press("enter", "N", "escape")
         assert "practice" in person.text()
         await person.press("N", "enter")
         await person.patch("-1")
@@ -136,7 +137,9 @@ async def test_a_person_comes_back_to_their_problem_and_leaves_when_the_study_cl
 def test_keys_in_a_burst_reach_nothing_but_the_seat(cli):
     start(cli, PEOPLE)
     with Terminal(PROGRAM, "open", "trial", "--seat", "desk") as terminal:
-        terminal.expect("practice")
+        terminal.expect("Your task")
+        terminal.send("AXnERcs\r")
+        terminal.expect("0/3")
         terminal.send("AXnERsN\rAXnERs")
         terminal.expect("problem 1 of 2")
         terminal.send("w-\r")

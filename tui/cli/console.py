@@ -1,23 +1,52 @@
 """The `open` command, and the console with no command."""
 
 import os
-import shlex
 import sys
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from ...engine.errors import BadInput, RepairError
+from ...engine.shell import shell_words
 from ...engine.text import plain
-from ..settings import load_settings
+from ..settings import Settings, load_settings
 from .arguments import has_setup
 from .errors import complain
+
+if TYPE_CHECKING:
+    from ..console.app import RepairConsole
 
 
 def open_command(args: Namespace) -> int:
     settings = load_settings(vars(args))
     if args.name:
         settings = msgspec.structs.replace(settings, name=args.name)
+    _check_arguments(args)
+    if has_setup(args):
+        from .files import start_session
+
+        with start_session(args, None) as session:
+            args.file = session.path
+
+    os.environ.setdefault("TEXTUAL_FPS", "120")  # a key waits less behind another repaint
+
+    from ..console.terminal import guard_terminal
+
+    app = _console_for(args, settings)
+    guard_terminal(app)
+    try:
+        app.run()
+    finally:
+        idle = app.wind_down()
+    status = _say_goodbye(app, args)
+    if not idle:  # a compiler or an audit is still running, and a normal exit would wait for it
+        sys.stdout.flush()
+        os._exit(status)
+    return status
+
+
+def _check_arguments(args: Namespace) -> None:
     if args.file and (args.seat or args.file.is_dir()):
         args.seat = args.seat or args.name
         if not args.file.is_dir() or not args.seat or args.editor:
@@ -29,36 +58,30 @@ def open_command(args: Namespace) -> int:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise RepairError("the console needs a terminal. Without one, use run, show and apply.")
 
-    if has_setup(args):
-        from .files import start_session
 
-        with start_session(args, None) as session:
-            args.file = session.path
-
-    os.environ.setdefault("TEXTUAL_FPS", "120")  # a key waits less behind another repaint
-
+def _console_for(args: Namespace, settings: Settings) -> "RepairConsole":
     from ..console.app import RepairConsole
-    from ..console.terminal import guard_terminal
+    from ..console.seat_app import SeatConsole
 
-    app = RepairConsole(settings, args.file, args.editor, args.seat)
-    guard_terminal(app)
-    try:
-        app.run()
-    finally:
-        idle = app.wind_down()
+    if args.seat:
+        return SeatConsole(settings, args.file, args.seat)
+    return RepairConsole(settings, args.file, args.editor)
+
+
+def _say_goodbye(app: "RepairConsole", args: Namespace) -> int:
+    """Print why the console has closed, or how to reopen it, and return the exit status."""
+    from ..console.seat_app import SeatConsole
+
     status = app.return_code or 0
     for what in app.worker.unsaved:
         status = complain(RepairError(f"{what} could not be saved."))
-    if app.failure:
-        complain(app.failure)
-    elif app.farewell:
-        print(app.farewell)
+    seat = app if isinstance(app, SeatConsole) else None
+    if app.failure:  # whoever typed the command knows its path, and may be told the whole cause
+        status = complain((seat and seat.last_error) or app.failure)
+    elif seat and seat.farewell:
+        print(plain(seat.farewell))
     elif app.controller:
         saved = "The rest is saved" if app.worker.unsaved else "Saved"
-        words = [args.file, "--seat", args.seat] if args.seat else [app.controller.path]
-        reopen = f"repair-console open {shlex.join(map(str, words))}"
-        print(plain(f"{saved}. Reopen it: {reopen}"))
-    if not idle:  # a compiler or an audit is still running, and a normal exit would wait for it
-        sys.stdout.flush()
-        os._exit(status)
+        words = [args.file, "--seat", args.seat] if seat else [app.controller.path]
+        print(plain(f"{saved}. Reopen it: repair-console open {shell_words(*words)}"))
     return status

@@ -22,9 +22,7 @@ from ..settings import Settings
 from .host import (
     CompareSessions,
     Host,
-    LeaveSeat,
     LeaveSession,
-    NextProblem,
     OpenSession,
     ReplaySession,
     StartSession,
@@ -35,7 +33,6 @@ from .screens.text import help_screen
 
 if TYPE_CHECKING:
     from .controller import Controller
-    from .seat_controller import SeatController
 
 _THEMES = {"dark": "textual-dark", "light": "textual-light"}
 # Textual's own red is too dark to read once NO_COLOR has turned it grey.
@@ -68,13 +65,9 @@ class RepairConsole(Host):
         settings: Settings,
         path: Path | None = None,
         editor: str | None = None,
-        seat: str | None = None,
     ) -> None:
-        """With a `seat`, `path` is a study's folder, and nothing else can be opened."""
         super().__init__(settings, editor)
-        self._path, self._seat = path, seat
-        self.farewell = ""
-        """Why a seat's console has closed by itself."""
+        self._path = path
         self.theme = _THEMES[settings.theme]
         self.ansi_theme_dark = _DARK_COLOURS
         self.animation_level = "none"
@@ -95,15 +88,7 @@ class RepairConsole(Host):
         def load() -> None:
             from . import opening  # noqa: F401
 
-        def sit() -> "SeatController | None":
-            from . import opening
-
-            assert self._path and self._seat
-            return opening.sit(self._path, self._seat, self.settings)
-
-        if self._seat:
-            self.later(sit, lambda first: self.on_next_problem(NextProblem(first)), self._give_up)
-        elif self._path:
+        if self._path:
             self.on_open_session(OpenSession(self._path, self._give_up))
         self.later(load, self._warm_up)
 
@@ -159,20 +144,6 @@ class RepairConsole(Host):
         self._close_session()
         self.controller = controller
         self.push_screen(Workbench(controller))
-
-    def on_next_problem(self, request: NextProblem) -> None:
-        from .screens.seat import SeatScreen
-
-        if not request.controller:
-            self.on_leave_seat(LeaveSeat("Every problem is handed in. Thank you."))
-            return
-        self._close_session()
-        self.controller = request.controller
-        self.push_screen(SeatScreen(request.controller))
-
-    def on_leave_seat(self, request: LeaveSeat) -> None:
-        self.farewell = request.why
-        self.exit()
 
     def on_replay_session(self, request: ReplaySession) -> None:
         def read() -> Callable[[], Screen[None]]:
@@ -245,9 +216,7 @@ class RepairConsole(Host):
 
     def action_help(self) -> None:
         if isinstance(self.screen, Page) and self.screen.id != "help":
-            self.push_screen(
-                help_screen(self.screen.PLACE, self.settings.keys, self.screen.help_text())
-            )
+            self.push_screen(help_screen(self.screen, self.settings.keys))
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         place = screen.PLACE if isinstance(screen, Page) else ""

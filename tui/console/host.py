@@ -68,9 +68,8 @@ class NextProblem(Message):
     """None after the last."""
 
 
-@dataclass
 class LeaveSeat(Message):
-    why: str
+    """The seat has handed everything in, or its trial has been closed."""
 
 
 class Host(OrderedInputApp):

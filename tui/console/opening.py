@@ -21,7 +21,6 @@ from .host import CHECK, Form
 from .screens import seat, workbench  # noqa: F401 (loaded here, so that the screen's thread need not)
 from .screens.compare import CompareScreen
 from .screens.replay import ReplayScreen, read_recording
-from .seat_controller import SeatController, take_seat
 
 MakeScreen = Callable[[], Screen[None]]
 """Screens are made on the screen's thread, from what the worker has read."""
@@ -56,8 +55,8 @@ def create(form: Form, settings: Settings) -> Controller:
     return Controller(session, settings, editor)
 
 
-def sit(folder: Path, name: str, settings: Settings) -> SeatController | None:
-    return take_seat(Seat(folder, name, "person"), settings)
+def find_seat(folder: Path, name: str) -> Seat:
+    return Seat(folder, name, "person")
 
 
 def replay_screen(path: Path) -> MakeScreen:

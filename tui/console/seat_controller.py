@@ -1,20 +1,42 @@
-"""What a person's seat does to its study. Only the worker's thread calls it."""
+"""What a person's seat does to its trial. Only the worker's thread calls it."""
 
 from msgspec.structs import replace
 
+from ...editors.instructions import AUDIT, GOAL, SELECTION, patch_cost, time_limit
+from ...engine.text import plural
 from ...sessions.study.seat import Seat
 from ..settings import Settings
 from .controller import Controller
 
 
 class SeatController(Controller):
-    """For one of the seat's problems."""
+    """It controls one of the seat's problems, or its practice."""
 
     def __init__(self, seat: Seat, settings: Settings) -> None:
         session = seat.session()
         assert session
-        super().__init__(session, replace(settings, name=seat.name), None)
-        self.seat, self.problem = seat, seat.problem
+        self.name = seat.shown_name
+        super().__init__(session, replace(settings, name=self.name), None)
+        self.seat, self.problem, self.deadline = seat, seat.problem, session.state.deadline
+        self.terms = seat.terms
+        """The limits of the problems that count, which the practice may not share."""
+
+    @property
+    def instructions(self) -> list[str]:
+        """The task, in the sentences that models and agents get too."""
+        budget, max_edits, minutes = self.terms
+        size = (
+            f"There {'is' if self.seat.problems == 1 else 'are'} "
+            f"{plural(self.seat.problems, 'problem')} after a short practice, with "
+            f"{plural(budget, 'evaluation')} for each."
+        )
+        patches = "You change the table by patches. Each edit in a patch moves one block of cells."
+        return [
+            GOAL,
+            f"{patches} {patch_cost(max_edits)}",
+            f"{size} {time_limit(minutes)}" if minutes else size,
+            f"{SELECTION} {AUDIT}",
+        ]
 
     def hand_in(self) -> "SeatController | None":
         if self.seat.problem == self.problem:  # a second press must not skip the next problem
@@ -27,5 +49,5 @@ class SeatController(Controller):
 
 
 def take_seat(seat: Seat, settings: Settings) -> SeatController | None:
-    """None if it has handed everything in."""
+    """Open the seat's problem in hand. Return None if it has handed everything in."""
     return SeatController(seat, settings) if seat.session() else None

@@ -73,6 +73,10 @@ class Page(Screen[Answer], Generic[Answer]):
         """Paragraphs on what this screen shows, for the help."""
         return ()
 
+    def withholds(self, command: str) -> bool:
+        """Whether one of this screen's commands can never work here, so the help leaves it out."""
+        return False
+
     def redraw(self) -> None:
         """Bring the screen up to date."""
 

@@ -1,5 +1,7 @@
-"""A study's problem, for a person: the workbench with nothing but their own hands."""
+"""A trial's problem, for a person: the workbench with nothing but their own hands."""
 
+import math
+import time
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -8,22 +10,17 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import OptionList, Static
 
+from ....editors.instructions import patch_cost
 from ....engine.text import one_line, plural
-from ....sessions.study.seat import CLOSED
 from ...keys import COMMANDS
 from ..host import LeaveSeat, NextProblem
 from ..seat_controller import SeatController
+from ..snapshot import Picture
 from .base import Dialog, bindings_for
 from .workbench import Workbench
 from .working import Job
 
 WATCH_SECONDS = 0.5
-
-_GOAL = (
-    "Make the table price like the hidden benchmark, which is to say: lower the mismatch. Each "
-    "patch costs one evaluation. Your best table counts, not your last, "
-    "so a bad try costs only itself."
-)
 
 
 class HandInDialog(Dialog[bool]):
@@ -53,65 +50,94 @@ class SeatScreen(Workbench, inherit_bindings=False):
     def __init__(self, controller: SeatController) -> None:
         super().__init__(controller)
         self._sitting = controller
+        self._seconds_shown: int | None = None
 
     def on_mount(self) -> None:
-        def watch() -> None:
-            if self._sitting.seat.closed:
-                self.post_message(LeaveSeat(CLOSED.capitalize()))
+        self.set_interval(WATCH_SECONDS, self._watch)
 
-        self.set_interval(WATCH_SECONDS, watch)
+    def _watch(self) -> None:
+        """Notice when the trial closes, and keep the clock going."""
+        if self._sitting.seat.closed:
+            self.post_message(LeaveSeat())
+        elif (left := self._seconds_left) != self._seconds_shown:
+            if left == 0:
+                self.set_focus(None)
+                self.set_draft("")
+            else:
+                self.status.update(self._status(), layout=False)
 
     def help_text(self) -> Sequence[str]:
-        return [_GOAL, *super().help_text()]
+        return [*self._sitting.instructions, *super().help_text()]
+
+    def withholds(self, command: str) -> bool:
+        return command == "traffic" and not self.snapshot.conditions.cell_traffic
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         places = COMMANDS[action].places.split() if action in COMMANDS else []
-        withheld = action == "traffic" and not self.snapshot.conditions.cell_traffic
-        if withheld or ("workbench" in places and self.PLACE not in places):
+        if self.withholds(action) or ("workbench" in places and self.PLACE not in places):
             return False
         return super().check_action(action, parameters)
 
     @property
     def _can_change(self) -> bool:
-        return super()._can_change and self._job is not Job.HANDING_IN
+        return super()._can_change and self._job is not Job.HANDING_IN and self._seconds_left != 0
 
     @property
-    def _spent(self) -> bool:
-        return self.snapshot.evaluations == self.snapshot.conditions.budget
+    def _seconds_left(self) -> int | None:
+        deadline = self._sitting.deadline
+        return None if deadline is None else max(math.ceil(deadline - time.time()), 0)
+
+    @property
+    def _over(self) -> str:
+        """Why the problem takes no more patches, or an empty string while it does."""
+        if self.snapshot.evaluations == self.snapshot.conditions.budget:
+            return "The budget is spent."
+        return "The time is up." if self._seconds_left == 0 else ""
 
     def _heading(self, stage: str) -> list[Text]:
         seat, problem = self._sitting.seat, self._sitting.problem
         where = f"problem {problem} of {seat.problems}" if problem else "practice"
-        return [Text(one_line(seat.name, 16), "bold"), Text(where)]
+        parts = [Text(one_line(self._sitting.name, 16), "bold"), Text(where)]
+        self._seconds_shown = left = self._seconds_left
+        if left is not None:
+            parts.append(Text(f"{left // 60}:{left % 60:02} left", "bold red" if left < 30 else ""))
+        return parts
 
     def _hint(self) -> Text | None:
         if self.snapshot.latest:
             return None
+        if self._over:
+            return self._remark()
         budget = plural(self.snapshot.conditions.budget or 0, "evaluation")
-        aim = (
-            "Lower the mismatch"
-            if self._sitting.problem
-            else "This is a practice. Lower the mismatch"
-        )
+        practice = "" if self._sitting.problem else "This is a practice. "
+        more = "" if self.snapshot.rules.max_edits == 1 else "Repeat for more. "
         return Text(
-            f"{aim}, in {budget}.\n{self.key('worst')} selects the worst region, "
-            f"{self.key('raise')} or {self.key('lower')} shifts it, and enter evaluates the draft."
+            f"{practice}Lower the mismatch, in {budget}. {self.key('help')} explains it all.\n"
+            f"{self.key('worst')} selects a region, {self.key('raise')} or {self.key('lower')} "
+            f"shifts it. {more}Then enter evaluates."
         )
 
+    def draft_picture(self) -> tuple[Picture, Text]:
+        """Say that a draft may grow, since people would otherwise evaluate one edit at a time."""
+        picture, caption = super().draft_picture()
+        if self.draft_is_valid():
+            caption.append(f"\n{patch_cost(self.snapshot.rules.max_edits)}")
+        return picture, caption
+
     def _remark(self) -> Text | None:
-        if self._spent:
-            return Text(f"The budget is spent. Press {self.key('hand_in')} to go on.", "bold")
+        if self._over:
+            return Text(f"{self._over} Press {self.key('hand_in')} to go on.", "bold")
         return super()._remark()
 
     def _keys(self) -> list[str | tuple[str, str]]:
         if self.focused or self.draft.value:
             return super()._keys()
-        first = ("hand_in",) if self._spent else ("worst", "raise", "lower", "patch", "undo")
+        first = ("hand_in",) if self._over else ("worst", "raise", "lower", "patch", "undo")
         rest = ("hand_in", "inspect", "archive", "before", "quit", "help")
         return list(dict.fromkeys((*first, *rest)))
 
     def action_audit(self) -> None:
-        """A study is audited whole, by whoever runs it."""
+        """A trial is audited whole, by whoever runs it."""
 
     def action_hand_in(self) -> None:
         def go_on(confirmed: bool | None) -> None:
@@ -123,14 +149,18 @@ class SeatScreen(Workbench, inherit_bindings=False):
                     saves="handing the problem in",
                 )
 
-        if self._job or (not self._spent and self._draft_in_the_way()):
-            return
-        seat, snapshot = self._sitting.seat, self.snapshot
-        words = (
-            f"The practice ends here. {plural(seat.problems, 'problem')} to come, and they count."
-        )
-        if self._sitting.problem:
+        if not self._job and (self._over or not self._draft_in_the_way()):
+            self.app.push_screen(HandInDialog(self._hand_in_warning()), go_on)
+
+    def _hand_in_warning(self) -> str:
+        sitting, snapshot = self._sitting, self.snapshot
+        if sitting.problem:
             left = (snapshot.conditions.budget or 0) - snapshot.evaluations
-            unused = f" You have {plural(left, 'evaluation')} left." if left else ""
+            unused = "" if self._over else f" You have {plural(left, 'evaluation')} left."
             words = f"This hands the problem in, and you cannot come back to it.{unused}"
-        self.app.push_screen(HandInDialog(words), go_on)
+        else:
+            coming = plural(sitting.seat.problems, "problem")
+            words = f"The practice ends here. {coming} to come, and they count."
+        if sitting.terms.minutes and sitting.problem < sitting.seat.problems:
+            words += " The next problem's clock starts at once."
+        return words

@@ -1,6 +1,7 @@
 """Dialogs that only show text: the help, and a proposal in full."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import Any
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -11,7 +12,7 @@ from textual.widgets import Static
 
 from ...keys import EVERYWHERE, commands_in, key_label, keys_of
 from ...settings import settings_path
-from .base import Dialog
+from .base import Dialog, Page
 
 
 class TextScreen(Dialog[None]):
@@ -28,11 +29,18 @@ class TextScreen(Dialog[None]):
         self.show_keys(("↑↓", "Scroll"), "close")
 
 
-def help_screen(place: str, remapped: Mapping[str, str], about: Sequence[str]) -> TextScreen:
+def help_screen(
+    page: Page[Any], remapped: Mapping[str, str], *, can_remap: bool = True
+) -> TextScreen:
+    """Explain a page and list its keys. With `can_remap`, also say how to change them."""
     keys = Table.grid(padding=(0, 2))
-    for command in commands_in(place) + commands_in(EVERYWHERE):
-        shown = " ".join(map(key_label, keys_of(command, remapped)))
-        keys.add_row(Text(shown, "bold"), Text(command.help), Text(command.id, "dim"))
-    parts: list[RenderableType] = [*(Text(f"{paragraph}\n") for paragraph in about), keys]
-    where = f"\nRemap a key by its id, on the right, under [keys] in {settings_path()}"
-    return TextScreen("Help", Group(*parts, Text(where, "dim")), id="help")
+    for command in commands_in(page.PLACE) + commands_in(EVERYWHERE):
+        if not page.withholds(command.id):
+            shown = " ".join(map(key_label, keys_of(command, remapped)))
+            name = command.id if can_remap else ""
+            keys.add_row(Text(shown, "bold"), Text(command.help), Text(name, "dim"))
+    parts: list[RenderableType] = [*(Text(f"{text}\n") for text in page.help_text()), keys]
+    if can_remap:
+        where = f"\nRemap a key by its id, on the right, under [keys] in {settings_path()}"
+        parts.append(Text(where, "dim"))
+    return TextScreen("Help", Group(*parts), id="help")
