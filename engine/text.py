@@ -1,4 +1,4 @@
-"""Text from users, files and models: read within the limit, and made safe to show."""
+"""Read text from users, files and models within the size limit, and make it safe to show."""
 
 import re
 import unicodedata
@@ -11,10 +11,15 @@ from .errors import BadInput
 # Control characters but tab and newline, marks that reorder text, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _DASHES = str.maketrans("‐‑‒–—−", "------")
+# Unicode, and the code pages in which Excel saves a plain "CSV" around Europe and East Asia.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "cp949", "gb18030"),
+)
 
 
 def plain(text: str) -> str:
-    """`text` without anything that a terminal would act on."""
+    """Return `text` without any character that a terminal would act on."""
     return _UNSAFE.sub("", text)
 
 
@@ -24,7 +29,7 @@ def one_line(text: str, width: int = 200) -> str:
 
 
 def quoted(value: object) -> str:
-    """Someone's input, short and safe enough to repeat in a message."""
+    """Put someone's input in quotes, short and safe enough to repeat in a message."""
     return f'"{one_line(str(value), 40)}"'
 
 
@@ -43,15 +48,14 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def decode_sheet(data: bytes) -> tuple[str, str]:
-    """The text and its encoding: UTF-8, Excel's "Unicode Text", or its western "CSV"."""
-    from ftfy import guess_bytes
+def encoding_of(data: bytes) -> str:
+    """Name the encoding of a text file that a spreadsheet or a booking system saved."""
+    import chardet
 
-    try:
-        text, encoding = guess_bytes(data)
-    except UnicodeDecodeError:
-        raise BadInput('it is not text. Save it as .xlsx or as "CSV UTF-8".') from None
-    return text.removeprefix("\ufeff"), encoding
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
+    )
+    return found["encoding"] or "utf-8"  # It names none for bytes with many control characters.
 
 
 def read_text(path: Path) -> str:
@@ -62,7 +66,7 @@ def read_text(path: Path) -> str:
 
 
 def fold(value: object) -> str:
-    """Text to compare by, with case, spacing and kinds of dash evened out."""
+    """Even out letter case, spacing and kinds of dash, so that two texts can be compared."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     text = unicodedata.normalize("NFKC", "" if value is None else str(value))
@@ -70,7 +74,7 @@ def fold(value: object) -> str:
 
 
 def listed(items: Sequence[str], most: int = 12) -> str:
-    """With the middle of a long list left out."""
+    """Join `items` with commas. If there are more than `most`, leave out the middle ones."""
     if len(items) > most:
         items = [*items[: most - 2], f"… {len(items) - most + 1} more", items[-1]]
     return ", ".join(items)

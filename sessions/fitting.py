@@ -9,16 +9,15 @@ from msgspec.structs import replace
 
 from ..engine import limits
 from ..engine.errors import BadInput
-from ..engine.files.reservations.stays import ReservationOptions, read_stays
-from ..engine.files.reservations.values import DateOrder
-from ..engine.files.reservations.vendors import Role, Status
+from ..engine.files.reservations.reading import read_export
 from ..engine.files.scenarios import build_scenario
 from ..engine.fit.account import ONE_ROOM_TYPE, Fit, Trust, account_of, sensitivity_text
 from ..engine.fit.frame import FitOptions
 from ..engine.fit.hotel import fit_hotel
 from ..engine.fit.scenario_text import scenario_text
+from ..engine.questions import Flag, Unanswered
 from ..engine.text import one_line, quoted
-from ..engine.validation import argument, choice, parse_toml, path_argument, unboxed
+from ..engine.validation import argument, parse_toml, path_argument, unboxed
 from .export.fit_page import fit_page
 from .export.grid_sheets import grid_sheets
 from .export.rate_grid import RateGrid
@@ -63,17 +62,14 @@ def fit(
         raise BadInput(
             "--elasticity must be from 0.05 to 20: the per cent of bookings lost per 1%."
         )
-    reading = ReservationOptions(
-        columns={
-            Role(choice("the role", _word(r), list(Role))): name for r, name in _pairs(columns)
-        },
-        where=_pairs(where),
-        statuses={
-            v: Status(choice("the status", s.lower(), list(Status))) for v, s in _pairs(statuses)
-        },
-        dates=None if dates is None else DateOrder(choice("--dates", dates, list(DateOrder))),
+    pairs = {"--column": columns, "--where": where, "--status": statuses}
+    flags = [Flag(flag, "=".join(pair)) for flag in pairs for pair in _pairs(pairs[flag])]
+    flags += [Flag("--dates", dates)] if dates else []
+    stays, questions, headings, _ = read_export(
+        path, flags, (), lambda n: progress("rows", n, None)
     )
-    stays = read_stays(path, reading, lambda rows: progress("rows", rows, None))
+    if questions or not stays:
+        raise Unanswered(questions, subject=str(path), columns=headings)
     fitted = fit_hotel(stays, options, lambda done, count: progress("markets", done, count))
     name = stays.hotel or one_line(path.name.partition(".")[0], 60) or "hotel"
     found = account_of(name, fitted, stays, options.elasticity)
@@ -113,10 +109,6 @@ def _date(given: date | str | None) -> date | None:
         return date.fromisoformat((f"{given}".strip() + "-01-01")[:10])
     except ValueError:
         raise BadInput(f"--since {quoted(given)} is not a date like 2026-01-31.") from None
-
-
-def _word(text: str) -> str:
-    return text.strip().lower().replace("-", "_")
 
 
 def _pairs(given: Pairs) -> list[tuple[str, str]]:

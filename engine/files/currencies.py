@@ -41,6 +41,14 @@ _SIGNS = {
     "rp": "idr",
     "rm": "myr",
     "r": "zar",
+    "د.إ": "aed",
+    "ر.س": "sar",
+    "руб": "rub",
+    "грн": "uah",
+    "₴": "uah",
+    "лв": "bgn",
+    "tl": "try",
+    "원": "krw",
 }
 _NAMED = re.compile(
     r"\b(?:in |\()([A-Z]{3})\b|^([A-Z]{3})$|[Cc]urrency:? ([A-Z]{3})\b|\(([€£$¥])\)"
@@ -48,16 +56,17 @@ _NAMED = re.compile(
 
 
 def codes_of(sign: str) -> frozenset[str]:
-    """The currencies that a sign or a code can mean. Empty if it is not known as either."""
+    """Return the currencies that a sign or a code can mean, or none if it is not known."""
     sign = fold(sign).removesuffix(".")
     return frozenset([sign] if sign in CODES else _SIGNS.get(sign, "").split())
 
 
 def differ(one: str, other: str) -> bool:
+    """Tell whether two signs are sure to mean different currencies. "$" and "CAD" are not."""
     codes, others = codes_of(one), codes_of(other)
     return bool(codes and others and codes.isdisjoint(others))
 
 
 def named_in(title: str) -> list[str]:
-    """The currencies that a title or a heading states, as in "All prices in USD"."""
+    """List the currencies that a title or a heading states, as in "All prices in USD"."""
     return [sign for found in _NAMED.findall(title) if codes_of(sign := "".join(found))]

@@ -1,3 +1,5 @@
+import csv
+import io
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -8,19 +10,22 @@ from hypothesis import strategies as st
 
 from repair_console.engine import limits
 from repair_console.engine.errors import BadInput
+from repair_console.engine.files.delimited import SEPARATORS, DelimitedText
 from repair_console.engine.files.reservations.columns import Column
-from repair_console.engine.files.reservations.stays import ReservationOptions, read_stays
-from repair_console.engine.files.reservations.values import DateOrder, read_dates, read_money
-from repair_console.engine.files.reservations.vendors import Role, Status
+from repair_console.engine.files.reservations.reading import read_export
+from repair_console.engine.questions import Flag, Unanswered
 from support import exports
 
 HEADER = "Booked on,Check-in,Nights,Total price,Status,Cancellation date"
 GOOD = ["2026-01-02,2026-02-01,2,200,ok,"] * 30
 
 
-def read(*lines, header=HEADER, **options):
+def read(*lines, header=HEADER, flags=()):
     Path("export.csv").write_text("\n".join([header, *lines]))
-    return read_stays(Path("export.csv"), ReservationOptions(**options), lambda _: None)
+    found = read_export(Path("export.csv"), [Flag(*flag.split(" ", 1)) for flag in flags])
+    if found.questions:
+        raise Unanswered(found.questions, columns=found.headings)
+    return found.stays
 
 
 def column(*values):
@@ -48,29 +53,63 @@ def column(*values):
 )
 def test_a_date_reads_back_in_any_spelling_that_the_file_settles(day, form):
     days = (day, date(2026, 3, 25))
-    (found,) = read_dates([column(*(d.strftime(form) for d in days))], None)
+    found = column(*(d.strftime(form) for d in days)).days
     assert found.tolist() == [d.toordinal() for d in days]
 
 
 def test_dates_that_read_two_ways_are_asked_about():
+    line = "01/01/2026,01/02/2026,2,200,ok,"
     with pytest.raises(BadInput, match="--dates day-first"):
-        read_dates([column("01/02/2026")], None)
-    (found,) = read_dates([column("01/02/2026")], DateOrder.MONTH_FIRST)
-    assert found[0] == date(2026, 1, 2).toordinal()
+        read(line)
+    assert read(line, flags=["--dates month-first"]).arrival[0] == date(2026, 1, 2).toordinal()
+
+
+@given(
+    st.lists(st.lists(st.text('ab"\n é€'), min_size=4, max_size=4), min_size=1, max_size=6),
+    st.sampled_from(SEPARATORS),
+)
+def test_what_a_spreadsheet_writes_is_split_back_into_the_same_cells(rows, separator):
+    rows = [["a", "b", "c", "d"]] * 60 + rows
+    csv.writer(text := io.StringIO(), delimiter=separator, quoting=csv.QUOTE_ALL).writerows(rows)
+    assert list(DelimitedText(text.getvalue().encode()).rows(separator)) == rows
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1250", "Nízká Střední Špička"),
+        ("cp1251", "Низкий Средний Высокий"),
+        ("cp1252", "Otoño Mañana Baja"),
+        ("cp1252", "Vår Høst Jul"),
+        ("cp932", "閑散期 通常期 繁忙期"),
+        ("utf-8", "\ufea9.\ufe87\xa0304 é x€"),
+        ("utf-16", "Otoño Låg 旺季"),
+    ],
+)
+def test_text_is_read_in_the_encodings_that_excel_saves(encoding, words):
+    lines = [f"{word},{band},80,80" for word in words.split(" ") for band in ("0-49%", "50-100%")]
+    data = "\n".join(["Season,Occupancy,0-7 days,8+ days", *lines]).encode(encoding)
+    assert [row[0] for row in DelimitedText(data).rows(",")][1::2] == words.split(" ")
+
+
+@pytest.mark.parametrize("price", ["£200", "£ 200", "200 £"])
+def test_pounds_are_read_from_excels_plain_csv(price):
+    Path("a.csv").write_text("\n".join([HEADER, *GOOD]).replace(",200,", f",{price},"), "cp1252")
+    assert read_export(Path("a.csv")).stays.currency == "£"
 
 
 @given(
     st.integers(1, 10**9),
     st.sampled_from([("", "."), (",", "."), (".", ","), (" ", ","), ("'", "."), ("\xa0", ",")]),
-    st.sampled_from(["{}", "€{}", "{} EUR", "ZAR {}", "$ {}", "{} kr"]),
+    st.sampled_from(["{}", "€{}", "{} EUR", "ZAR {}", "$ {}", "{} kr", "د.إ {}", "Rs. {}"]),
 )
 def test_money_reads_back_in_any_spelling(cents, marks, form):
     text = f"{cents / 100:,.2f}".translate(dict(zip(b",.", marks, strict=True)))
-    assert read_money(column(form.format(text)), [])[0][0] == pytest.approx(cents / 100)
+    assert column(form.format(text)).money().amounts[0] == pytest.approx(cents / 100)
 
 
 def test_money_may_have_an_exponent():
-    assert read_money(column("1.255E+02", "9,9e1"), [])[0].tolist() == [125.5, 99]
+    assert column("1.255E+02", "9,9e1").money().amounts.tolist() == [125.5, 99]
 
 
 def test_every_row_that_is_left_out_is_counted_by_its_cause():
@@ -84,7 +123,7 @@ def test_every_row_that_is_left_out_is_counted_by_its_cause():
         "a date booked after the stay": "2026-03-02,2026-02-01,2,200,ok,",
         "cancelled, with no date": "2026-01-02,2026-02-01,2,200,cancelled,",
         "never confirmed": "2026-01-02,2026-02-01,2,200,Enquired,",
-        "more or fewer fields than the header": "2026-01-02,2026-02-01,2,1,200,ok,,x",
+        "more fields than the header": "2026-01-02,2026-02-01,2,1,200,ok,,x",
         "blank": ",,,,,",
     }
     found = read(*faulty.values(), *GOOD)
@@ -108,40 +147,40 @@ def test_a_list_of_rooms_shares_the_total_and_a_no_show_is_cancelled_on_arrival(
         (
             GOOD,
             HEADER.replace("Booked on", "Made"),
-            "--column booked=NAME",
-            {"columns": {Role.BOOKED: "made"}},
+            "--column booked=Made",
+            "--column booked=made",
         ),
         (
             [*GOOD, GOOD[0].replace("ok", "Walked")],
             HEADER,
-            '"Walked".*--status',
-            {"statuses": {"walked": Status.IGNORE}},
+            '(?s)"Walked".*--status',
+            "--status walked=ignore",
         ),
         (
             [*(f"{row},North" for row in GOOD), f"{GOOD[0]},South"],
             f"{HEADER},Property",
-            '2 hotels.*--where "Property=North"',
-            {"where": [("property", "north")]},
+            "(?s)2 hotels.*--where Property=North",
+            "--where property=north",
         ),
         (
             [*(row.replace(",200", ",200 EUR") for row in GOOD), GOOD[0].replace(",200", ",£9")],
             HEADER,
-            'several currencies.*--where "currency=EUR"',
-            {"where": [("currency", "EUR")]},
+            "(?s)several currencies.*--where currency=EUR",
+            "--where currency=EUR",
         ),
     ],
 )
 def test_a_message_says_what_to_pass_and_passing_it_works(lines, header, message, cure):
     with pytest.raises(BadInput, match=message):
         read(*lines, header=header)
-    assert read(*lines, header=header, **cure).rate.tolist() == [100] * 30
+    assert read(*lines, header=header, flags=[cure]).rate.tolist() == [100] * 30
 
 
 @pytest.mark.parametrize("role", ["status", "hotel", "currency", "arrival", "total", "segment"])
 def test_no_message_repeats_guests_even_when_their_column_is_named(role):
     rows = [f"{GOOD[0]},Guestname {n}" for n in range(40)]
     try:
-        found = read(*rows, header=f"{HEADER},Name", columns={Role(role): "Name"})
+        found = read(*rows, header=f"{HEADER},Name", flags=[f"--column {role}=Name"])
     except BadInput as error:
         found = error
     assert "Guestname" not in str(found)

@@ -12,9 +12,10 @@ from ...model.layout import Cell, Notation
 from ...model.scenario import Hotel
 from ...text import listed, one_line, quoted
 from ..currencies import differ, named_in
+from ..money import Amount
 from .labels import BASE_HEADING
 from .markets import Markets
-from .prices import Amount, levels_of, name_key, read_amount, read_level
+from .prices import levels_of, name_key, read_amount, read_level
 from .sheets import Place, Sheet
 
 _INLINE = re.compile(r"([^=:,;]+?) ?[=:] ?([^=:;]+?)(?:[,;] |;|$)")

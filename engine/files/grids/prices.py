@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
 
 from ...errors import BadInput
 from ...model.axes import ladder_text, price_label
@@ -10,53 +9,34 @@ from ...model.layout import Cell, Notation
 from ...model.scenario import Hotel
 from ...text import fold, quoted
 from ..currencies import codes_of
+from ..money import Amount, parse_amount
 from .sheets import cell_text
 
-_SIGN = r"[^\d\s.,+\-%]{0,5}\.?"
-_AMOUNT = re.compile(rf"([+-]?)({_SIGN})([+-]?)(\d[\d.,]{{0,30}}?)(?:[.,]-)?(%?)({_SIGN})")
 _CODE = re.compile(r"[^\W\d_]{1,8}[ _.-]?\d{1,2}|(?:bar|rate|level|tier)[ _-]?[a-z]|[a-z]")
 _CLOSED = re.compile(r"closed?|stop[ -]?(?:sell|sale)|sold out|x|cta|-+")
 
 
-class Amount(NamedTuple):
-    values: frozenset[float]
-    """What it means with a decimal point, and with a decimal comma."""
-    signed: bool = False
-    percent: bool = False
-    currency: str = ""
-
-
 def name_key(cell: Cell) -> str:
-    """BAR 3, bar3 and BAR-3 are one name."""
+    """Return what rate names are compared by, so that BAR 3, bar3 and BAR-3 are one name."""
     return re.sub(r"(?<=[^\W\d])[ _-](?=\w)", "", cell_text(cell))
 
 
 def read_amount(cell: Cell, hotel: Hotel) -> Amount | None:
+    """Read a cell as money, or return None if it holds something else, such as a rate name."""
     if isinstance(cell, int | float):
-        return Amount(frozenset([float(cell)]), signed=cell < 0)
+        return parse_amount(cell)
     text, own = cell_text(cell), fold(hotel.currency)
-    if re.fullmatch(r"\d(?:[.,]\d{1,15})?e[+-]?\d{1,2}", text):
-        return Amount(frozenset([float(text.replace(",", "."))]))
     if own and not codes_of(own):
         text = text.replace(own, "", 1)
-    match = _AMOUNT.fullmatch(re.sub(r"[ '’]", "", text))
-    if not match:
-        return None
-    sign, currency = match[1] + match[3], match[2] + match[6]
-    symbols = all(unicodedata.category(letter) == "Sc" for letter in currency)
-    # Letters that are no known currency make a rate name of BAR3, and leave Nu 1200 a price.
-    if len(sign) > 1 or not (symbols or codes_of(currency) or _is_unlisted(currency, text)):
-        return None
-    values = set()
-    for point, group in (".,", ",."):
-        grouped = rf"[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}}"
-        if re.fullmatch(rf"(?:\d+|{grouped})(?:[{point}]\d+)?", match[4]):
-            values.add(float(sign + match[4].replace(group, "").replace(point, ".")))
-    return Amount(frozenset(values), bool(sign), bool(match[5]), currency) if values else None
+    amount = parse_amount(text)
+    return amount if amount and _can_be_currency(amount.currency, text) else None
 
 
-def _is_unlisted(currency: str, text: str) -> bool:
-    return len(currency.strip(".")) <= 3 and not currency.startswith("bar") and not is_code(text)
+def _can_be_currency(letters: str, text: str) -> bool:
+    """Tell the letters of a price such as "Nu 1200" from those of a rate name such as "BAR3"."""
+    if codes_of(letters) or all(unicodedata.category(letter) == "Sc" for letter in letters):
+        return True
+    return len(letters.strip(".")) <= 3 and not letters.startswith("bar") and not is_code(text)
 
 
 def is_code(text: str) -> bool:
@@ -70,7 +50,7 @@ def looks_like_price(cell: Cell, hotel: Hotel) -> bool:
 
 
 def levels_of(amount: Amount | None, hotel: Hotel) -> list[int]:
-    """The levels that a plain price can mean."""
+    """List the levels of the ladder that a plain price can mean."""
     values = amount.values if amount and not amount.signed and not amount.percent else ()
     return [
         level
@@ -80,7 +60,7 @@ def levels_of(amount: Amount | None, hotel: Hotel) -> list[int]:
 
 
 def read_level(cell: Cell, hotel: Hotel, notation: Notation, base: float | None = None) -> int:
-    """Where 1.250 reads two ways, the ladder must allow only one."""
+    """Read a cell as a level. If it reads two ways, as 1.250 does, the ladder must allow one."""
     names, amount = [name_key(name) for name in hotel.rate_names], read_amount(cell, hotel)
     if notation == "name":
         return names.index(name_key(cell))
@@ -119,7 +99,10 @@ def _from_base(value: float, notation: Notation, base: float) -> float:
 
 
 def _moved(amount: Amount, hotel: Hotel, notation: Notation, base: float) -> list[int]:
-    """Hotels round such prices, so the nearest counts if it is within half a unit of money."""
+    """Find the level that a change from the base rate leads to, as a list of one or none.
+
+    Hotels round such prices, so the nearest counts if it is within half a unit of money.
+    """
     for value in sorted(amount.values, key=abs):
         price = _from_base(value, notation, base)
         nearest = min(hotel.prices, key=lambda other: abs(other - price))
@@ -129,6 +112,7 @@ def _moved(amount: Amount, hotel: Hotel, notation: Notation, base: float) -> lis
 
 
 def _no_price(cell: Cell, hotel: Hotel) -> str:
+    """Explain why a cell is not a price, and what to put in it."""
     text = cell_text(cell)
     if not text:
         return "it is empty, and needs a price."

@@ -1,21 +1,18 @@
 """The cells of a CSV or .xlsx file, as a spreadsheet would show them."""
 
 import csv
-import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from ...errors import BadInput
 from ...model.layout import Cell
-from ...text import decode_sheet, fold, quoted, read_bytes
+from ...text import fold, quoted, read_bytes
+from ..delimited import SEPARATORS, DelimitedText, Separator
 
 Place: TypeAlias = tuple[int, int]
-"""Row and column, from 0."""
-Separator: TypeAlias = Literal[",", ";", "\t", "|"]
-
-_SEPARATORS: tuple[Separator, ...] = (",", ";", "\t", "|")
+"""A cell's row and column, each counted from 0."""
 
 
 def column_name(column: int) -> str:
@@ -24,23 +21,25 @@ def column_name(column: int) -> str:
 
 
 def cell_text(cell: Cell) -> str:
-    """Folded, and without the apostrophe that keeps a spreadsheet from reinterpreting it."""
+    """Fold a cell's text, and drop the apostrophe that tells a spreadsheet it is only text."""
     return fold(cell).removeprefix("'")
 
 
 @dataclass(eq=False)
 class Sheet:
+    """One sheet of a grid's file, with a record of which cells have been understood."""
+
     name: str
-    """Empty for a CSV."""
+    """The name on the sheet's tab, or an empty string for a CSV file."""
     rows: list[list[Cell]]
     """Every cell of a merged range has its value, and hidden cells have none."""
     separator: Separator = ","
     copies: set[Place] = field(default_factory=set)
-    """The cells of merged ranges, but for the first of each."""
+    """The cells of each merged range other than its first, which only repeat its value."""
     currencies: dict[Place, str] = field(default_factory=dict)
-    """The sign that a number's format shows."""
+    """The currency sign that each cell's number format shows, where it shows one."""
     hidden: list[str] = field(default_factory=list)
-    """What was left out for being hidden."""
+    """Descriptions of the rows, columns or sheet that were left out because they are hidden."""
     used: set[Place] = field(default_factory=set)
     """The cells that the reader has made sense of so far."""
 
@@ -70,21 +69,13 @@ class Sheet:
 
 
 def csv_readings(path: Path) -> Iterator[Sheet]:
-    """The file as each separator that it holds would split it."""
+    """Yield the file as each separator would split it, skipping those that split nothing."""
     data = read_bytes(path)
     try:
-        text = decode_sheet(data)[0]
-    except BadInput as error:
-        raise BadInput(f"{path}: {error}") from None
-    for separator in _SEPARATORS:
-        if separator not in text:
-            continue
-        lines = io.StringIO(text, newline="")
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        try:
-            rows: list[list[Cell]] = [list(row) for row in reader]
-        except csv.Error as error:
-            raise BadInput(f"{path}, line {reader.line_num}: {error}.") from None
-        if text.startswith("sep="):  # Excel's hint, which it does not show
-            rows[0] = []
-        yield Sheet("", rows, separator)
+        text = DelimitedText(data)
+        for separator in SEPARATORS:
+            rows: list[list[Cell]] = [list(row) for row in text.rows(separator)]
+            if any(row[1:] for row in rows):
+                yield Sheet("", rows, separator)
+    except csv.Error as error:
+        raise BadInput(f"{path} is not valid CSV: {error}.") from None

@@ -1,179 +1,153 @@
-"""Find each role's column, and read only those. Every other column is dropped as it is read."""
+"""One column of an export, and its values as dates, counts or money."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from operator import itemgetter
-from pathlib import Path
-from typing import TypeVar
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ... import limits
-from ...errors import BadInput, suggest
-from ...text import listed, one_line, quoted
-from .rows import Row, export_rows, too_many_rows
-from .vendors import HEADINGS, MEANINGS, Role, key
+from ...arrays import Floats, Ints, Mask
+from ...text import one_line
+from ..currencies import codes_of
+from ..money import parse_amount
+from .values import NO_DATE, read_count, read_date
 
 Value = TypeVar("Value", bound=np.generic)
 
-BATCH = 1000
-"""Rows at a time: few enough to stay in the processor's cache."""
-FEW = 12
-"""A column with more different values may hold guests' data, so no message repeats one."""
-
-_NEEDS = {
-    Role.ARRIVAL: [{Role.ARRIVAL}, {Role.NIGHT}, {Role.YEAR, Role.MONTH, Role.DAY}],
-    Role.BOOKED: [{Role.BOOKED}, {Role.LEAD}],
-    Role.DEPARTURE: [{Role.DEPARTURE}, {Role.NIGHTS}, {Role.NIGHT}, {Role.WEEK_NIGHTS}],
-    Role.TOTAL: [{Role.TOTAL}, {Role.RATE}],
-}
-_RIVALS = [{role for roles in ways for role in roles} - {Role.NIGHT} for ways in _NEEDS.values()]
-_KNOWN = {name for names in HEADINGS.values() for name in names}
+FEW_VALUES = 12
+"""A column with more different values may hold guests' details, so no message repeats one."""
+_SAMPLE = 60
+"""So many cells are enough to tell what kind of thing a column holds."""
+_BLANKS = frozenset(("", "-", "--", "null", "none", "n/a", "nan", "nat", "0000-00-00"))
+_THREE_DECIMALS = frozenset(("kwd", "bhd", "omr", "jod", "tnd"))
 
 
-@dataclass(frozen=True)
+class Money(NamedTuple):
+    """A column read as money."""
+
+    amounts: Floats
+    """Each row's amount, or NaN where it has none."""
+    signs: list[str]
+    """The different currency signs beside the amounts."""
+    sign_of: Ints
+    """Each row's place in `signs`."""
+
+
+def _text(value: object) -> str:
+    """Write a cell as its user sees it: a workbook's 1.0 is "1", and NULL is empty."""
+    text = str(value).strip().removesuffix(".0")
+    return "" if text.lower() in _BLANKS else text
+
+
+@dataclass(frozen=True, eq=False)
 class Column:
-    """Its different values, and which of them each row has. Each is parsed only once."""
+    """A column holds each different value once, so that each is parsed only once."""
 
     heading: str
     values: list[object]
-    codes: NDArray[np.int32]
+    codes: NDArray[np.integer]
+    """For each row, the place of its value in `values`."""
 
     def spread(self, parsed: Sequence[object], kind: type[Value]) -> NDArray[Value]:
-        """`parsed` has an item for each value, and the result one for each row."""
-        return np.array(parsed, kind)[self.codes]
+        """Turn a list with an item for each different value into an array with one for each row."""
+        return np.array(parsed, kind).take(self.codes)
 
-    def counts(self) -> NDArray[np.int64]:
-        return np.bincount(self.codes, minlength=len(self.values))
+    @cached_property
+    def texts(self) -> list[str]:
+        """The text of each different value."""
+        return list(map(_text, self.values))
 
-    def where(self, rows: NDArray[np.bool_]) -> "Column":
-        codes = self.codes[rows]
-        present = np.bincount(codes, minlength=len(self.values)) > 0
-        values = [value for value, here in zip(self.values, present.tolist(), strict=True) if here]
-        return Column(self.heading, values, (present.cumsum(dtype=np.int32) - 1)[codes])
+    def rows_where(self, test: Callable[[str], object]) -> Mask:
+        """Mark the rows whose text passes `test`."""
+        return self.spread([bool(test(text)) for text in self.texts], np.bool_)
 
-    def shown(self, values: Sequence[object] | None = None) -> str:
-        """Values for a message, or nothing if they might be guests'."""
-        chosen = self.values if values is None else values
-        return listed([quoted(value) for value in chosen]) if len(self.values) <= FEW else ""
+    @cached_property
+    def filled(self) -> Mask:
+        return self.rows_where(bool)
 
+    def tally(self, rows: Mask) -> dict[str, int]:
+        """Count each text among `rows`, the commonest first. Empty cells are not counted."""
+        counts, found = np.bincount(self.codes[rows]), Counter[str]()
+        for code in np.flatnonzero(counts).tolist():
+            found[self.texts[code]] += int(counts[code])
+        return {text: count for text, count in found.most_common() if text}
 
-@dataclass(frozen=True)
-class Columns:
-    by_role: dict[Role, Column]
-    rows: int
-    left_out: Counter[str]
+    def showable(self, rows: Mask) -> list[str]:
+        """List the texts among `rows` for a message, or none if they might be guests' details."""
+        texts = self.tally(rows)
+        return [one_line(text, 60) for text in texts] if len(texts) <= FEW_VALUES else []
 
+    @cached_property
+    def sample(self) -> list[str]:
+        """The texts of some filled cells, taken evenly from the top of the file to the bottom."""
+        codes = self.codes[self.filled]
+        places = np.linspace(0, codes.size - 1, min(_SAMPLE, codes.size)).astype(np.int64)
+        return [self.texts[code] for code in codes[places].tolist()]
 
-class _Codes(dict[object, int]):
-    def __missing__(self, value: object) -> int:
-        self[value] = len(self)
-        return len(self) - 1
+    def mostly(self, test: Callable[[str], object]) -> bool:
+        """Tell whether more than half of the filled cells pass `test`, judging by the sample."""
+        return 2 * sum(bool(test(text)) for text in self.sample) > len(self.sample)
 
+    @cached_property
+    def holds_dates(self) -> bool:
+        return self.mostly(lambda text: max(read_date(text)) != NO_DATE)
 
-def read_columns(
-    path: Path,
-    named: Mapping[Role, str],
-    where: Sequence[tuple[str, str]],
-    progress: Callable[[int], object],
-) -> Columns:
-    """`where` keeps the rows that have, in each column that it names, one of its values."""
-    wanted = _KNOWN | set(map(key, named.values()))
-    rows = export_rows(path, lambda row: len(wanted & set(map(key, row[:400]))))
-    header = [one_line(str(cell).removeprefix("\ufeff"), 60) for cell in next(rows)]
-    places = _places(header, named)
-    filters: dict[int, set[str]] = {}
-    for name, value in where:
-        if key(name) == Role.CURRENCY and key(name) not in map(key, header):
-            continue  # it is written with each price
-        filters.setdefault(_find(header, name, "--where"), set()).add(key(value))
-    numbers = sorted({*places.values(), *filters})
-    codes = {number: _Codes() for number in numbers}
-    parts: dict[int, list[NDArray[np.int32]]] = {number: [] for number in numbers}
-    count, left_out, width = 0, Counter[str](), len(header)
-    while batch := list(islice(rows, BATCH)):
-        count += len(batch)
-        if count > limits.RESERVATIONS:
-            raise too_many_rows()
-        whole = _whole_rows(batch, numbers[-1], width, left_out)
-        for number in numbers:
-            found = map(codes[number].__getitem__, map(itemgetter(number), whole))
-            parts[number].append(np.fromiter(found, np.int32, len(whole)))
-        if count % (20 * BATCH) == 0:
-            progress(count)
-    if count == left_out.total():
-        raise BadInput("it has no rows under its header.")
-    columns = {n: Column(header[n], list(codes[n]), np.concatenate(parts[n])) for n in numbers}
-    keep = _keep(columns, filters, left_out)
-    return Columns({role: columns[n].where(keep) for role, n in places.items()}, count, left_out)
+    @cached_property
+    def holds_counts(self) -> bool:
+        return self.mostly(lambda text: 0 <= read_count(text) < 10_000)
 
+    @cached_property
+    def holds_money(self) -> bool:
+        return self.mostly(parse_amount)
 
-def _whole_rows(rows: list[Row], last: int, width: int, left_out: Counter[str]) -> list[Row]:
-    """A longer row has a separator inside a field, so its columns cannot be trusted."""
-    if set(map(len, rows)) == {width}:
-        return rows
-    filled = [row for row in rows if any(row)]
-    whole = [row for row in filled if len(row) > last and not any(row[width:])]
-    left_out["blank"] += len(rows) - len(filled)
-    left_out["more or fewer fields than the header"] += len(filled) - len(whole)
-    return whole
+    @cached_property
+    def counts(self) -> Floats:
+        """Each row's whole number, or NaN where it has none."""
+        return self.spread(list(map(read_count, self.texts)), np.float64)
 
+    @cached_property
+    def days_both_ways(self) -> Ints:
+        """Each row's date if it is written day first, and if month first. The shape is [row, 2]."""
+        return self.spread(list(map(read_date, self.texts)), np.int64)
 
-def _keep(
-    columns: Mapping[int, Column], filters: Mapping[int, set[str]], left_out: Counter[str]
-) -> NDArray[np.bool_]:
-    def marks(column: Column, test: Callable[[str], bool]) -> NDArray[np.bool_]:
-        return column.spread([test(str(value)) for value in column.values], np.bool_)
+    @cached_property
+    def day_first_votes(self) -> int:
+        """How many more rows can be read day first than month first. It may be negative."""
+        day_first, month_first = (self.days_both_ways != NO_DATE).sum(axis=0)
+        return int(day_first - month_first)
 
-    blank = np.all([marks(column, lambda text: not text.strip()) for column in columns.values()], 0)
-    keep: NDArray[np.bool_] = ~blank
-    left_out["blank"] += int(blank.sum())
-    for number, values in filters.items():
-        column = columns[number]
-        chosen = marks(column, lambda text: key(text.removesuffix(".0")) in values)  # noqa: B023
-        if not chosen.any():
-            has = f" It has {shown}." if (shown := column.shown()) else ""
-            raise BadInput(f"--where: no row has that value under {quoted(column.heading)}.{has}")
-        left_out["not chosen by --where"] += int((keep & ~chosen).sum())
-        keep &= chosen
-    return keep
+    @property
+    def days(self) -> Ints:
+        """Each row's date, in the order that more of the column's own dates allow."""
+        return self.days_both_ways[:, int(self.day_first_votes < 0)]
 
+    def money(self, currencies: Iterable[str] = ()) -> Money:
+        """Read the column as money. The whole column settles whether 1.250 is 1.25 or 1250.
 
-def _headings(header: list[str]) -> str:
-    """A row that names too few known columns may be a guest's, and not a header."""
-    if len(_KNOWN & set(map(key, header))) < 2:
-        return ""
-    return f" Its columns are: {listed(list(filter(None, header)), 40)}."
+        If no amount settles it, the mark groups thousands, unless the amounts' own currency or one
+        of `currencies` has three decimals.
+        """
+        both, signs, sign_of = self._amounts
+        only_point, only_comma = (np.isnan(both[:, 1 - way]) & (both[:, way] > 0) for way in (0, 1))
+        if only_point.any() or only_comma.any():
+            way = int(only_comma.sum() > only_point.sum())
+            amounts = np.where(np.isnan(both[:, way]), both[:, 1 - way], both[:, way])
+        else:
+            thousandths = any(codes_of(sign) & _THREE_DECIMALS for sign in (*signs, *currencies))
+            amounts = (np.fmin if thousandths else np.fmax)(both[:, 0], both[:, 1])
+        return Money(amounts[self.codes], signs, sign_of[self.codes])
 
-
-def _find(header: list[str], name: str, flag: str) -> int:
-    keys = list(map(key, header))
-    if key(name) in keys:
-        return keys.index(key(name))
-    hint = f" {suggest(name, filter(None, header))}" if _headings(header) else ""
-    raise BadInput(f"{flag}: there is no column {quoted(name)}.{hint}")
-
-
-def _places(header: list[str], named: Mapping[Role, str]) -> dict[Role, int]:
-    places = {role: _find(header, name, "--column") for role, name in named.items()}
-    # What the user names wins over any other way to the same fact.
-    overruled = {role for rivals in _RIVALS if rivals & named.keys() for role in rivals}
-    overruled -= {Role.YEAR, Role.MONTH, Role.DAY, Role.WEEKEND_NIGHTS, Role.WEEK_NIGHTS}
-    keys = [key(heading) for heading in header]
-    bare = [key(heading.partition("(")[0]) for heading in header]  # "Price (EUR)"
-    for role, names in HEADINGS.items():
-        found = (names_.index(name) for names_ in (keys, bare) for name in names if name in names_)
-        free = [number for number in found if number not in places.values()]
-        if free and role not in places and role not in overruled:
-            places[role] = free[0]
-    for role, ways in _NEEDS.items():
-        if not any(way <= places.keys() for way in ways):
-            nightly = ", or rate=NAME for a nightly one" if role is Role.TOTAL else ""
-            raise BadInput(
-                f"no column is known as {MEANINGS[role]}. "
-                f"Pass --column {role}=NAME{nightly}.{_headings(header)}"
-            )
-    return places
+    @cached_property
+    def _amounts(self) -> tuple[Floats, list[str], Ints]:
+        """Each different value with a decimal point and with a comma, and its currency's sign."""
+        parsed = [
+            amount if amount and not amount.percent else None
+            for amount in map(parse_amount, self.values)
+        ]
+        both = np.array([amount[:2] if amount else (None, None) for amount in parsed], np.float64)
+        signs: dict[str, int] = {}
+        sign_of = [signs.setdefault(each.currency if each else "", len(signs)) for each in parsed]
+        return both, list(signs), np.array(sign_of)

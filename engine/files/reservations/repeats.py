@@ -1,0 +1,122 @@
+"""Find rows that repeat a reservation, and tell them from a group's rooms."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...arrays import Ints, Mask
+from ...questions import Choice, Flag, Question, Unanswered
+from ...text import plural, quoted
+from .columns import Column
+from .draft import Draft
+from .options import Repeats
+from .stays import Doubt
+from .vendors import Role, key
+
+REPEATED = "a repeat of another row"
+REPEATED_SHEET = "already on an earlier sheet"
+_FEW_REPEATS = 0.01
+"""Up to this share of the rows, repeats are too few to be worth a question."""
+_ROOM_HEADINGS = ("room", "roomno", "roomname", "unit", "zimmer", "chambre", "habitacion")
+
+
+def row_groups(*arrays: NDArray[np.number | np.bool_]) -> Ints:
+    """Number the rows so that two have the same number if they agree in each array of integers."""
+    mixed = np.zeros(arrays[0].size, np.uint64)
+    for array in arrays:
+        whole = np.nan_to_num(array).astype(np.int64).view(np.uint64)
+        mixed = (mixed ^ whole) * np.uint64(0x9E3779B97F4A7C15)  # Overflow is the point of a hash.
+        mixed ^= mixed >> np.uint64(29)
+    return np.unique(mixed, return_inverse=True)[1]
+
+
+def settle_repeats(draft: Draft, gone: Mask) -> None:
+    """Leave out repeated rows if the user has said to, and ask if it matters and they have not.
+
+    A row repeats another if it has the same id, first night and room. So a row for each night of a
+    stay, or for each numbered room of a group, is no repeat.
+    """
+    _drop_repeats_between_sheets(draft)
+    ids = draft.column(Role.ID) or _find_ids(draft)
+    if ids is None:
+        _settle_identical_rows(draft)
+        return
+    rooms = [c.codes for c in draft.table.columns if _names_a_room(draft, c)]
+    groups = row_groups(ids.codes, draft.arrival, gone, *rooms)
+    repeats = _all_but_last(groups, draft.keep & ids.filled)
+    count, share = int((repeats & ~gone).sum()), draft.share(repeats & ~gone)
+    if draft.options.repeats is Repeats.ONCE:
+        draft.drop(REPEATED, repeats)
+    elif not draft.options.repeats and share > _FEW_REPEATS:
+        # A system that can put several rooms in one row has no need to repeat it for a group.
+        raise Unanswered([_ask(ids, count, once=share > 0.3 or Role.ROOMS in draft.roles)])
+    elif count:
+        draft.notes.append(f"{plural(count, 'row')} with a repeated id count as further rooms.")
+
+
+def _names_a_room(draft: Draft, column: Column) -> bool:
+    return column is draft.roles.get(Role.ROOM_LIST) or key(column.heading) in _ROOM_HEADINGS
+
+
+def _all_but_last(groups: Ints, rows: Mask) -> Mask:
+    """Mark each of `rows` that a later one of its group follows. The last is the newest."""
+    last = np.full(groups.max() + 1, -1)
+    np.maximum.at(last, groups[rows], np.flatnonzero(rows))
+    return np.asarray(rows & (last[groups] != np.arange(groups.size)))
+
+
+def _find_ids(draft: Draft) -> Column | None:
+    """Find an unused column of codes, each of which belongs to one booking date."""
+    found = []
+    for column in draft.unused_columns():
+        if len(column.values) < 50 or not column.mostly(re.compile(r"[\w#/-]*\d[\w/-]*").fullmatch):
+            continue
+        rows = draft.keep & column.filled
+        values = np.unique(column.codes[rows]).size
+        bookings = np.unique(row_groups(column.codes[rows], draft.booked[rows])).size
+        if bookings < 1.02 * values and values > 1.5 * np.unique(draft.booked[rows]).size:
+            found.append((values, column))
+    # A number for each row or room has more values than one for each booking, and repeats less.
+    return max(found, key=lambda pair: pair[0])[1] if found else None
+
+
+def _identical(draft: Draft) -> Ints:
+    table = draft.table
+    return row_groups(*(c.codes for c in table.columns if c is not table.sheet_column))
+
+
+def _drop_repeats_between_sheets(draft: Draft) -> None:
+    """A stay over the end of a month may be listed on both months' sheets."""
+    if not (sheets := draft.table.sheet_column) or draft.options.repeats is Repeats.ROOMS:
+        return
+    groups = _identical(draft)
+    first_sheet = np.full(groups.max() + 1, len(sheets.values))
+    np.minimum.at(first_sheet, groups[draft.keep], sheets.codes[draft.keep])
+    draft.drop(REPEATED_SHEET, sheets.codes > first_sheet[groups])
+
+
+def _settle_identical_rows(draft: Draft) -> None:
+    """With no ids, identical rows are a group's rooms, unless nearly every row has a twin."""
+    groups = _identical(draft)
+    sizes = np.bincount(groups[draft.keep], minlength=groups.max() + 1)
+    if draft.options.repeats is Repeats.ONCE:
+        draft.drop(REPEATED, _all_but_last(groups, draft.keep))
+    elif not draft.options.repeats and (sizes > 1).sum() > max(50, 0.9 * (sizes > 0).sum()):
+        text = (
+            "Nearly every row is listed more than once, and each counts as a room. "
+            "Pass --repeats once if they are copies, or --repeats rooms if they are not."
+        )
+        draft.doubts.append(Doubt(text, serious=True))
+
+
+def _ask(ids: Column, count: int, *, once: bool) -> Question:
+    choices = (
+        Choice("They are copies of one reservation", Flag("--repeats", Repeats.ONCE)),
+        Choice("Each is a room, as in a group", Flag("--repeats", Repeats.ROOMS)),
+    )
+    text = (
+        f"{plural(count, 'row')} repeat the id under {quoted(ids.heading)} and the arrival of "
+        "another row. Are they copies, or further rooms?"
+    )
+    return Question(text, choices, choices[not once].flag)
