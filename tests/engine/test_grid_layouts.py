@@ -381,3 +381,21 @@ def test_any_slip_of_the_hand_gives_a_table_or_a_message(form, at, cut, junk):
         assert read(text[:at] + junk + text[at + cut :], ONE if form in FORMS else TWO).layout.notes
     except BadInput as error:
         assert "grid.csv" in str(error)
+
+
+def test_what_was_read_is_never_said_to_be_left_out():
+    book = openpyxl.Workbook()
+    sheet, names = book.active, {price: f"BAR{n}" for n, price in enumerate(LADDER, 1)}
+    for season in ("low", "high"):
+        sheet.append([f"{season} season"])
+        sheet.merge_cells(f"A{sheet.max_row}:D{sheet.max_row}")
+        sheet.append([None, "Days before arrival"])
+        for cells in (["Occupancy", *DAYS], *zip(SOLD, *PRICES.T.tolist(), strict=True)):
+            sheet.append([names.get(cell, cell) for cell in cells])
+    legend = book.create_sheet("Levels")
+    for cells in (["Level", "Double", "Suite"], *([n, p, 2 * p] for p, n in names.items())):
+        legend.append(cells)
+    book.save("grid.xlsx")
+    Path("two.toml").write_text(HOTEL + TWO)
+    notes = load_problem("two.toml", Path("grid.xlsx")).layout.notes
+    assert notes[-1] == 'Left out: column C on "Levels" ("Suite").'

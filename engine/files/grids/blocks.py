@@ -166,6 +166,9 @@ class Finder:
         if not values:
             return None
         sheet.used.update((header, n) for n in (*(keys or [values[0] - 1]), *markets, *values))
+        if across:
+            over = ((header - 1, n) for n in (values[0] - 1, *values))
+            sheet.headings.update(place for place in over if _names_axis(sheet.text(*place)))
         headings = {n: column.heading for n, column in columns.items()}
         return Block(sheet, header, _lines(keys, headings), values, across, markets)
 
@@ -222,7 +225,8 @@ class Finder:
         titles = {
             column: (market, (row, column))
             for column in columns
-            if (market := self._markets.titled(self._sheet.text(row, column))) is not None
+            if (row, column) not in self._sheet.copies
+            and (market := self._markets.titled(self._sheet.text(row, column))) is not None
         }
         self._titles = titles or self._titles
 

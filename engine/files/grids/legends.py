@@ -22,11 +22,14 @@ _INLINE = re.compile(r"([^=:,;]+?) ?[=:] ?([^=:;]+?)(?:[,;] |;|$)")
 _SIDES = ((0, 1), (1, 0), (0, -1), (-1, 0))
 
 Pair = tuple[str, Amount, Place, Place]
-"""A name, its price, and where each is written."""
+"""A name, its price, the cell of the name and the cell of the price."""
 
 
 def _pairs(sheet: Sheet, hotel: Hotel, side: Place | None) -> Iterator[Pair]:
-    """Unused cells with a price on that side of them, or for None, inside them: "BAR1 = 80"."""
+    """Yield each unused cell that has a price on the given side of it.
+
+    If `side` is None, look for the price inside the cell instead, as in "BAR1 = 80".
+    """
     for place in sheet.unused():
         text = one_line(str(sheet.cell(*place)), 2000)
         beside = (place[0] + side[0], place[1] + side[1]) if side else place
@@ -38,14 +41,16 @@ def _pairs(sheet: Sheet, hotel: Hotel, side: Place | None) -> Iterator[Pair]:
 
 
 def legend_prices(sheets: Sequence[Sheet], hotel: Hotel) -> dict[str, Amount]:
-    """Every name that has a price after it or under it, by `name_key`."""
+    """Map the `name_key` of each name that has a price after it, or under it, to that price."""
     sides = (*reversed(_SIDES[:2]), None)
     pairs = (pair for sheet in sheets for side in sides for pair in _pairs(sheet, hotel, side))
     return {name_key(name): price for name, price, *_ in pairs if not read_amount(name, hotel)}
 
 
-def read_rate_names(sheets: Sequence[Sheet], hotel: Hotel, wanted: set[str]) -> tuple[str, ...]:
-    """The hotel's rate names, with those of the legend that explains most of `wanted`."""
+def _best_legend(
+    sheets: Sequence[Sheet], hotel: Hotel, wanted: set[str]
+) -> tuple[Sheet, list[Pair]]:
+    """Find the list of names and prices that has the most of the `wanted` names."""
     best: tuple[int, Sheet, list[Pair]] = (0, sheets[0], [])
     for sheet in sheets if wanted else ():
         for side in (None, *_SIDES):
@@ -55,7 +60,12 @@ def read_rate_names(sheets: Sequence[Sheet], hotel: Hotel, wanted: set[str]) -> 
             lines = {pair[2][along] for pair in hits}
             if len(hits) > best[0]:
                 best = (len(hits), sheet, [pair for pair in pairs if pair[2][along] in lines])
-    _, sheet, pairs = best
+    return best[1:]
+
+
+def read_rate_names(sheets: Sequence[Sheet], hotel: Hotel, wanted: set[str]) -> tuple[str, ...]:
+    """Return the hotel's rate names, adding those of the legend that best explains `wanted`."""
+    sheet, pairs = _best_legend(sheets, hotel, wanted)
     names = list(hotel.rate_names or [""] * len(hotel.prices))
     for name, amount, place, beside in sorted(pairs, key=lambda p: name_key(p[0]) not in wanted):
         levels, key = levels_of(amount, hotel), name_key(name)
@@ -72,7 +82,17 @@ def read_rate_names(sheets: Sequence[Sheet], hotel: Hotel, wanted: set[str]) -> 
             names[levels[0]], known = name, levels
         if known == levels:
             sheet.used.update((place, beside))
+    _mark_legend_headings(sheet, pairs)
     return tuple(names) if any(names) else ()
+
+
+def _mark_legend_headings(sheet: Sheet, pairs: list[Pair]) -> None:
+    """Record the cells that head a legend's names and prices, so they are not called left out."""
+    used = [(place, beside) for _, _, place, beside in pairs if place in sheet.used]
+    if used:
+        first = min(used)
+        up, left = (0, 1) if first[0][0] != first[1][0] else (1, 0)
+        sheet.headings.update((row - up, column - left) for row, column in first)
 
 
 class BaseRates:
@@ -92,6 +112,7 @@ class BaseRates:
         self._prices = hotel.prices
 
     def at(self, place: Place, market: int | None) -> float | None:
+        """Return the base rate for a price cell: the nearest above it, and then to its left."""
         pairs = self._found.get(market) or self._found.get(None)
         if not pairs:
             return None
@@ -104,7 +125,10 @@ class BaseRates:
 
 
 def check_currency(sheet: Sheet, hotel: Hotel, signs: dict[Place, str]) -> None:
-    """`signs` are those of the sheet's prices. If they have none, a title may name one."""
+    """Refuse a sheet whose prices are in another currency than the hotel's, or in several.
+
+    `signs` holds the sign beside each price that has one. If none has, a title may name one.
+    """
     if not signs:
         titles = [
             (row, column) for row, cells in enumerate(sheet.rows) for column in range(len(cells))
@@ -125,7 +149,10 @@ def check_currency(sheet: Sheet, hotel: Hotel, signs: dict[Place, str]) -> None:
 
 
 class PriceReader:
-    """Reads price cells in the light of what stands around them. `cells` are all their values."""
+    """Reads price cells in the light of the legends and base rates that stand around them.
+
+    It is given the values of all the price cells first, to tell which notation the grid uses.
+    """
 
     def __init__(
         self, sheets: Sequence[Sheet], hotel: Hotel, markets: Markets, cells: set[Cell]
@@ -150,7 +177,7 @@ class PriceReader:
     def read(
         self, sheet: Sheet, place: Place, market: int | None
     ) -> tuple[int, Notation, float | None]:
-        """The cell's level, how it is written, and the base rate that it is relative to."""
+        """Return a cell's level, how it is written, and any base rate that it is relative to."""
         cell, base = sheet.cell(*place), None
         amount = self._amounts[cell]
         notation: Notation = "price"

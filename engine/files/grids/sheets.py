@@ -42,6 +42,8 @@ class Sheet:
     """Descriptions of the rows, columns or sheet that were left out because they are hidden."""
     used: set[Place] = field(default_factory=set)
     """The cells that the reader has made sense of so far."""
+    headings: set[Place] = field(default_factory=set)
+    """The cells that only say what used cells are, such as the heading of a legend."""
 
     def cell(self, row: int, column: int) -> Cell:
         inside = 0 <= row < len(self.rows) and 0 <= column < len(self.rows[row])
@@ -56,7 +58,8 @@ class Sheet:
 
     def unused(self) -> list[Place]:
         places = ((row, column) for row in range(len(self.rows)) for column in self.filled(row))
-        return [place for place in places if place not in self.used and place not in self.copies]
+        accounted_for = self.used | self.copies
+        return [place for place in places if place not in accounted_for]
 
     def on(self, what: str) -> str:
         return f"{what} on {quoted(self.name)}" if self.name else what

@@ -53,7 +53,7 @@ class Column:
 
     def spread(self, parsed: Sequence[object], kind: type[Value]) -> NDArray[Value]:
         """Turn a list with an item for each different value into an array with one for each row."""
-        return np.array(parsed, kind).take(self.codes)
+        return np.array(parsed, kind).take(self.codes, axis=0)
 
     @cached_property
     def texts(self) -> list[str]:
