@@ -12,6 +12,7 @@ from .sheets import Place, Sheet
 
 
 def not_a_band(sheet: Sheet, place: Place, in_days: bool) -> Exception:
+    """Make the error for a cell that should hold a band of days, or of occupancy."""
     text, example = sheet.text(*place), "4 to 7 days" if in_days else "50 to 79%"
     if not text:
         return sheet.fault(place, f'it is empty, and needs a label such as "{example}".')
@@ -27,29 +28,23 @@ def not_a_band(sheet: Sheet, place: Place, in_days: bool) -> Exception:
 
 
 def read_lines(block: Block, hotel: Hotel) -> dict[Line, dict[Place, Label]]:
-    """Every label of a block, with its unit filled in."""
+    """Read every label of a block, and fill in the unit of those that state none."""
     written: dict[Line, dict[Place, Label | None]] = {}
     for line, place in dict.fromkeys(band for entry in block.entries for band in entry.bands):
         written.setdefault(line, {})[place] = _label(block.sheet, line, place)
     votes = {line: _days_vote(line, list(found.values())) for line, found in written.items()}
     result = {}
     for line, found in written.items():
-        # A line that says nothing of itself is on the axis that its partner is not.
         pairs = (entry.bands for entry in block.entries if any(line is b[0] for b in entry.bands))
         partners = [other for other, _ in next(pairs) if other is not line]
-        vote = votes[line] or -sum(votes[other] for other in partners)
-        place = next(iter(found))
-        if any(vote * votes[other] > 0 and abs(votes[other]) > abs(vote) for other in partners):
-            vote = -vote
-        if not vote or any(vote * votes[other] > 0 and votes[other] == vote for other in partners):
+        vote = _settled_vote(votes[line], [votes[other] for other in partners])
+        if not vote:
             raise block.sheet.fault(
-                place,
+                next(iter(found)),
                 "a price needs one band of days and one of occupancy, and it is not clear which "
                 'this is. Write them like "4 to 7 days" and "50 to 79%".',
             )
-        for place, label in found.items():
-            if not label or (label.unit and (label.unit == "days") != (vote > 0)):
-                raise not_a_band(block.sheet, place, vote > 0)
+        _check_units(block.sheet, found, in_days=vote > 0)
         known = {place: label for place, label in found.items() if label}
         heading = " ".join([line.heading, *(other.heading for other in partners if line.across)])
         result[line] = (
@@ -58,6 +53,24 @@ def read_lines(block: Block, hotel: Hotel) -> dict[Line, dict[Place, Label]]:
             else _in_occupancy(block.sheet, known, line, heading, hotel)
         )
     return result
+
+
+def _settled_vote(own: int, partners: list[int]) -> int:
+    """Weigh a line's vote against those of the other lines that label the same prices.
+
+    A line is on the axis that its partner is not, unless it has more evidence of its own. The
+    result is 0 if nothing tells them apart.
+    """
+    vote = own or -sum(partners)
+    if any(vote * other > 0 and abs(other) > abs(vote) for other in partners):
+        vote = -vote
+    return 0 if vote in partners else vote
+
+
+def _check_units(sheet: Sheet, found: dict[Place, Label | None], *, in_days: bool) -> None:
+    for place, label in found.items():
+        if not label or (label.unit and (label.unit == "days") != in_days):
+            raise not_a_band(sheet, place, in_days)
 
 
 def _label(sheet: Sheet, line: Line, place: Place) -> Label | None:
@@ -69,7 +82,7 @@ def _label(sheet: Sheet, line: Line, place: Place) -> Label | None:
 
 
 def _days_vote(line: Line, found: Sequence[Label | None]) -> int:
-    """Above 0 for days and below for occupancy. Units count for more than a heading."""
+    """Vote above 0 for days, and below 0 for occupancy. Units count for 2, a heading for 1."""
     units = [label.unit or ("rooms" if label.free else None) for label in found if label]
     if balance := sum(1 if unit == "days" else -1 for unit in units if unit):
         return 2 if balance > 0 else -2
@@ -103,23 +116,12 @@ def _in_days(found: dict[Place, Label], line: Line, heading: str) -> dict[Place,
 def _in_occupancy(
     sheet: Sheet, found: dict[Place, Label], line: Line, heading: str, hotel: Hotel
 ) -> dict[Place, Label]:
-    stated = [(place, label.unit) for place, label in found.items() if label.unit]
     ends = [end for label in found.values() for end in (label.low, label.high) if end is not None]
-    top = max(ends, default=0)
     free = any(label.free for label in found.values()) or bool(labels.FREE_HEADING.search(heading))
-    fractions = not stated and top <= 1 and any(end % 1 for end in ends)
-    unit: Unit
-    if stated:
-        unit = stated[0][1]
-    elif "%" in heading or fractions or not ends:
-        unit = "%"
-    elif labels.ROOMS_HEADING.search(heading) or free:
-        unit = "rooms"
-    elif hotel.rooms == 100 or (top in (99, 100) and hotel.rooms != 101):
-        unit = "%"
-    elif top in (hotel.rooms - 1, hotel.rooms) and top not in (99, 100):
-        unit = "rooms"
-    else:
+    stated = next((label.unit for label in found.values() if label.unit), None)
+    fractions = not stated and max(ends, default=0) <= 1 and any(end % 1 for end in ends)
+    unit = stated or ("%" if fractions else _implied_unit(heading, ends, hotel, free=free))
+    if not unit:
         place = next(iter(found))
         problem = "could be per cent or rooms. Add % or the word rooms to the labels."
         raise sheet.fault(place, f"{quoted(sheet.cell(*place))} {problem}")
@@ -129,3 +131,15 @@ def _in_occupancy(
         )
         for place, label in found.items()
     }
+
+
+def _implied_unit(heading: str, ends: list[float], hotel: Hotel, *, free: bool) -> Unit | None:
+    """Tell the unit of bare numbers from their heading, or else from where they stop."""
+    if "%" in heading or not ends:
+        return "%"
+    if labels.ROOMS_HEADING.search(heading) or free:
+        return "rooms"
+    top = max(ends)
+    if hotel.rooms == 100 or (top in (99, 100) and hotel.rooms != 101):
+        return "%"
+    return "rooms" if top in (hotel.rooms - 1, hotel.rooms) and top not in (99, 100) else None

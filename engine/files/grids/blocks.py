@@ -30,10 +30,12 @@ class Line(NamedTuple):
     heading: str
     across: bool
     columns: tuple[int, ...]
-    """Down the sheet, there are two where the bands' ends have a column each."""
+    """The columns that hold the labels. A line down the sheet has two for "from" and "to"."""
 
 
 class Entry(NamedTuple):
+    """One price cell, with the cells that give its bands, and its market."""
+
     price: Place
     bands: tuple[tuple[Line, Place], ...]
     market: int | None
@@ -41,11 +43,16 @@ class Entry(NamedTuple):
 
 @dataclass
 class Block:
+    """A header row and the prices under it."""
+
     sheet: Sheet
     header: int
     keys: list[Line]
+    """The columns of labels that run down the sheet."""
     values: list[int]
+    """The columns of prices."""
     across: Line | None
+    """The labels in the header itself, or None if the block is a list."""
     market_columns: list[int]
     entries: list[Entry] = field(default_factory=list)
     strays: list[tuple[Place, bool]] = field(default_factory=list)
@@ -57,17 +64,17 @@ def _is_band(text: str) -> bool:
 
 
 def _is_sure(text: str) -> bool:
-    """Whether it is a label that could not be a price: not 80, 80% or 80,-."""
+    """Tell whether text is a band that could not be a price, as 80, 80% and 80,- could."""
     return _is_band(text) and not re.fullmatch(r"[\d.,]+ ?[%-]?", text)
 
 
 def _nearest(columns: Sequence[int], column: int) -> int:
-    """The last at or before `column`, or else the first."""
+    """Return the last of `columns` that is at or before `column`, or else the first of them."""
     return max((other for other in columns if other <= column), default=columns[0])
 
 
 class _Column(NamedTuple):
-    """A would-be heading and the first cells under it, all folded."""
+    """The folded text of a cell that may be a heading, and of the first cells under it."""
 
     heading: str
     cells: list[str]
@@ -87,8 +94,29 @@ class _Column(NamedTuple):
         return _is_sure(self.cells[0]) or _names_axis(self.heading)
 
 
+class _Head(NamedTuple):
+    """A row that may be a header, with what the rows under it say of each column."""
+
+    row: int
+    first: int
+    """The first row under it that has more than one cell."""
+    columns: dict[int, _Column]
+    markets: list[int]
+    """The columns that hold the names of markets."""
+    banded: list[int]
+    """The columns whose cells could be bands."""
+
+    @property
+    def keys(self) -> list[int]:
+        """The columns whose cells surely are bands."""
+        return [number for number in self.banded if self.columns[number].is_key]
+
+
 def _headed_by_bands(columns: dict[int, _Column], beside: set[int]) -> list[int]:
-    """A bare number heads prices only in line with others, and not as a legend's price."""
+    """List the columns whose heading is a band, and whose cells are not.
+
+    A bare number counts only beside other such columns, because it may be a price in a legend.
+    """
     found: list[int] = []
     for number, (heading, cells) in columns.items():
         before = columns.get(number - 1)
@@ -99,6 +127,8 @@ def _headed_by_bands(columns: dict[int, _Column], beside: set[int]) -> list[int]
 
 
 class Finder:
+    """Goes down a sheet row by row, and collects its blocks."""
+
     def __init__(self, sheet: Sheet, hotel: Hotel, markets: Markets) -> None:
         self._sheet, self._hotel, self._markets = sheet, hotel, markets
         self._filled = {
@@ -106,9 +136,9 @@ class Finder:
         }
         self._rows = list(self._filled)
         self._titles: dict[int, tuple[int, Place]] = {}
-        """By column: the market that was last named there, and where."""
+        """For each column, the market that a title last named there, and the title's cell."""
         self._above: dict[int, Place] = {}
-        """By column: the last name or label, which holds for the empty cells under it."""
+        """For each column, the last name or label, which holds for the empty cells under it."""
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = []
@@ -139,38 +169,56 @@ class Finder:
         return self._block_at(index, lists=not (blocks and blocks[-1].across))
 
     def _block_at(self, index: int, *, lists: bool) -> Block | None:
-        """The block that this row is the header of, judging by the rows under it."""
-        sheet, header = self._sheet, self._rows[index]
+        """Return the block that a row is the header of, if any, judging by the rows under it.
+
+        `index` counts the rows that are not empty. With `lists`, the block may be a list.
+        """
+        header = self._rows[index]
         below = (row for row in self._rows[index + 1 : index + 12] if self._filled[row][1:])
         sample = list(islice(below, _SAMPLE))
         if not sample or not (self._filled[header][1:] or _is_sure(self._first(header))):
             return None
-        columns = {
-            number: _Column(sheet.text(header, number), [sheet.text(row, number) for row in sample])
-            for number in sorted({n for row in (header, *sample) for n in self._filled[row]})
-        }
-        markets = [n for n, column in columns.items() if self._holds_markets(column)]
-        banded = [n for n, column in columns.items() if n not in markets and column.holds_bands]
-        keys = [n for n in banded if columns[n].is_key]
-        if values := _headed_by_bands(columns, beside={*banded, *markets}):
-            keys = keys or [n for n in banded if n + 1 in values]
-            sure = all(_is_sure(columns[n].heading) and self._priced(sample[0], n) for n in values)
-            if not any(any(columns[n].cells) for n in values) or not (keys or sure):
-                return None
-            above = dict.fromkeys(sheet.text(header - 1, n) for n in values)
-            corner = [] if keys else [c.heading for n, c in columns.items() if n < values[0]]
-            across = Line(" ".join([*above, *corner]), True, tuple(values))
-        elif lists and keys and all(columns[n].starts_list for n in keys):
-            others = [n for n, c in columns.items() if c.heading and n not in (*keys, *markets)]
-            across, values = None, self._price_columns(header, others, sample[0])
-        if not values:
+        head = self._head(header, sample)
+        if values := _headed_by_bands(head.columns, beside={*head.banded, *head.markets}):
+            return self._matrix(head, values)
+        return self._list(head) if lists else None
+
+    def _head(self, header: int, sample: list[int]) -> _Head:
+        text = self._sheet.text
+        numbers = sorted({number for row in (header, *sample) for number in self._filled[row]})
+        columns = {n: _Column(text(header, n), [text(row, n) for row in sample]) for n in numbers}
+        markets = [n for n in numbers if self._holds_markets(columns[n])]
+        banded = [n for n in numbers if n not in markets and columns[n].holds_bands]
+        return _Head(header, sample[0], columns, markets, banded)
+
+    def _matrix(self, head: _Head, values: list[int]) -> Block | None:
+        """Read a header whose own cells, in the columns `values`, are bands."""
+        sheet, columns = self._sheet, head.columns
+        keys = head.keys or [n for n in head.banded if n + 1 in values]
+        sure = all(_is_sure(columns[n].heading) and self._priced(head.first, n) for n in values)
+        if not any(any(columns[n].cells) for n in values) or not (keys or sure):
             return None
-        sheet.used.update((header, n) for n in (*(keys or [values[0] - 1]), *markets, *values))
-        if across:
-            over = ((header - 1, n) for n in (values[0] - 1, *values))
-            sheet.headings.update(place for place in over if _names_axis(sheet.text(*place)))
-        headings = {n: column.heading for n, column in columns.items()}
-        return Block(sheet, header, _lines(keys, headings), values, across, markets)
+        over = [(head.row - 1, n) for n in (values[0] - 1, *values)]
+        sheet.headings.update(place for place in over if _names_axis(sheet.text(*place)))
+        above = dict.fromkeys(sheet.text(*place) for place in over[1:])
+        corner = [] if keys else [c.heading for n, c in columns.items() if n < values[0]]
+        across = Line(" ".join([*above, *corner]), True, tuple(values))
+        return self._block(head, keys, values, across)
+
+    def _list(self, head: _Head) -> Block | None:
+        """Read the header of a list, which has a column for each axis and a row for each price."""
+        keys, columns = head.keys, head.columns
+        if not keys or not all(columns[n].starts_list for n in keys):
+            return None
+        others = [n for n, c in columns.items() if c.heading and n not in (*keys, *head.markets)]
+        values = self._price_columns(head.row, others, head.first)
+        return self._block(head, keys, values, None) if values else None
+
+    def _block(self, head: _Head, keys: list[int], values: list[int], across: Line | None) -> Block:
+        labelled = keys or [values[0] - 1]
+        self._sheet.used.update((head.row, n) for n in (*labelled, *head.markets, *values))
+        headings = {n: column.heading for n, column in head.columns.items()}
+        return Block(self._sheet, head.row, _lines(keys, headings), values, across, head.markets)
 
     def _first(self, row: int) -> str:
         return self._sheet.text(row, self._filled[row][0])
@@ -183,7 +231,7 @@ class Finder:
         return any(self._markets.named(t) is not None and not _is_band(t) for t in cells[:1])
 
     def _price_columns(self, header: int, columns: list[int], first: int) -> list[int]:
-        """Of a list: one for each market, or else the only one."""
+        """Pick a list's columns of prices: one for each market, or else the only one."""
         sheet = self._sheet
         headings = {column: sheet.text(header, column) for column in columns}
         crowded = sum(_is_sure(sheet.text(first, column)) for column in self._filled[first]) > 2
@@ -208,6 +256,7 @@ class Finder:
         return found
 
     def _is_body(self, block: Block, row: int) -> bool:
+        """Tell whether a row goes on from the block above it."""
         sheet = self._sheet
         if not block.keys:
             return all(self._priced(row, column) for column in block.values)
@@ -217,7 +266,7 @@ class Finder:
         return any(_is_sure(text) and not is_date(text) for text in texts)
 
     def _is_priced(self, block: Block, row: int) -> bool:
-        """Whether a row has prices on the ladder throughout, so that its numbers head nothing."""
+        """Tell whether all of a row's numbers are on the ladder, so that it is no header."""
         amounts = (read_amount(self._sheet.cell(row, c), self._hotel) for c in block.values)
         return all(levels_of(amount, self._hotel) for amount in amounts)
 
@@ -238,6 +287,7 @@ class Finder:
             block.strays.append(((row, block.keys[-1].columns[0]), False))
 
     def _note_other_columns(self, block: Block) -> None:
+        """Record columns of prices beside a block whose headings were not read as bands."""
         sheet, rows = self._sheet, {entry.price[0] for entry in block.entries}
         beside = {column + side for column in block.values for side in (-1, 1)} - set(block.values)
         for column in sorted(beside) if block.across and rows else ():
@@ -258,13 +308,7 @@ class Finder:
         for column in (*block.market_columns, *(key.columns[0] for key in block.keys)):
             if sheet.text(row, column):
                 self._above[column] = (row, column)
-        # Keys that are parted by prices belong to blocks that stand side by side.
-        groups: dict[int, list[Line]] = {}
-        for key in block.keys:
-            start = max(groups, default=None)
-            if start is None or any(start < column < key.columns[0] for column in block.values):
-                start = key.columns[0]
-            groups.setdefault(start, []).append(key)
+        groups = _side_by_side(block)
         for column in block.values:
             keys = groups[_nearest(list(groups), column)] if groups else []
             own = [(row, key.columns[0]) for key in keys]
@@ -279,24 +323,31 @@ class Finder:
             yield Entry((row, column), tuple(bands), self._market(block, row, column))
 
     def _market(self, block: Block, row: int, column: int) -> int | None:
+        """Return a price's market, or None if the price holds in every market."""
         sheet, markets = self._sheet, self._markets
-        if (
-            not block.across
-            and (own := markets.titled(sheet.text(block.header, column))) is not None
-        ):
+        own = None if block.across else markets.titled(sheet.text(block.header, column))
+        if own is not None:
             return own
         if block.market_columns:
             key = _nearest(block.market_columns, column)
             place = self._above.get(key, (row, key))
             sheet.used.add(place)
-            text = sheet.text(*place)
-            if (market := markets.in_column(text)) is not None or text in ("all", "any"):
-                return market
-            if text:
-                hint = suggest(one_line(text), markets.names)
-                raise sheet.fault(place, f"unknown market {quoted(sheet.cell(*place))}. {hint}")
-            if len(markets.names) > 1:
-                raise sheet.fault(place, "it is empty, and needs the name of a market.")
+            if sheet.text(*place) or len(markets.names) > 1:
+                return self._market_in_cell(place)
+        return self._market_by_title(column)
+
+    def _market_in_cell(self, place: Place) -> int | None:
+        sheet, text = self._sheet, self._sheet.text(*place)
+        if (market := self._markets.in_column(text)) is not None or text in ("all", "any"):
+            return market
+        if not text:
+            raise sheet.fault(place, "it is empty, and needs the name of a market.")
+        hint = suggest(one_line(text), self._markets.names)
+        raise sheet.fault(place, f"unknown market {quoted(sheet.cell(*place))}. {hint}")
+
+    def _market_by_title(self, column: int) -> int | None:
+        """The sheet's name wins over a title, unless the title is exactly a market's name."""
+        sheet, markets = self._sheet, self._markets
         named = markets.titled(fold(sheet.name))
         if self._titles:
             market, place = self._titles[_nearest(list(self._titles), column)]
@@ -304,6 +355,20 @@ class Finder:
                 sheet.used.add(place)
                 return market
         return named
+
+
+def _side_by_side(block: Block) -> dict[int, list[Line]]:
+    """Group a block's keys by the column at which their grid starts.
+
+    Keys that have prices between them belong to different grids, which stand side by side.
+    """
+    groups: dict[int, list[Line]] = {}
+    for key in block.keys:
+        start = max(groups, default=None)
+        if start is None or any(start < column < key.columns[0] for column in block.values):
+            start = key.columns[0]
+        groups.setdefault(start, []).append(key)
+    return groups
 
 
 def _names_axis(heading: str) -> bool:
@@ -314,6 +379,7 @@ def _names_axis(heading: str) -> bool:
 
 
 def _lines(columns: list[int], heading: dict[int, str]) -> list[Line]:
+    """Make a line of each column of labels, joining a "from" column with the "to" beside it."""
     lines: list[Line] = []
     for column in columns:
         line = Line(heading[column], False, (column,))

@@ -12,23 +12,38 @@ from ...model.scenario import Hotel
 from .labels import Label
 
 Ends = tuple[float, float]
-"""Inclusive, and infinite where a band is open."""
+"""A band's lowest and highest number, both included. An open band's highest is infinite."""
 
 
 class Gap(BadInput):
     """Part of an axis has no band."""
 
 
+class _Band:
+    """A label, and its ends while they are being moved to meet its neighbours."""
+
+    def __init__(self, label: Label) -> None:
+        self.label = label
+        self.low, self.high = label.low or 0, _position(label)[1]
+
+
+def _position(label: Label) -> Ends:
+    """Return what labels are sorted by. One with no lower end comes just before its upper end."""
+    low = (label.high or 0) - 0.5 if label.low is None else label.low
+    return low, math.inf if label.high is None else label.high
+
+
 @dataclass
 class Coverage:
-    """`labels` has each label with the name of a place where it is written."""
+    """The bands of one axis, checked to cover all of the hotel's days or rooms exactly once."""
 
     labels: dict[Label, str]
+    """Each label, with the address of a cell in which it is written."""
     unit: Unit
     hotel: Hotel
     notes: list[str] = field(default_factory=list)
     thresholds: bool = False
-    """Some band's end came from its neighbour, so a missing band would leave no gap."""
+    """Whether some band's end came from its neighbour, so a missing band would leave no gap."""
 
     def __post_init__(self) -> None:
         hotel, in_days = self.hotel, self.unit == "days"
@@ -57,17 +72,7 @@ class Coverage:
         ranges = any(None not in (a.low, a.high) and not a.lone for a in labels)
         if ranges or not lone or (len(lone) > 1 and all(b - a == step for a, b in pairwise(lone))):
             return {label: label for label in labels}
-        upward = any(label.high is None for label in labels)
-        downward = any(label.low is None or label.countdown for label in labels)
-        if upward == downward:
-            upward, downward = lone[0] <= self._countdown, lone[-1] >= self._top
-            downward &= self._countdown or not upward  # beside 0%, 100% is the full hotel
-        if upward == downward:
-            number = f"{lone[len(lone) // 2]:g}"
-            raise BadInput(
-                f"{self.labels[labels[0]]}: {number}{self._suffix} could be where a band starts "
-                f'or ends. Write each as a range, or like "{number}+" or "up to {number}".'
-            )
+        upward = self._lone_numbers_start_bands(lone)
         self.notes.append(
             f"Each lone number of {self.unit.replace('%', 'per cent')} is read as its band's "
             f"{'lowest' if upward else 'highest'}."
@@ -78,43 +83,66 @@ class Coverage:
             if label.lone
         } | {label: label for label in labels if not label.lone}
 
-    def _join(self, meant: dict[Label, Label]) -> dict[Label, Ends]:
-        def position(label: Label) -> tuple[float, float]:
-            low, high = meant[label].low, meant[label].high
-            return (high or 0) - 0.5 if low is None else low, math.inf if high is None else high
+    def _lone_numbers_start_bands(self, lone: list[float]) -> bool:
+        """Tell whether thresholds such as 0, 50, 80 are where bands start, or where they end."""
+        upward = any(label.high is None for label in self.labels)
+        downward = any(label.low is None or label.countdown for label in self.labels)
+        if upward == downward:
+            upward, downward = lone[0] <= self._countdown, lone[-1] >= self._top
+            downward &= self._countdown or not upward  # Beside 0%, 100% is the full hotel.
+        if upward == downward:
+            number, first = f"{lone[len(lone) // 2]:g}", next(iter(self.labels.values()))
+            raise BadInput(
+                f"{first}: {number}{self._suffix} could be where a band starts or ends. "
+                f'Write each as a range, or like "{number}+" or "up to {number}".'
+            )
+        return upward
 
-        order = sorted(meant, key=position)
-        lows = [meant[label].low or 0 for label in order]
-        highs = [position(label)[1] for label in order]
+    def _join(self, meant: dict[Label, Label]) -> dict[Label, Ends]:
+        """Put the bands in order, and move their ends so that each meets the next.
+
+        `meant` maps each label as it was written to what it is taken to mean.
+        """
+        order = sorted(meant, key=lambda label: _position(meant[label]))
+        bands = [_Band(meant[label]) for label in order]
         from_week_0 = order[0].step > 1 and order[0].low == 0
         shared = False
-        for at, (before, label) in enumerate(pairwise(order), 1):
-            if meant[label].low is None:
-                lows[at], self.thresholds = math.floor(min(highs[at - 1], 1e9)) + 1, True
-            elif meant[before].high is None:
-                highs[at - 1], self.thresholds = math.ceil(lows[at]) - 1, True
-            elif lows[at] == highs[at - 1]:
-                shared = True
-                lows[at] += self._countdown
-                highs[at - 1] -= 0 if self._countdown else min(1, highs[at - 1] % 1 or 1)
-            elif 1 < lows[at] - highs[at - 1] <= label.step:  # "3-4 weeks" after "1-2 weeks"
-                if from_week_0:
-                    highs[at - 1] = lows[at] - 1
-                else:
-                    lows[at] = highs[at - 1] + 1
-            if lows[at] <= highs[at - 1] or lows[at] > highs[at] or lows[at] <= lows[at - 1]:
-                both = span_text((min(lows[at], highs[at]), min(highs[at - 1 : at + 1])), " to ")
+        for (before, lower), (label, upper) in pairwise(zip(order, bands, strict=True)):
+            shared |= self._meet(lower, upper, from_week_0=from_week_0)
+            if upper.low <= lower.high or upper.low > upper.high or upper.low <= lower.low:
+                both = span_text((min(upper.low, upper.high), min(lower.high, upper.high)), " to ")
                 raise BadInput(
                     f"{self.labels[label]} overlaps {self.labels[before]} at {both}{self._suffix}."
                 )
         if shared:
             self.notes.append("A shared edge goes to the fuller band, or the one nearer arrival.")
-        if lows[0] == order[0].step > 1 and not shared:  # week 1 is the first week
-            lows[0] = 0
-        if lows[0] == 1 and not self._countdown:
-            lows[0] = 0
+        self._start_at_zero(bands[0], shared=shared)
+        return {label: (band.low, band.high) for label, band in zip(order, bands, strict=True)}
+
+    def _meet(self, lower: _Band, upper: _Band, *, from_week_0: bool) -> bool:
+        """Settle the edge between two neighbours. Return whether both had claimed the edge."""
+        if upper.label.low is None:  # "up to 7" after "up to 3"
+            upper.low, self.thresholds = math.floor(min(lower.high, 1e9)) + 1, True
+        elif lower.label.high is None:  # "8+" after "4+"
+            lower.high, self.thresholds = math.ceil(upper.low) - 1, True
+        elif upper.low == lower.high:  # "50-80%" after "0-50%"
+            upper.low += self._countdown
+            lower.high -= 0 if self._countdown else min(1, lower.high % 1 or 1)
+            return True
+        elif 1 < upper.low - lower.high <= upper.label.step:  # "3-4 weeks" after "1-2 weeks"
+            if from_week_0:
+                lower.high = upper.low - 1
+            else:
+                upper.low = lower.high + 1
+        return False
+
+    def _start_at_zero(self, first: _Band, *, shared: bool) -> None:
+        """Stretch a first band that starts at week 1, or at 1 room sold, down to 0."""
+        if first.low == first.label.step > 1 and not shared:
+            first.low = 0
+        if first.low == 1 and not self._countdown:
+            first.low = 0
             self.notes.append("An empty hotel has the prices of the band that starts at 1.")
-        return dict(zip(order, zip(lows, highs, strict=True), strict=True))
 
     def _check_gaps(self) -> None:
         order, (lows, highs) = list(self.ends), zip(*self.ends.values(), strict=True)
@@ -129,10 +157,11 @@ class Coverage:
                 raise Gap(f"{self.labels[label]}: there is a gap beside it, at {missing}.{advice}")
 
     def _numbers(self, ends: Ends) -> Ends:
-        """Free rooms as rooms sold."""
+        """Turn a band of free rooms into one of rooms sold, and leave any other as it is."""
         return (max(self._full - ends[1], 0), self._full - ends[0]) if self._free else ends
 
     def _span(self, ends: Ends) -> Span | None:
+        """Return a band's first and last selling day or number of rooms sold, if it has any."""
         low, high = self._numbers(ends)
         if self.unit == "days":
             first = self._top - math.floor(min(high, self._top))
@@ -146,12 +175,12 @@ class Coverage:
         return (first, last) if first <= last else None
 
     def kept(self) -> list[Ends]:
-        """The bands that the hotel can be in, in days or in occupancy."""
+        """List the bands that the hotel can be in, in days or in occupancy."""
         return [self._numbers(ends) for label, ends in self.ends.items() if self.spans[label]]
 
 
 def bands_of(coverages: Iterable[Coverage], hotel: Hotel) -> Bands:
-    """The coarsest bands that have every edge of each coverage."""
+    """Return the coarsest bands that have every edge of each coverage."""
     kept = {ends: coverage.unit for coverage in coverages for ends in coverage.kept()}
     (unit,) = set(kept.values())
     top = max(high for _, high in kept)

@@ -86,19 +86,19 @@ _SHAPES = [
 
 
 class Label(NamedTuple):
-    """Inclusive ends, with None for one that the neighbouring band must supply."""
+    """A band as it was written. Its ends are inclusive, or None if a neighbour must give them."""
 
     low: float | None
     high: float | None
     unit: Unit | None = None
     step: int = 1
-    """Days in the unit that it was written in. `low` and `high` are in days already."""
+    """The days in the label's unit, such as 7 for weeks. `low` and `high` are in days already."""
     lone: bool = False
-    """One number, which is either a band of its own or a threshold."""
+    """Whether the label is one number, which is either a band of its own or a threshold."""
     countdown: bool = False
-    """Written like T-14, which holds from that day on."""
+    """Whether the label is written like T-14, which holds from that day on."""
     free: bool = False
-    """It counts the rooms that are not sold."""
+    """Whether the label counts the rooms that are not sold."""
 
     def scaled(self, by: int) -> "Label":
         low, high = (end and round(end * by, 9) for end in (self.low, self.high))
@@ -106,18 +106,18 @@ class Label(NamedTuple):
 
 
 def is_date(text: str) -> bool:
-    """Whether folded text is what a spreadsheet makes of a label such as 9-7."""
+    """Tell whether folded text is what a spreadsheet makes of a label such as 9-7."""
     return bool(_DATE.fullmatch(text))
 
 
 def survives_spreadsheets(text: str) -> bool:
-    """Whether a spreadsheet leaves this CSV field as it is: not a number, a date or a formula."""
+    """Tell whether a spreadsheet keeps a CSV field as text, and not as a number or a date."""
     return text[:1].isalpha() and not is_date(fold(text))
 
 
 @lru_cache(maxsize=4096)
 def read_label(text: str) -> Label | None:
-    """The band that folded text names, if any. In "Low (0-49%)", it is the part in brackets."""
+    """Read the band that folded text names, if any. In "Low (0-49%)", it is in the brackets."""
     if text in ("any", "all", "all days", "any day"):
         return Label(None, None)
     if len(text) > 80 or is_date(text):
@@ -127,37 +127,57 @@ def read_label(text: str) -> Label | None:
 
 
 def _read(text: str) -> Label | None:
+    """Read a label in two steps: first its numbers and their units, and then what joins them."""
     for pattern, meaning in _PHRASES.items():
         text = pattern.sub(meaning, text)
     free = bool(FREE_HEADING.search(text))
     text, countdown = _COUNTDOWN.subn(" days ", text)
-    # Each number takes the next unit after it, as in "4 days to 2 weeks", or else the last before.
+    numbers, step, units = _numbers_and_units(text)
+    if not numbers or (len(units) > 1 and "days" in units):
+        return None
+    unit = "%" if "%" in units else min(units, default=None)
+    label = Label(numbers[0], numbers[0], unit, step, True, bool(countdown), free)
+    shape = _shape(text)
+    if shape == "n" or (shape == "-n" and unit == "days"):
+        return label._replace(countdown=label.countdown or shape == "-n")
+    if shape == "+n" and unit in (None, "%"):  # +10% is a change of price.
+        return None
+    ends = _ends(shape, min(numbers), max(numbers))
+    return label._replace(low=ends[0], high=ends[1], lone=False) if ends else None
+
+
+def _numbers_and_units(text: str) -> tuple[list[float], int, set[Unit]]:
+    """Return a label's numbers with weeks turned into days, its longest step, and its units.
+
+    Each number takes the next unit after it, as in "4 days to 2 weeks", or else the last before.
+    """
     units = sorted((m.start(), unit) for p, unit in _UNITS.items() for m in p.finditer(text))
-    numbers, steps = [], []
+    numbers, steps = [], [1]
     for number in _NUMBER.finditer(text):
         near = [unit for at, unit in units if at > number.start()] or [u for _, u in units[-1:]]
         steps.append(near[0][1] if near else 1)
         numbers.append(float(number[0].replace(",", ".")) * steps[-1])
+    return numbers, max(steps), {unit for _, (unit, _) in units}
+
+
+def _shape(text: str) -> str:
+    """Reduce a label to the signs of `_SIGNS` and an "n" per number: "up to 7 days" is "]n"."""
     for pattern in _UNITS:
         text = pattern.sub(" ", text)
     text = text.replace("[", "").replace("]", "")
     for pattern, sign in _SIGNS.items():
         text = pattern.sub(sign, text)
-    kinds = {unit for _, (unit, _) in units}
-    shape = re.sub(r"[ .()]", "", _NUMBER.sub("n", text.replace("n", "?")))
-    unit = "%" if "%" in kinds else min(kinds, default=None)
-    if not numbers or (len(kinds) > 1 and "days" in kinds):
-        return None
-    label = Label(numbers[0], numbers[0], unit, max(steps), True, bool(countdown), free)
-    if shape == "n" or (shape == "-n" and unit == "days"):
-        return label._replace(countdown=label.countdown or shape == "-n")
+    return re.sub(r"[ .()]", "", _NUMBER.sub("n", text.replace("n", "?")))
+
+
+def _ends(shape: str, low: float, high: float) -> tuple[float | None, float | None] | None:
+    """Return the inclusive ends that a shape gives its numbers, or None if it is no band's."""
     match = next(filter(None, (pattern.fullmatch(shape) for pattern in _SHAPES)), None)
-    if not match or (shape == "+n" and unit in (None, "%")):  # +10% is a change of price
+    if not match:
         return None
-    signs, low, high = match.groupdict(), min(numbers), max(numbers)
+    signs = match.groupdict()
     if signs.get("low") in (">", "<"):
         low = math.floor(low) + 1
     if signs.get("high") == "<":
         high = math.ceil(high) - 1
-    ends = (low if "low" in signs else None, high if "high" in signs else None)
-    return label._replace(low=ends[0], high=ends[1], lone=False)
+    return low if "low" in signs else None, high if "high" in signs else None

@@ -72,24 +72,31 @@ def read_level(cell: Cell, hotel: Hotel, notation: Notation, base: float | None 
         raise BadInput(f"{quoted(cell)} could be {prices}. Write it with two decimals.")
     if levels:
         return levels[0]
+    raise BadInput(_off_ladder(cell, amount, hotel, notation, base))
+
+
+def _off_ladder(
+    cell: Cell, amount: Amount, hotel: Hotel, notation: Notation, base: float | None
+) -> str:
+    """Explain why an amount is no level of the ladder."""
     ladder = ladder_text(hotel.prices)
     if base:
         price = _from_base(min(amount.values), notation, base)
-        raise BadInput(
+        return (
             f"{quoted(cell)} from a base of {base:g} is {price:.2f}, which is not on the ladder: "
             f"{ladder}. Change the cell, or add that price to hotel.prices."
         )
     if amount.signed or amount.percent:
-        raise BadInput(
+        return (
             f"{quoted(cell)} is not a price. If it is a change from a base rate, put that above "
             'the grid, as "Base rate" with the price in the next cell.'
         )
     if isinstance(cell, float) and (shown := {round(cell), round(cell, 2)} & set(hotel.prices)):
-        raise BadInput(
+        return (
             f"it holds {cell:.10g}, which is not on the ladder, even if its format shows it "
             f"rounded to {price_label(min(shown))}. Type the price, or use ROUND."
         )
-    raise BadInput(f"{quoted(cell)} is not on the ladder: {ladder}.")
+    return f"{quoted(cell)} is not on the ladder: {ladder}."
 
 
 def _from_base(value: float, notation: Notation, base: float) -> float:
