@@ -8,7 +8,8 @@ from pathlib import Path
 from statistics import median
 
 from repair_console.sessions.api import fit
-from support.exports import HARBOUR, HARBOUR_RATES, SCRIPT, Stay, by_lead_time, save, table
+from support.exports import HARBOUR, HARBOUR_RATES, Stay, by_lead_time, save, table
+from support.simulated_export import simulate
 
 from .commands import call, command, peak_megabytes
 from .harness import duration, heading, hotel, report, seconds
@@ -22,7 +23,7 @@ OTHER_COLUMNS = 20
 def export(times=1):
     text = HARBOUR.read_text().replace("rooms = 120", "rooms = 230")
     Path("large.toml").write_text(re.sub("days = 60", "days = 90", text).replace("y = 4", "y = 5"))
-    rows = SCRIPT["simulate"]("large.toml", HARBOUR_RATES, years=2)[-ROWS:]
+    rows = simulate("large.toml", HARBOUR_RATES, years=2)[-ROWS:]
     header, *rows = table(
         by_lead_time,
         [Stay(r[0], r[1], 1, float(r[3].split()[0]), r[5] or None, False) for r in rows],

@@ -4,15 +4,17 @@ from ..engine.errors import BadInput, suggest
 from ..engine.text import quoted
 from .base import Editor, EditorSpec
 from .controls import GuidedClimb, RandomClimb
+from .earn.editor import Earn
 from .llm.settings import LlmSettings, checked_settings
 from .mend.editor import Mend
-from .names import SUMMARIES
+from .names import BUILT_IN
 from .outside import import_editor, own_editor
 from .projection import Projection
 from .surface.search import Surface
 from .tree import Tree
 
 _LOCAL: dict[str, type[Editor]] = {
+    "earn": Earn,
     "mend": Mend,
     "projection": Projection,
     "tree": Tree,
@@ -38,5 +40,5 @@ def find_editor(
 
         return llm_editor(checked_settings(llm))
     if name not in _LOCAL:
-        raise BadInput(f"unknown editor {quoted(editor)}. {suggest(name, SUMMARIES)}")
+        raise BadInput(f"unknown editor {quoted(editor)}. {suggest(name, BUILT_IN)}")
     return EditorSpec(name, _LOCAL[name], _LOCAL[name].budget, _LOCAL[name].restarts)

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from ..engine.errors import NotAllowed
 from ..engine.model.axes import Axes, Table
 from ..engine.model.change_rules import Rules
+from ..engine.model.money import Earnings, Money
 from ..engine.model.patch import Patch
 from ..engine.model.report import Report
 
@@ -15,9 +17,18 @@ class Candidate(Struct, frozen=True, eq=False):
 
     id: int
     table: Table
-    report: Report
+    diagnosis: Report | None
+    """How it differs from the benchmark. Read it as `report`."""
     rejected: bool = False
     """The operator barred this table: a patch on it would be refused."""
+    gain: Money | None = None
+    """In a revenue session, what it earns over the start table, on the weeks that editors see."""
+
+    @property
+    def report(self) -> Report:
+        if self.diagnosis is None:
+            raise NotAllowed("a revenue session has no report on regions. Read the table's gain.")
+        return self.diagnosis
 
 
 class Step(Struct, frozen=True, eq=False):
@@ -44,3 +55,5 @@ class View(Struct, frozen=True, eq=False):
     restart: int = 0
     stepped: bool = False
     """An operator will judge the next proposal."""
+    earnings: Earnings | None = None
+    """In a revenue session, it prices any table for free. In a likeness session it is None."""

@@ -40,3 +40,8 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
         compiled._cache = _Cache(function)
     return cast(Function, compiled)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a kernel's helper into each kernel that calls it, so that the call costs nothing."""
+    return cast(Function, njit(inline="always", error_model="numpy")(function))

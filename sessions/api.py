@@ -2,13 +2,15 @@
 
 from ..audit.conclusion import Conclusion
 from ..audit.explain.explanation import Explanation
+from ..audit.money import MoneyAudit
 from ..audit.result import Interval, Result
 from ..editors.base import Editor, Proposal
 from ..editors.llm.settings import LlmSettings
 from ..editors.view import Candidate, Step, View
 from ..engine.errors import BadInput, NotAllowed, PatchError, RepairError
 from ..engine.fit.account import Fit
-from ..engine.model.changes import Change
+from ..engine.model.changes import Change, PricedChange
+from ..engine.model.money import Earnings, Money
 from ..engine.model.patch import Edit, Patch, edits_between
 from .compare.build import compare
 from .compare.result import Comparison
@@ -19,8 +21,10 @@ from .follow_up import carry_on, check_grid, explain
 from .joint_audit import audit_together
 from .likeness.checkup import check_up
 from .replay import Disagreement, replay
+from .revenue.explanation import MoneyExplanation
 from .run.loop import run, step
 from .run.turns import Outcome
+from .sample import write_sample
 from .session import Session
 from .setup import Setup, new_session
 from .store.journal import SessionMoved
@@ -35,6 +39,7 @@ __all__ = [
     "Comparison",
     "Conclusion",
     "Disagreement",
+    "Earnings",
     "Edit",
     "Editor",
     "Effect",
@@ -42,10 +47,14 @@ __all__ = [
     "Fit",
     "Interval",
     "LlmSettings",
+    "Money",
+    "MoneyAudit",
+    "MoneyExplanation",
     "NotAllowed",
     "Outcome",
     "Patch",
     "PatchError",
+    "PricedChange",
     "Proposal",
     "RepairError",
     "Result",
@@ -74,4 +83,5 @@ __all__ = [
     "run_plan",
     "step",
     "study",
+    "write_sample",
 ]

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from ..engine.errors import BadInput
+from ..engine.errors import BadInput, NotAllowed
 from ..engine.model.changes import Change, without
 from ..engine.model.patch import Patch, edits_between, merge_edits
 from .session import OPERATOR, Session, operator_name
@@ -52,7 +52,9 @@ def drop(session: Session, change: Change, *, who: str = OPERATOR) -> None:
         if change not in session.changes():
             raise BadInput("that is not one of the current table's changes.")
         state, axes = session.state, session.axes
-        table = without(change.edit, state.rules.start, state.table, axes)
+        table = without(change.edit, state.rules.base, state.table, axes)
+        if (table == state.table).all():
+            raise NotAllowed("that change keeps the grid within your price limits, so it stays.")
         wanted = digest(table.tobytes())
         same = [entry.id for entry in state.archive.candidates if entry.digest == wanted]
         if same and wanted not in state.archive.barred:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..audit.money import MoneyAudit
 from ..audit.result import Result
 from ..engine.errors import BadInput, RepairError
 from ..engine.validation import argument
-from .session import Choice, Progress, Session
+from .goal import Progress
+from .session import Choice, Session
 
 
 def open_or_read(path: Path) -> Session:
@@ -17,14 +19,14 @@ def open_or_read(path: Path) -> Session:
         raise
     except RepairError:  # read-only, or open in another program
         session = Session(path, write=False)
-        if not session.state.result:
+        if not session.state.audited:
             raise
         return session
 
 
 def audit_together(
     sessions: Iterable[Session], choice: Choice = None, progress: Progress | None = None
-) -> list[Result]:
+) -> list[Result | MoneyAudit]:
     """Lock every session before any result exists."""
     given = sessions if isinstance(sessions, Iterable) else [sessions]
     together = [argument("each session", session, Session) for session in given]

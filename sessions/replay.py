@@ -10,8 +10,8 @@ import msgspec
 from ..engine.errors import PatchError, RepairError
 from ..engine.text import one_line
 from ..engine.validation import path_argument
-from .likeness.simulation import Simulation
-from .store.events import Audited, Event, Header, Locked, Proposed, Refused, TrafficShown
+from .goal import Judges
+from .store.events import Audited, Event, Locked, Proposed, Refused, TrafficShown
 from .store.formats import as_stored
 from .store.protocol import check_event, patched
 from .store.reading import WrongValue, reading
@@ -38,7 +38,8 @@ def replay(path: str | Path, progress: Callable[[int], object] | None = None) ->
         header = reader.header()
         state = State(header)
         try:
-            simulation = Simulation(header.scenario, header.seed)
+            judges = Judges(header)
+            judge = judges.of_goal
         except RepairError as error:
             raise reader.damaged(error) from None
 
@@ -46,34 +47,33 @@ def replay(path: str | Path, progress: Callable[[int], object] | None = None) ->
             return Disagreement(f"{path}, line {reader.line}: does not replay: {error}")
 
         try:
-            benchmark = simulation.training.benchmark.ravel().tolist()
-            _compare(header.benchmark_counts, benchmark, "benchmark_counts")
-            start = simulation.evaluate(state.archive.table(0), header.cell_traffic)
+            _compare(header.benchmark_counts, judges.benchmark_counts(), "benchmark_counts")
+            start = judge.evaluate(state.archive.table(0), header.cell_traffic)
             _compare(header.evaluation, start, "evaluation")
             if carried := header.carried:
-                found = simulation.evaluate(patched(state, 0, carried.patch), header.cell_traffic)
+                found = judge.evaluate(patched(state, 0, carried.patch), header.cell_traffic)
                 _compare(carried.evaluation, found, "carried")
         except RepairError as error:
             raise disagree(error) from None
         try:
             for event in reader.events():
                 try:
-                    _redo(event, header, state, simulation)
+                    _redo(event, state, judges)
                 except RepairError as error:
                     raise disagree(error) from None
                 if progress:
                     progress(reader.line)
         except WrongValue as error:
             raise Disagreement(error) from None
-        return Replayed(reader.line, state.evaluations, state.result is not None)
+        return Replayed(reader.line, state.evaluations, state.audited)
 
 
-def _redo(event: Event, header: Header, state: State, simulation: Simulation) -> None:
-    archive = state.archive
+def _redo(event: Event, state: State, judges: Judges) -> None:
+    archive, judge = state.archive, judges.of_goal
     check_event(state, event)
     if isinstance(event, Proposed):
         table = patched(state, event.parent, event.patch)
-        evaluation = simulation.evaluate(table, state.conditions.cell_traffic)
+        evaluation = judge.evaluate(table, state.conditions.cell_traffic)
         if evaluation.digest != event.evaluation.digest:
             raise RepairError("the patch does not give the recorded table.")
         _compare(event.evaluation, evaluation, "evaluation")
@@ -86,14 +86,16 @@ def _redo(event: Event, header: Header, state: State, simulation: Simulation) ->
             raise RepairError("the refused patch is valid.")
     elif isinstance(event, TrafficShown):
         for candidate, visits in event.earlier.items():
-            _compare(visits, simulation.evaluate(archive.table(candidate), True).traffic, "earlier")
+            _compare(visits, judge.evaluate(archive.table(candidate), True).traffic, "earlier")
     elif isinstance(event, Locked):
-        lock = simulation.lock(state, None if event.tidied else event.candidate, safe=event.safe)
+        lock = judge.lock(state, None if event.tidied else event.candidate, safe=event.safe)
         _compare(event.selected, lock.selected, "selected")
         _compare(event.tidied, lock.tidied, "tidied")
     elif isinstance(event, Audited):
-        fresh = simulation.audit(state, header.audit_scenario)
-        _compare(event.result, as_stored(fresh, event.result), "result")
+        fresh = judges.audit(state)
+        if fresh.result and event.result:
+            _compare(event.result, as_stored(fresh.result, event.result), "result")
+        _compare(event.money, fresh.money, "money")
     state.add(event)
 
 

@@ -10,22 +10,25 @@ from typing import TYPE_CHECKING, Literal, Self, TypeAlias, get_args
 
 from ..audit.conclusion import Conclusion
 from ..audit.explain.explanation import FIXES, MOST_FIXES, Explanation
+from ..audit.money import MoneyAudit
 from ..audit.result import Result
 from ..editors.base import Proposal
 from ..editors.view import Step, View
 from ..engine import limits
 from ..engine.errors import NotAllowed
-from ..engine.model.changes import Change, changes_between
+from ..engine.model.changes import Change, PricedChange, changes_between, largest_first
+from ..engine.model.money import Earnings
 from ..engine.model.patch import MOST_LISTED, CellShifts, Patch
 from ..engine.model.patch_text import read_patch
 from ..engine.model.rectangle_text import read_boxes
 from ..engine.text import one_line
 from ..engine.validation import argument, choice, path_argument
+from .goal import Judges, Progress
+from .revenue.explanation import MoneyExplanation
 from .store import protocol
 from .store.archive import Entry
 from .store.events import (
     Action,
-    Audited,
     Decided,
     Event,
     Header,
@@ -48,9 +51,8 @@ if TYPE_CHECKING:
 OPERATOR = "operator"
 INFORMED = "This session was informed by an earlier audit, so it is no blind test of an editor."
 
-Progress: TypeAlias = Callable[[int, int], object]
-Choice: TypeAlias = int | Literal["current"] | None
-"""The candidate to audit. None leaves it to the selector."""
+Choice: TypeAlias = int | Literal["current", "selector"] | None
+"""The candidate to audit. None takes a table that a person made, and otherwise the selector's."""
 
 
 class Session:
@@ -112,11 +114,11 @@ class Session:
     @property
     def seed(self) -> int | None:
         """None until the audit."""
-        return self._header.seed if self.state.result else None
+        return self._header.seed if self.state.audited else None
 
     def close(self) -> None:
         with self._turnstile:
-            self.__dict__.pop("_simulation", None)  # its moves can take hundreds of megabytes
+            self.__dict__.pop("_judges", None)  # they can hold hundreds of megabytes
             if journal := self._journal:
                 try:
                     journal.secure()
@@ -130,7 +132,12 @@ class Session:
             state, viewer = self.state, self.viewer
             history = viewer.history(state.archive.entries)
             current = viewer.candidate(state.current)
-            return View(self.axes, current, state.budget_left, history, state.rules)
+            left, earnings = state.budget_left, self.earnings()
+            return View(self.axes, current, left, history, state.rules, earnings=earnings)
+
+    def earnings(self) -> Earnings | None:
+        """In a revenue session, what any table earns on the weeks that editors see."""
+        return self._judges.pricing.earnings if self.conditions.goal == "revenue" else None
 
     def changes(self) -> tuple[Change, ...]:
         """From the start table to the current one, in few rectangles."""
@@ -158,7 +165,7 @@ class Session:
             parent = self.state.position.hand_parent(editing=origin == "both")
             table = self.state.archive.table(parent)
             read = read_patch(patch, table, self.axes, self.state.rules.max_edits)
-            before = self.state.archive.candidates[parent].mismatch
+            before = self.state.archive.candidates[parent].loss
             entry = self.evaluate(
                 Proposal(read, parent), who, origin, accept=lambda after: always or after < before
             )
@@ -193,7 +200,8 @@ class Session:
             state = self.state
             protocol.check_open(state)
             earlier = {
-                number: self._simulation.evaluate(state.archive.table(number), True).traffic or []
+                number: self._judges.of_goal.evaluate(state.archive.table(number), True).traffic
+                or []
                 for number in (0, state.current, state.pending or 0)
             }
             self.record(TrafficShown(now(), operator_name(who), earlier))
@@ -203,7 +211,7 @@ class Session:
         with self._turnstile:
             if lock := self.state.lock:
                 return lock.selected
-            return self._simulation.select(self.state, safe=self.conditions.from_grid)[0]
+            return self._judges.of_goal.select(self.state, safe=self.conditions.from_grid)[0]
 
     def lock(self, choice: Choice = None, together: Sequence["Session"] = ()) -> None:
         """`together` are about to be locked too."""
@@ -211,31 +219,54 @@ class Session:
             candidate = self.check_can_lock(choice, together)
             if not self.state.lock:
                 safe = self.conditions.from_grid
-                self.record(self._simulation.lock(self.state, candidate, safe=safe))
+                self.record(self._judges.of_goal.lock(self.state, candidate, safe=safe))
 
-    def audit(self, choice: Choice = None, progress: Progress | None = None) -> Result:
-        """Lock the session, and only then draw the held-out episodes. Later calls repeat it.
+    def audit(self, choice: Choice = None, progress: Progress | None = None) -> Result | MoneyAudit:
+        """Lock the session, and only then look at what was held out. Later calls repeat it.
 
-        A result from an earlier release keeps its values, and gains here what it lacks.
+        A likeness session gives its `Result`, and a revenue session its `MoneyAudit`.
         """
         with self._turnstile:
             self.lock(choice)
-            state, stored = self.state, self.state.result
-            if stored and is_current(stored):
+            if not self.state.audited:
+                self.record(self._judges.audit(self.state, progress))
+            money = self.state.money
+            return money if money and not self.state.result else self.result(progress)
+
+    def result(self, progress: Progress | None = None) -> Result:
+        """An audited likeness session's result.
+
+        One from an earlier release keeps its values, and gains here the metrics that it lacks.
+        """
+        with self._turnstile:
+            if not (stored := self.state.result):
+                raise NotAllowed(f"{self.path} is not an audited session with the likeness goal.")
+            if is_current(stored):
                 return stored
             if not self._whole_result:
-                fresh = self._simulation.audit(state, self._header.audit_scenario, progress)
-                if not stored:
-                    self.record(Audited(now(), fresh))
-                self._whole_result = filled_in(stored, fresh) if stored else fresh
+                scenario = self._header.audit_scenario
+                fresh = self._judges.simulation.audit(self.state, scenario, progress)
+                self._whole_result = filled_in(stored, fresh)
             return self._whole_result
 
+    def priced_changes(self) -> list[PricedChange]:
+        """The changes with their money, largest first. It needs reservations.
+
+        Before the audit the money is from the weeks that editors see, and after it from all.
+        """
+        with self._turnstile:
+            if money := self.state.money:
+                return largest_first(self.changes(), money.change_gains)
+            if self.conditions.goal != "revenue":
+                raise NotAllowed("changes have no money before the audit of a likeness session.")
+            return largest_first(self.changes(), self._judges.pricing.seen_gains(self.state.table))
+
     def conclusion(self, *, as_stored: bool = False) -> Conclusion | None:
-        """None before the audit. With `as_stored` it never simulates."""
+        """What the audit of a likeness session concludes, or None. `as_stored` never simulates."""
         state = self.state
         if not state.result:
             return None
-        result = state.result if as_stored else self.audit()
+        result = state.result if as_stored else self.result()
         scenario = self._header.scenario
         return Conclusion(
             result=result,
@@ -248,23 +279,38 @@ class Session:
         )
 
     def explain(self, fixes: int = FIXES) -> Explanation:
-        """Where the audited table's money went, and what would earn more. It stores nothing."""
-        limits.check_range("--fixes", fixes := argument("fixes", fixes, int), 0, MOST_FIXES)
+        """Where a likeness session's money went, and what would earn more. It stores nothing."""
         with self._turnstile:
-            state = self.state
-            if not state.result:
-                raise NotAllowed(
-                    f"{self.path} is not audited, and nothing is explained before that. "
-                    "Audit it first: repair-console audit FILE"
-                )
+            fixes = self._check_can_explain(fixes)
+            if not self.state.result:
+                raise NotAllowed("a revenue session is explained by explain_money.")
             if fixes not in self._explained:
-                self._explained[fixes] = self._simulation.explain(state, fixes)
+                self._explained[fixes] = self._judges.simulation.explain(self.state, fixes)
             return self._explained[fixes]
+
+    def explain_money(self, fixes: int = FIXES) -> MoneyExplanation:
+        """The backtest's gain by season, month, change and case, and what would earn more."""
+        from .revenue.explainer import explain_money
+
+        with self._turnstile:
+            fixes = self._check_can_explain(fixes)
+            if not self.state.money:
+                raise NotAllowed(f"{self.path} has no reservations, so it has no backtest.")
+            return explain_money(self._judges.pricing, self.state.rules, self.state.table, fixes)
+
+    def _check_can_explain(self, fixes: int) -> int:
+        limits.check_range("--fixes", fixes := argument("fixes", fixes, int), 0, MOST_FIXES)
+        if not self.state.audited:
+            raise NotAllowed(
+                f"{self.path} is not audited, and nothing is explained before that. "
+                "Audit it first: repair-console audit FILE"
+            )
+        return fixes
 
     def check_can_lock(self, choice: Choice, together: Sequence["Session"]) -> int | None:
         """Check that `choice` may be audited, and give its id."""
         state = self.state
-        if not state.result:
+        if not state.audited:
             self._writer()
             if self._header.study and not self._for_study:
                 raise NotAllowed(
@@ -273,13 +319,19 @@ class Session:
                 )
         if not state.lock:
             check_originals(self.path, self._header, (other._header for other in together))
-        if choice is None:
+        if choice is None and state.chosen_by_hand and not (state.lock or self._header.study):
+            choice = "current"
+        if choice is None or (isinstance(choice, str) and choice == "selector"):
             return None
         named = isinstance(choice, str) and choice == "current"
         candidate = state.current if named else argument("the candidate", choice, int)
         protocol.check_candidate(state, candidate)
         if state.lock and candidate != state.lock.candidate:
             protocol.check_open(state)
+        if state.rules.price_limits and (
+            breach := state.rules.breach(state.archive.table(candidate))
+        ):
+            raise NotAllowed(f"table #{candidate} breaks a rule: {breach}")
         return candidate
 
     # The rest is for the repair loop, which calls it inside `writing`.
@@ -297,19 +349,17 @@ class Session:
         return self._journal
 
     @cached_property
-    def _simulation(self) -> "Simulation":
-        from .likeness.simulation import Simulation
-
-        return Simulation(self._header.scenario, self._header.seed)
+    def _judges(self) -> Judges:
+        return Judges(self._header)
 
     def share_simulation(self, shared: "MutableMapping[object, Simulation]") -> None:
         """With other sessions of the same problem. They must then all stay on one thread."""
         key = (self._header.scenario, self._header.seed)
-        self._simulation = shared[key] = shared.get(key) or self._simulation
+        self._judges.simulation = shared[key] = shared.get(key) or self._judges.simulation
 
     def prepare(self) -> None:
         """Do now the work that would otherwise delay one of the next evaluations."""
-        self._simulation.training.prepare()
+        self._judges.of_goal.prepare()
 
     def derive_seed(self, *key: object) -> int:
         """A seed for an editor, derived so that it does not give the session's own away."""
@@ -333,8 +383,8 @@ class Session:
         table = protocol.patched(state, parent, patch)
         if isinstance(patch.edits, tuple) and len(patch.edits) > MOST_LISTED:
             patch = Patch(CellShifts.between(state.archive.table(parent), table), patch.rationale)
-        evaluation = self._simulation.evaluate(table, state.conditions.cell_traffic)
-        before = state.archive.candidates[parent].mismatch
+        evaluation = self._judges.of_goal.evaluate(table, state.conditions.cell_traffic)
+        before = state.archive.candidates[parent].loss
         event = Proposed(
             time=now(),
             candidate=state.last_candidate + 1,
@@ -345,10 +395,10 @@ class Session:
             evaluation=evaluation,
             restart=restart,
             step=step,
-            accepted=accept is not None and accept(evaluation.mismatch),
+            accepted=accept is not None and accept(evaluation.loss),
             memo=proposal.memo,
             exchange=proposal.exchange,
-            probe=proposal.probe and evaluation.mismatch >= before,
+            probe=proposal.probe and evaluation.loss >= before,
         )
         searching = restart is not None and state.turn and state.turn.budget
         self._commit(event, sync=not searching or proposal.exchange is not None)

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from ..audit.conclusion import Finding
 from ..engine.model.changes import Change
 from ..engine.text import one_line, plural
+from .revenue.words import MoneyWords, money_words
 from .session import INFORMED, Session
 from .store.archive import Entry
 from .store.state import Conditions, State
@@ -80,14 +82,41 @@ def spent(state: State) -> str:
     return f"{state.evaluations:,}{cap} evaluation{'s' if cap or state.evaluations != 1 else ''}"
 
 
-def standing(session: Session) -> str:
-    state = session.state
-    stage = "audited" if state.result else "locked" if state.lock else "current"
-    informed = "informed by an earlier audit, " if session.conditions.informed else ""
+def refit_text(conditions: Conditions) -> str:
+    if not conditions.needs_refit:
+        return ""
     return (
-        f"{one_line(str(session.path), 4096)}: {session.conditions.scenario}, {informed}"
-        f"{spent(state)}, {stage} candidate {state.current}, training mismatch {state.mismatch:.3f}"
+        "This hotel's file has no reservations, so its money is only the simulator's. Run fit "
+        "again, to have changes chosen and priced on your real reservations."
     )
+
+
+def words_for_money(session: Session) -> MoneyWords:
+    return money_words(session.axes.currency, session.conditions.reservations)
+
+
+def money_headline(session: Session) -> Finding | None:
+    """What the audit says of the table's money, if the session has reservations and is audited."""
+    state = session.state
+    if not state.money:
+        return None
+    searched = bool(state.turns or state.evaluations)
+    return words_for_money(session).headline(state.money, len(session.changes()), searched=searched)
+
+
+def standing(session: Session) -> str:
+    """One line on where a session stands."""
+    state = session.state
+    informed = "informed by an earlier audit, " if session.conditions.informed else ""
+    start = f"{one_line(str(session.path), 4096)}: {session.conditions.scenario}, {informed}"
+    if state.gain:
+        changes = plural(state.rules.count(state.table), "change")
+        if state.audited or not (state.table != state.rules.start).any():
+            return f"{start}{changes}{', audited' if state.audited else ''}"
+        return f"{start}{changes}, {words_for_money(session).with_range(state.gain)}"
+    stage = "audited" if state.result else "locked" if state.lock else "current"
+    score = f"training mismatch {state.mismatch:.3f}"
+    return f"{start}{spent(state)}, {stage} candidate {state.current}, {score}"
 
 
 def change_lines(changes: Sequence[Change], most: int) -> list[str]:
@@ -102,5 +131,5 @@ def session_notes(session: Session) -> list[str]:
     who = ", ".join(authors(session.state)) or "nobody"
     notes = [f"Edited by {who}, in {spent(session.state)}.", assumed_text(session.conditions)]
     notes += [session.state.rules.words, tidied_text(session.state)]
-    notes += [INFORMED] if session.conditions.informed and not session.state.result else []
+    notes += [INFORMED] if session.conditions.informed and not session.state.audited else []
     return [note for note in notes if note] + grid_notes(session.conditions)

@@ -35,6 +35,9 @@ class Viewer:
     def candidate(self, number: int) -> Candidate:
         archive = self._archive
         entry = archive.candidates[number]
+        if entry.gain:
+            rejected = entry.digest in archive.barred
+            return Candidate(number, archive.table(number), None, rejected, entry.gain)
         counts = self._arrange(np.ndarray(self._benchmark.shape, np.int64, entry.counts))
         visits = entry.traffic or archive.late_traffic.get(number)
         traffic = np.ndarray(archive.axes.shape, np.int64, visits) if visits else None

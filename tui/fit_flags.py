@@ -40,6 +40,7 @@ def add_fit_flags(parser: ArgumentParser) -> None:
     add("--markets", type=int, metavar="N", help="default: 3")
     add("--since", metavar="DATE", help="the first night; default: the last 12 complete months")
     for flag, form, meaning in (
+        ("--season", "NAME=DATES", 'a season\'s dates, as in "low=Nov-Feb"; it wins over a label'),
         ("--where", "COLUMN=VALUE", "use only these rows"),
         ("--column", "ROLE=NAME", "name a column: booked, arrival, nights, rate, total, status…"),
         ("--status", "VALUE=KIND", "what a status means: stayed, cancelled, no-show or ignore"),
@@ -63,6 +64,7 @@ def run_fit(
         prices=args.prices and [price for word in args.prices for price in word],
         grid=args.grid,
         markets=args.markets,
+        seasons=args.season,
         since=args.since,
         where=args.where,
         columns=args.column,

@@ -1,5 +1,6 @@
 """Read a scenario file with its start grid, and fill in what they leave out."""
 
+import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -12,7 +13,9 @@ from .. import limits
 from ..errors import BadInput, suggest
 from ..model.axes import Table
 from ..model.bands import Bands, Unit
+from ..model.grid import Grid
 from ..model.layout import Layout
+from ..model.reservations import Reservations
 from ..model.scenario import (
     Approved,
     BidPrice,
@@ -30,13 +33,16 @@ from ..model.scenario import (
     check_count,
     check_hotel,
     check_scenario,
+    check_simulator_limits,
 )
-from ..text import fold, one_line, quoted, read_text
+from ..text import fold, one_line, quoted, read_bytes, read_text
 from ..validation import convert, parse_toml
 from .grids.coverage import Coverage, bands_of
 from .grids.labels import read_label
 from .grids.reader import ReadGrid, read_grid
+from .grids.season_check import check_season_dates
 from .names import BUILT_IN
+from .saved_reservations import ReservationKeys, load_reservations
 
 TEMPLATE = Path(__file__).with_name("template.toml")
 
@@ -80,14 +86,30 @@ class Problem:
     """The start grid's, if there is one."""
     benchmark_notes: tuple[str, ...] = ()
     """How an approved grid was read. Only its author may see these."""
+    reservations: Reservations | None = None
+    """Those of a fitted hotel, if they were asked for."""
+    no_simulator: str = ""
+    """Why this hotel can only be backtested, or an empty string if it can be simulated."""
+
+    def check_simulable(self) -> None:
+        if self.no_simulator:
+            raise BadInput(
+                f"this hotel has no simulator, which the likeness goal needs: {self.no_simulator}"
+            )
+        check_simulator_limits(self.scenario)
 
 
 def load_scenario(source: str | Path) -> Scenario:
     return load_problem(source).scenario
 
 
-def load_problem(source: str | Path, start: Path | None = None) -> Problem:
-    """`source` is `paper`, or a TOML file."""
+def load_problem(
+    source: str | Path, start: Path | None = None, *, with_reservations: bool = False
+) -> Problem:
+    """`source` is `paper`, or a TOML file. A fitted hotel brings its own start grid.
+
+    Only a caller that asks for the reservations can get a hotel that the simulator cannot play.
+    """
     path = Path(__file__).with_name("paper.toml") if source == "paper" else Path(source)
     if not path.suffix and not path.exists():
         raise BadInput(
@@ -99,7 +121,34 @@ def load_problem(source: str | Path, start: Path | None = None) -> Problem:
         draft = _Draft(raw, path.parent)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
-    return draft.problem(start, built_in=source == "paper", name=f"{path}: ")
+    problem = draft.problem(draft.start_grid(start), built_in=source == "paper", name=f"{path}: ")
+    try:
+        if with_reservations and draft.saved:
+            return draft.with_reservations(problem, start)
+        problem.check_simulable()
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+    return problem
+
+
+def _sections_of(source: str | Path) -> Raw:
+    """A first look at a scenario's file. Loading it will say if something is wrong with it."""
+    try:
+        return {} if source in BUILT_IN else parse_toml(read_text(Path(source)))
+    except BadInput:
+        return {}
+
+
+def remembers_grid(source: str | Path) -> bool:
+    """Whether a scenario is a fitted hotel with reservations, which brings its own start grid."""
+    return "reservations" in _sections_of(source)
+
+
+def aims_at_revenue(source: str | Path) -> bool:
+    """Whether a scenario has reservations, and no approved grid to repair toward."""
+    raw = _sections_of(source)
+    benchmark = raw.get("benchmark")
+    return "reservations" in raw and not (isinstance(benchmark, dict) and "file" in benchmark)
 
 
 def build_scenario(raw: Raw) -> Scenario:
@@ -108,7 +157,10 @@ def build_scenario(raw: Raw) -> Scenario:
 
 def build_problem(raw: Raw, start: Path | None = None, *, built_in: bool = False) -> Problem:
     """From a file's sections. Nobody can edit a built-in one, so its bands give way to a grid's."""
-    return _Draft(raw, Path()).problem(start, built_in=built_in, name="")
+    problem = _Draft(raw, Path()).problem(start, built_in=built_in, name="")
+    if not problem.no_simulator:
+        problem.check_simulable()
+    return problem
 
 
 class _Draft:
@@ -150,6 +202,38 @@ class _Draft:
             held_out=5000,
         )
         self._benchmark = self._read_benchmark(folder)
+        self._folder, self.saved = folder, None
+        if "reservations" in raw:
+            self.saved = convert(self._section("reservations"), ReservationKeys, "reservations")
+
+    def start_grid(self, given: Path | None) -> Path | None:
+        """The grid that was asked for, or else the one that a fitted hotel remembers."""
+        if not (saved := self.saved):
+            return given
+        if given is None:
+            return self._folder / one_line(saved.grid, 4096)
+        if not self._is_remembered(given):
+            nights = range(saved.first_night.toordinal(), saved.last_night.toordinal() + 1)
+            check_season_dates(
+                given, self._hotel, self._markets, nights, chosen=saved.seasons_chosen
+            )
+        return given
+
+    def _is_remembered(self, grid: Path) -> bool:
+        remembered = self.start_grid(None)
+        assert remembered
+        return read_bytes(grid) == read_bytes(remembered)
+
+    def with_reservations(self, problem: Problem, start: Path | None) -> Problem:
+        """Guests met the grid that the user gave `fit`. If there was none, they met the start."""
+        assert self.saved
+        found = load_reservations(self.saved, self._folder, self._markets)
+        if self.saved.own_grid and start and not self._is_remembered(start):
+            path, axes = self._folder / one_line(self.saved.grid, 4096), problem.scenario.axes()
+            grid = read_grid(path, problem.scenario.hotel, self._names, may_add_day_0=False).grid
+            if (grid.by_state(axes) != Grid.of(problem.start, axes).by_state(axes)).any():
+                found = replace(found, in_force=grid)
+        return dataclasses.replace(problem, reservations=found)
 
     def _section(self, key: str) -> Raw:
         return _as_section(self._raw.get(key, {}), key)
@@ -226,12 +310,12 @@ class _Draft:
             scenario = self._scenario(benchmark, own)
         except BadInput as error:
             raise BadInput(f"{name}{error}") from None
-        axes = scenario.axes()
+        axes, obstacle = scenario.axes(), self.saved.no_simulator if self.saved else ""
         if not own:
             level = axes.prices.index(scenario.table.start_price)
-            return Problem(scenario, axes.constant(level), None, notes)
+            return Problem(scenario, axes.constant(level), None, notes, None, obstacle)
         try:
-            return Problem(scenario, own.grid.table(axes), own.layout, notes)
+            return Problem(scenario, own.grid.table(axes), own.layout, notes, None, obstacle)
         except BadInput as error:
             if not built_in:
                 raise BadInput(f"{start}: {error}") from None
@@ -279,6 +363,7 @@ class _Draft:
             return scenario
         from ..sim.targets import Target, solved
 
+        check_simulator_limits(scenario)
         return solved(scenario, {n: Target(t.occupancy, t.adr) for n, t in self._targets.items()})
 
 
@@ -331,7 +416,7 @@ def _as_section(given: object, key: str) -> Raw:
 
 
 def _check_top_level(raw: Raw) -> None:
-    known = ("name", "note", "markets", *_SECTIONS)
+    known = ("name", "note", "markets", "reservations", *_SECTIONS)
     for key in raw:
         if key not in known:
             homes = [name for name, shape in _SECTIONS.items() if key in shape.__struct_fields__]

@@ -7,11 +7,14 @@ from msgspec import Struct
 
 from ..files.reservations.stays import Stays
 from ..model.axes import ladder_text
+from ..model.season_names import short_names
 from ..text import listed, one_line, plural
 from . import curve_check
 from .curve_check import Figures
 from .demand import ELASTICITIES
-from .hotel import Fitted, MarketResult
+from .hotel import Fitted, SeasonSummary
+from .price_check import not_in_force
+from .simulator_fit import MarketResult
 
 ONE_ROOM_TYPE = "The model has one room type, and sells nights one by one."
 REVPAR_MISS = 0.03
@@ -49,9 +52,12 @@ class Fit(Struct, frozen=True, kw_only=True):
     left_out: dict[str, int]
     """Rows, by cause."""
     columns: dict[str, str]
+    seasons: list[SeasonSummary]
     markets: list[MarketResult]
+    """The simulator's fit to each season. It is empty if there is `no_simulator`."""
+    no_simulator: str
     real: Figures
-    simulated: Figures
+    simulated: Figures | None
     distance: float | None
     """Between simulated and real books on held-out weeks, in points of occupancy."""
     real_distance: float | None
@@ -91,7 +97,7 @@ def account_of(name: str, fitted: Fitted, stays: Stays, elasticity: float | None
             f" On held-out weeks, simulated books are {distance:.1f} points of occupancy from the "
             f"real ones, and the other real weeks are {real_distance:.1f} from them."
         )
-    nights = [result.nights for result in results]
+    nights = [season.nights for season in fitted.seasons]
     first, last = fitted.first_night.toordinal(), fitted.last_night.toordinal()
     outside = int(((stays.arrival > last) | (stays.arrival + stays.nights <= first)).sum())
     left_out = ({"outside those nights": outside} if outside else {}) | stays.left_out
@@ -109,9 +115,11 @@ def account_of(name: str, fitted: Fitted, stays: Stays, elasticity: float | None
         rows=stays.rows,
         left_out=left_out,
         columns=stays.columns,
+        seasons=fitted.seasons,
         markets=results,
-        real=curve_check.mixed([result.real for result in results], nights),
-        simulated=curve_check.mixed([result.simulated for result in results], nights),
+        no_simulator=fitted.no_simulator,
+        real=fitted.real,
+        simulated=curve_check.mixed([r.simulated for r in results], nights) if results else None,
         distance=distance,
         real_distance=real_distance,
         trust=trust,
@@ -155,10 +163,21 @@ def _doubts(
             text = "Simulated booking curves stray from the real ones. More --markets may help."
             doubts.append((trust, text))
             break
-    if (nights := sum(result.nights for result in fitted.results)) < 300:
-        doubts.append(
-            (Trust.ROUGH, f"It rests on {nights} nights, and says nothing of other dates.")
-        )
+    return doubts + doubts_about_reservations(fitted, stays)
+
+
+def doubts_about_reservations(fitted: Fitted, stays: Stays) -> list[tuple[Trust, str]]:
+    """The doubts that bear on the backtest too, and that its reports repeat."""
+    doubts = []
+    names = dict(zip(short_names(fitted.axes.markets), fitted.seasons, strict=True))
+    if text := not_in_force({name: s.prices for name, s in names.items() if s.prices}):
+        doubts.append((Trust.ROUGH, text))
+    if not fitted.whole_year and (nights := fitted.nights.size) < 300:
+        text = f"It rests on {nights} nights, and says nothing of other dates."
+        doubts.append((Trust.ROUGH, text))
+    if empty := [name for name, season in names.items() if not season.nights]:
+        text = f"The export has no nights in {listed(empty)}, so those prices are left unchanged."
+        doubts.append((Trust.ROUGH, text))
     faulty = sum(count for cause, count in stays.left_out.items() if cause not in _HARMLESS)
     if (share := faulty / (faulty + stays.booked.size)) > 0.03:
         text = f"{share:.0%} of the reservations could not be used, so demand is understated."

@@ -1,5 +1,6 @@
 """Choose the hotel's rooms, days, ladder, bands and markets, where the user has not."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -14,13 +15,16 @@ from ..files.grids.reader import read_grid
 from ..files.grids.survey import survey_grid
 from ..files.reservations.stays import Stays
 from ..files.reservations.values import NO_DATE
-from ..model.axes import Axes
+from ..model.axes import Axes, Table
 from ..model.bands import Bands, rooms_at
 from ..model.scenario import Hotel, check_hotel
-from ..text import plural
+from ..model.season_dates import SeasonDates, read_dates
+from ..model.season_names import without_brackets
+from ..text import fold, one_line, plural
 from ..validation import convert
+from .choose_seasons import season_names
 from .nights import books_of
-from .seasons import season_names
+from .seasons import dates_of_seasons
 
 DAYS = 90
 MARKETS = 3
@@ -40,6 +44,8 @@ class FitOptions:
     markets: int | None = None
     since: date | None = None
     elasticity: float | None = None
+    seasons: Sequence[tuple[str, str]] = ()
+    """Pairs of a season's name and its dates."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,10 @@ class Frame:
     has_ladder: bool
     by_strength: tuple[int, ...]
     """The markets, weakest first."""
+    dates: list[SeasonDates | None] | None
+    """Each season's dates, where the user gave them. It is None if `fit` is to choose them all."""
+    table: Table | None
+    """The user's grid."""
     choices: list[str]
     """What was chosen, and why."""
 
@@ -62,16 +72,16 @@ def choose_frame(stays: Stays, nights: Ints, options: FitOptions) -> Frame:
     keys = {"rooms": rooms, "days": days, "prices": options.prices or (usual, 2 * usual)}
     hotel = convert(keys | {"currency": stays.currency, "last_day": 0}, Hotel, "hotel")
     check_hotel(hotel, [])
-    count = options.markets or max(min(MARKETS, nights.size // NIGHTS_PER_MARKET), 1)
-    names, order = season_names(count), tuple(range(count))
+    labels: tuple[str, ...] = ()
     if options.grid:
-        hotel, named = _surveyed(options.grid, hotel, options)
-        grid = read_grid(options.grid, hotel, named or names, may_add_day_0=False)
+        hotel, labels = _surveyed(options.grid, hotel, options)
+    names, dates = _seasons(labels, nights, options)
+    order, grid = tuple(range(len(names))), None
+    if options.grid:
+        grid = read_grid(options.grid, hotel, names, may_add_day_0=False)
         hotel, time, occupancy = grid.hotel, grid.time, grid.occupancy
-        if named:
-            means = np.array(hotel.prices)[np.array(grid.grid.levels)].mean(axis=(0, 1))
-            names, order = named, tuple(means.argsort(kind="stable").tolist())
-            choices.append("Your grid's seasons go to the months in the order of their prices.")
+        means = np.array(hotel.prices)[np.array(grid.grid.levels)].mean(axis=(0, 1))
+        order = tuple(means.argsort(kind="stable").tolist())
         choices += grid.layout.notes
     else:
         time = Bands(
@@ -96,7 +106,30 @@ def choose_frame(stays: Stays, nights: Ints, options: FitOptions) -> Frame:
         last_day=hotel.last_day,
         rate_names=hotel.rate_names,
     )
-    return Frame(axes, bool(options.prices or options.grid), order, choices)
+    table = grid.grid.table(axes) if grid else None
+    return Frame(axes, bool(options.prices or options.grid), order, dates, table, choices)
+
+
+def _seasons(
+    labels: tuple[str, ...], nights: Ints, options: FitOptions
+) -> tuple[tuple[str, ...], list[SeasonDates | None] | None]:
+    """The seasons' names and dates: from the grid's labels, or from `--season`, or left open."""
+    if not labels:
+        labels = tuple({fold(name): one_line(name, 60) for name, _ in options.seasons}.values())
+    if not labels and options.grid and not options.markets:
+        return ("all year",), [read_dates("all year")]
+    if not labels:
+        count = options.markets or max(min(MARKETS, nights.size // NIGHTS_PER_MARKET), 1)
+        return season_names(count), None
+    if options.markets not in (None, len(labels)):
+        raise BadInput(f"you have named {plural(len(labels), 'season')}. Drop --markets.")
+    limits.check_range("the number of seasons", len(labels), 1, limits.MARKETS)
+    if not all(labels):
+        raise BadInput('--season needs a name before its dates, as in "low=Nov-Feb".')
+    names = tuple(
+        label if len(label) <= 60 else one_line(without_brackets(label), 60) for label in labels
+    )
+    return names, dates_of_seasons(names, labels, options.seasons)
 
 
 def _rooms(stays: Stays, nights: Ints, given: int | None, choices: list[str]) -> int:
@@ -124,9 +157,6 @@ def _surveyed(path: Path, hotel: Hotel, options: FitOptions) -> tuple[Hotel, tup
             f"{path} has {plural(len(prices), 'different price')}, and a ladder has 2 to "
             f"{limits.PRICES}. Pass the ladder as --prices, or put a legend beside rate names."
         )
-    if survey.markets and options.markets not in (None, len(survey.markets)):
-        raise BadInput(f"{path} has {len(survey.markets)} seasons. Drop --markets.")
-    limits.check_range(f"the seasons in {path}", len(survey.markets), 0, limits.MARKETS)
     reach = survey.furthest + 1 - last_day
     days = max(hotel.days, reach + reach // 3) if survey.open_ended else reach
     days = options.days or min(max(days, 2), limits.DAYS)

@@ -1,138 +1,155 @@
-"""Fit the whole hotel, and test the method on weeks that it has not seen."""
+"""Describe a hotel from its reservations: its seasons, its past prices, and its demand."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 
 import numpy as np
-from msgspec import Struct, structs
-from numpy.typing import NDArray
+from msgspec import Struct
 
 from .. import limits
+from ..arrays import Floats, Ints
 from ..errors import BadInput
 from ..files.reservations.stays import Stays
+from ..files.reservations.values import NO_DATE
 from ..model.axes import Axes, Table
+from ..model.reservations import MOST_NIGHTS, STAYED, Bookings
 from ..model.scenario import Market
-from . import curve_check
-from .curve_check import Curve, Figures
-from .demand import MarketFit
-from .frame import FitOptions, choose_frame
+from .choose_seasons import choose_seasons
+from .curve_check import Figures, real_figures
+from .frame import FitOptions, Frame, choose_frame
 from .history import implied_prices, ladder_for, nearest_levels
 from .nights import Books, books_of, complete_nights
-from .seasons import seasons_of
-
-HELD_OUT_EVERY = 4
-"""Weeks."""
-FEWEST_ROOM_NIGHTS = 50
-"""Sold in a market."""
+from .price_check import PriceCheck, check_prices
+from .seasons import Seasons, assign_seasons
+from .simulator_fit import MarketResult, fit_market, fitted_weeks, obstacle_to_simulating
 
 
-class HeldOut(Struct, frozen=True, kw_only=True):
-    """A fit to the other weeks, against the held-out ones."""
-
-    nights: int
-    real: Figures
-    simulated: Figures
-    distance: float
-    real_distance: float
-    """Between the real nights of the other weeks and the held-out ones."""
-
-
-class MarketResult(Struct, frozen=True, kw_only=True):
+class SeasonSummary(Struct, frozen=True, kw_only=True):
     name: str
     dates: str
     nights: int
-    elasticity: float
-    real: Figures
-    simulated: Figures
-    real_curve: Curve
-    simulated_curve: Curve
-    held_out: HeldOut | None
+    """A season with no nights in the export cannot be priced, and is left unchanged."""
+    real: Figures | None
+    prices: PriceCheck | None
+    """How closely guests' prices followed the user's grid, if there is one and enough was sold."""
 
 
 class Fitted(Struct, frozen=True, kw_only=True):
     axes: Axes
     markets: list[Market]
     history: Table
+    """The grid that the prices paid imply."""
+    seasons: list[SeasonSummary]
+    seasons_chosen: bool
+    real: Figures
     results: list[MarketResult]
-    first_night: date
-    last_night: date
+    """The simulator's fit to each season. It is empty if there is `no_simulator`."""
+    no_simulator: str
+    nights: Ints
+    """The open nights, as ordinals."""
+    whole_year: bool
+    bookings: Bookings
     choices: list[str]
+
+    @property
+    def first_night(self) -> date:
+        return date.fromordinal(int(self.nights[0]))
+
+    @property
+    def last_night(self) -> date:
+        return date.fromordinal(int(self.nights[-1]))
 
 
 def fit_hotel(stays: Stays, options: FitOptions, progress: Callable[[int, int], object]) -> Fitted:
     nights = complete_nights(stays, options.since)
+    limits.check_range("the nights since --since", int(nights[-1] - nights[0]) + 1, 1, MOST_NIGHTS)
     frame = choose_frame(stays, nights, options)
-    axes, count = frame.axes, len(frame.axes.markets)
-    if axes.rooms**2 * axes.days * count > limits.RECURSION:
-        raise BadInput(
-            f"{axes.rooms:,} rooms over {axes.days} days are too many. Pass fewer --days."
-        )
+    axes, fitted = frame.axes, fitted_weeks(nights)
     books = books_of(stays, nights, axes.days, axes.last_day)
-    fitted = (nights - nights[0]) // 7 % HELD_OUT_EVERY != HELD_OUT_EVERY - 1
-    season, dates = seasons_of(nights, books.revenue, fitted, count)
-    members = [season == frame.by_strength.index(number) for number in range(count)]
-    for name, member in zip(axes.markets, members, strict=True):
-        if (
-            books.of(member & fitted).held[:, -1].sum() < FEWEST_ROOM_NIGHTS
-            or not books.revenue[member & fitted].any()
-        ):
-            raise BadInput(
-                f"too little history: {name} sold under {FEWEST_ROOM_NIGHTS} paid room-nights. "
-                "Pass fewer --markets, or export more months."
-            )
-    prices = np.stack([implied_prices(books.of(member), axes) for member in members], axis=2)
+    if not books.revenue.any():
+        raise BadInput("no stay on these nights was paid for. Export more months.")
+    seasons = _seasons(frame, nights, books.revenue)
+    members = [seasons.of_night == number for number in range(len(axes.markets))]
+    own_books = [books.of(member) for member in members]
+    prices = np.stack([_past_prices(frame, n, own, books) for n, own in enumerate(own_books)], 2)
     if not frame.has_ladder:
         axes = replace(axes, prices=ladder_for(prices))
     history = axes.table(nearest_levels(prices, axes.prices).tobytes())
-    # A history of over a year has some dates twice.
-    a_year = min(1, 365 / nights.size)
-    markets, results = [], []
+    obstacle = obstacle_to_simulating(axes, books, seasons, fitted)
+    a_year = min(1, 365 / nights.size)  # a history of over a year has some dates twice
+    markets, results, summaries = [], [], []
     for number, (name, member) in enumerate(zip(axes.markets, members, strict=True)):
-        progress(number, count)
-        own, words = books.of(member), dates[frame.by_strength.index(number)]
-        fit = MarketFit(name, own, axes, history[:, :, number])
-        market, elasticity = fit.fit(options.elasticity)
-        markets.append(
-            structs.replace(market, nights=max(round(member.sum() * a_year), 1), dates=words)
-        )
-        played = fit.played(market)
-        results.append(
-            MarketResult(
+        progress(number, len(members))
+        own, count, dates = own_books[number], int(member.sum()), seasons.dates[number]
+        market = Market(name, 1, 0, max(round(count * a_year), 1) if count else None, dates)
+        if not obstacle:
+            past = history[:, :, number]
+            market, result = fit_market(market, own, axes, past, fitted[member], options.elasticity)
+            results.append(result)
+        markets.append(market)
+        grid = None if frame.table is None else np.array(axes.prices)[frame.table[:, :, number]]
+        summaries.append(
+            SeasonSummary(
                 name=name,
-                dates=words,
-                nights=int(member.sum()),
-                elasticity=elasticity,
-                real=curve_check.real_figures(own, axes.rooms),
-                simulated=curve_check.simulated_figures(played, axes.rooms),
-                real_curve=curve_check.curve_of(curve_check.chances_of(own), axes.rooms),
-                simulated_curve=curve_check.curve_of(played.books, axes.rooms),
-                held_out=_held_out(own, fitted[member], axes, options.elasticity),
+                dates=dates,
+                nights=count,
+                real=real_figures(own, axes.rooms) if count else None,
+                prices=None if grid is None else check_prices(own, grid, axes),
             )
         )
     return Fitted(
         axes=axes,
         markets=markets,
         history=history,
+        seasons=summaries,
+        seasons_chosen=seasons.chosen,
+        real=real_figures(books, axes.rooms),
         results=results,
-        first_night=date.fromordinal(int(nights[0])),
-        last_night=date.fromordinal(int(nights[-1])),
+        no_simulator=obstacle,
+        nights=nights,
+        whole_year=_is_whole_year(stays, nights, options),
+        bookings=_bookings(stays, nights),
         choices=frame.choices,
     )
 
 
-def _held_out(
-    books: Books, fitted: NDArray[np.bool_], axes: Axes, elasticity: float | None
-) -> HeldOut | None:
-    if fitted.all():
-        return None
-    seen, unseen = books.of(fitted), books.of(~fitted)
-    fit = MarketFit("seen", seen, axes, nearest_levels(implied_prices(seen, axes), axes.prices))
-    played, real = fit.played(fit.fit(elasticity)[0]), curve_check.chances_of(unseen)
-    return HeldOut(
-        nights=len(unseen.held),
-        real=curve_check.real_figures(unseen, axes.rooms),
-        simulated=curve_check.simulated_figures(played, axes.rooms),
-        distance=curve_check.distance(played.books, real, axes),
-        real_distance=curve_check.distance(curve_check.chances_of(seen), real, axes),
+def _seasons(frame: Frame, nights: Ints, revenue: Floats) -> Seasons:
+    names = frame.axes.markets
+    if frame.dates is not None:
+        return assign_seasons(names, frame.dates, frame.by_strength, nights, revenue)
+    of_night, dates = choose_seasons(nights, revenue, fitted_weeks(nights), len(names))
+    return Seasons(dates, of_night, chosen=True)
+
+
+def _past_prices(frame: Frame, season: int, own: Books, every: Books) -> Floats:
+    """One season's prices, by [time band, occupancy band], as far as what was paid shows them."""
+    if own.revenue.any():
+        return implied_prices(own, frame.axes)
+    if frame.table is None:
+        return implied_prices(every, frame.axes)
+    return np.asarray(np.array(frame.axes.prices)[frame.table[:, :, season]])
+
+
+def _is_whole_year(stays: Stays, nights: Ints, options: FitOptions) -> bool:
+    """Whether the nights are a year, or all of a year that the export shows the hotel open."""
+    span = int(nights[-1] - nights[0]) + 1
+    earlier = np.quantile(stays.arrival, 0.05) <= nights[-1] - 364
+    return span <= 366 and (span >= 360 or (bool(earlier) and not options.since))
+
+
+def _bookings(stays: Stays, nights: Ints) -> Bookings:
+    """The reservations that held a room on these nights, in an order that is not the export's."""
+    stayed = stays.cancelled == NO_DATE
+    bookings = Bookings(
+        booked=stays.booked,
+        arrival=stays.arrival,
+        nights=stays.nights,
+        rooms=stays.rooms,
+        cancelled=np.where(stayed, STAYED, stays.cancelled),
+        fixed=stays.fixed,
+        rate=np.where(stayed, stays.rate, 0),
     )
+    inside = (stays.arrival <= nights[-1]) & (stays.arrival + stays.nights > nights[0])
+    bookings = bookings.take(inside & (stayed | (stays.cancelled > stays.booked)))
+    return bookings.take(np.lexsort(bookings[::-1]))

@@ -4,6 +4,7 @@ import json
 
 import msgspec
 
+from ..files.saved_reservations import ReservationKeys
 from ..model.scenario import Market
 from .demand import NEST
 from .hotel import Fitted
@@ -37,10 +38,10 @@ def _value(value: object) -> str:
     )
 
 
-def _market(market: Market, *, commented: bool) -> list[str]:
+def _market(market: Market, *, commented: bool, with_demand: bool) -> list[str]:
     given, lines = msgspec.to_builtins(market), ["", "[[markets]]"]
     for key, meaning in _MARKET_KEYS.items():
-        if key in given:
+        if key in given and (with_demand or key in ("name", "dates", "nights")):
             line = f"{key} = {_value(given[key])}"
             if commented and meaning and len(line) > 30:
                 lines.append(f"# {meaning}")
@@ -50,8 +51,15 @@ def _market(market: Market, *, commented: bool) -> list[str]:
     return lines
 
 
-def scenario_text(fitted: Fitted, name: str, note: str, *, own_bands: bool) -> str:
-    axes = fitted.axes
+def _reservations(keys: ReservationKeys) -> list[str]:
+    lines = ["[reservations]"]
+    for key, value in msgspec.to_builtins(keys).items():
+        lines.append(f"{key} = {value if key.endswith('_night') else _value(value)}")
+    return lines
+
+
+def scenario_text(fitted: Fitted, name: str, note: str, saved: ReservationKeys) -> str:
+    axes, own_bands = fitted.axes, saved.own_grid
     hotel = {
         "rooms": axes.rooms,
         "days": axes.days,
@@ -65,13 +73,15 @@ def scenario_text(fitted: Fitted, name: str, note: str, *, own_bands: bool) -> s
         "occupancy_bands": [axes.occupancy.words(n, n) for n in range(axes.occupancy_bands)],
     }
     lines = [
-        "# Fitted to reservations. fit.html has the back-test. After any edit, check it with:",
-        "#   repair-console scenario hotel.toml --start history.csv",
+        "# Written by fit. The revenue goal uses [hotel], [reservations], [table] and the markets'",
+        "# dates. The rest is the simulator's demand, which only the likeness goal uses.",
         f"name = {_value(name)}",
         f"note = {_value(note)}",
         "",
         "[hotel]",
         *(f"{key} = {_value(value)}" for key, value in hotel.items() if value not in ("", ())),
+        "",
+        *_reservations(saved),
         "",
         "[demand]",
         f"{'shoppers_per_day = 1':<30}# so each market's traffic is its shoppers",
@@ -85,5 +95,5 @@ def scenario_text(fitted: Fitted, name: str, note: str, *, own_bands: bool) -> s
         *(f"{'' if own_bands else '# '}{key} = {_value(value)}" for key, value in bands.items()),
     ]
     for number, market in enumerate(fitted.markets):
-        lines += _market(market, commented=not number)
+        lines += _market(market, commented=not number, with_demand=not fitted.no_simulator)
     return "\n".join(lines) + "\n"

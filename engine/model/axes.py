@@ -1,5 +1,6 @@
 """The public frame of a table: bands, regions, the price ladder and their labels."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -8,7 +9,10 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ..currencies import codes_of, differ
+from ..text import fold
 from .bands import Bands, Span, rooms_at, spans_between, split
+from .season_names import short_names
 
 Table: TypeAlias = NDArray[np.uint8]
 """One level per [time band, occupancy band, market]. Tables are shared, and so read-only."""
@@ -56,6 +60,17 @@ class Axes:
     """The days before arrival of the last selling day."""
     rate_names: tuple[str, ...] = ()
     """In the order of `prices`. A price with no name has an empty one."""
+    season_dates: tuple[str, ...] = ()
+    """Each market's dates, in words. It is empty where the markets are not seasons."""
+
+    @cached_property
+    def short_markets(self) -> tuple[str, ...]:
+        """The markets' names without their dates, such as "Peak" for "Peak (Jul-Aug)"."""
+        return short_names(self.markets)
+
+    @property
+    def market_word(self) -> str:
+        return "season" if self.season_dates else "market"
 
     @cached_property
     def time_bands(self) -> int:
@@ -155,6 +170,20 @@ class Axes:
         """The price, with its rate name if it has one."""
         name = self.rate_names[level] if self.rate_names else ""
         return f"{name} ({self.price_labels[level]})" if name else self.price_labels[level]
+
+    def level_named(self, text: str) -> int | None:
+        """The level that has this rate name, whatever its spacing and letter case."""
+        names = [fold(name).replace(" ", "") or None for name in self.rate_names]
+        key = fold(text).replace(" ", "")
+        return names.index(key) if key in names else None
+
+    def without_currency(self, amount: str) -> str:
+        """Turn "€235" or "235 EUR" into "235". Another currency than the hotel's is left on."""
+        text = fold(amount)
+        sign = re.sub(r"[\d.,\s]", "", text)
+        if codes_of(sign) and not differ(sign, self.currency):
+            return text.replace(sign, "", 1).strip()
+        return text.replace(fold(self.currency), "", 1).strip()
 
     @cached_property
     def regions(self) -> tuple[Region, ...]:

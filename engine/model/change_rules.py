@@ -12,6 +12,7 @@ from ..errors import PatchError
 from ..text import plural
 from .axes import Axes, Box, Table, inversions, rectangle
 from .changes import few_edits, place_words, without
+from .price_limits import NO_LIMITS, PriceLimits
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,7 @@ class Rules:
     """The cells that must stay as they are in the start table."""
     max_edits: int | None = None
     """The most edits that one patch may be written with. `read_patch` enforces it."""
+    price_limits: PriceLimits = NO_LIMITS
 
     def keeping(self, box: Box, keep: bool = True) -> Self:
         kept = self.kept.copy()
@@ -43,13 +45,22 @@ class Rules:
 
     @cached_property
     def binding(self) -> bool:
-        return bool(self.max_changes or self.max_shift or self.kept.any())
+        return bool(self.max_changes or self.max_shift or self.kept.any() or self.price_limits)
 
     @cached_property
     def bounds(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Each cell's lowest and highest level."""
+        """Each cell's lowest and highest level. A limit on prices wins over the other rules."""
         reach = (self.max_shift or self.axes.levels) * ~self.kept
-        return (self.start - reach).clip(0), (self.start + reach).clip(0, self.axes.levels - 1)
+        lowest, highest = self.price_limits.levels(self.axes)
+        return (self.start - reach).clip(lowest, highest), (self.start + reach).clip(
+            lowest, highest
+        )
+
+    @cached_property
+    def base(self) -> Table:
+        """The start table, brought within the limits on prices. Taking a change back leads here."""
+        levels = self.start.clip(*self.price_limits.levels(self.axes))
+        return self.axes.table(levels.astype(np.uint8).tobytes())
 
     def breach(self, table: Table) -> str:
         """The rule that a table breaks, in words, or nothing."""
@@ -59,6 +70,8 @@ class Rules:
         if (outside := (table < low) | (table > high)).any():
             t, o, m = np.argwhere(outside)[0].tolist()
             place = place_words(((t, t), (o, o), (m, m)), self.axes)
+            if broken := self.price_limits.broken_by(self.axes.prices[table[t, o, m]], m):
+                return f"{broken} ({place})."
             if self.kept[t, o, m]:
                 return f"it moves a cell that must be kept ({place})."
             most = plural(self.max_shift or 0, "step")
@@ -78,15 +91,18 @@ class Rules:
         return inversions(table) & ~inversions(self.start)
 
     def nearest(self, table: Table) -> Table:
-        """Within the rules. Of too many changes, the largest stay."""
+        """The table brought within the rules. Of too many changes, the largest stay."""
         if not self.binding:
             return table
         axes, start = self.axes, self.start
         table = axes.table(table.clip(*self.bounds).astype(np.uint8).tobytes())
         while self.max_changes and len(edits := few_edits(start, table, axes)) > self.max_changes:
             edits.sort(key=lambda e: -abs(e.shift) * start[rectangle(e.spans(axes))].size)
+            before = table
             for edit in edits[self.max_changes :]:
-                table = without(edit, start, table, axes)
+                table = without(edit, self.base, table, axes)
+            if (table == before).all():  # the smallest changes are those that a limit forces
+                return self.base
         return table
 
     @cached_property
@@ -96,6 +112,7 @@ class Rules:
         parts = (
             self.max_changes and f"at most {plural(self.max_changes, 'change')} (rectangles)",
             self.max_shift and f"at most {plural(self.max_shift, 'step')} from the start table",
+            *self.price_limits.words(self.axes),
             places and f"keep {places}",
             self.max_edits and f"at most {plural(self.max_edits, 'edit')} in a patch",
         )

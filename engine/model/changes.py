@@ -1,7 +1,7 @@
 """How one table differs from another, in few rectangles and in the hotel's words."""
 
-from collections.abc import Iterator
-from itertools import permutations
+from collections.abc import Iterator, Sequence
+from itertools import permutations, zip_longest
 
 import numpy as np
 from msgspec import Struct
@@ -9,6 +9,7 @@ from msgspec import Struct
 from ..arrays import Mask
 from ..text import listed, plural
 from .axes import Axes, Box, Table, rectangle
+from .money import Money
 from .patch import Edit, edits_between, merge_edits
 
 MOST_SEARCHED = 300
@@ -18,6 +19,17 @@ MOST_SEARCHED = 300
 class Change(Struct, frozen=True):
     edit: Edit
     text: str
+
+
+class PricedChange(Change, frozen=True):
+    gain: Money | None
+    """What it adds to the table's other changes. It is None in a list too long to price."""
+
+
+def largest_first(changes: Sequence[Change], gains: Sequence[Money]) -> list[PricedChange]:
+    """Give each change its gain. Their places in this list are their numbers everywhere."""
+    priced = [PricedChange(c.edit, c.text, gain) for c, gain in zip_longest(changes, gains)]
+    return sorted(priced, key=lambda change: -change.gain.value if change.gain else 0)
 
 
 def changes_between(start: Table, table: Table, axes: Axes) -> tuple[Change, ...]:
@@ -79,12 +91,16 @@ def place_words(box: Box, axes: Axes) -> str:
     time, occupancy, market = box
     days = axes.days_words(time)
     parts = (
-        " and ".join(axes.markets[market[0] : market[1] + 1]),
+        _seasons_words(axes.short_markets[market[0] : market[1] + 1]),
         {"0": "on the day of arrival", "1": "1 day out"}.get(days, f"{days} days out"),
         f"{axes.occupancy_words(occupancy)} sold",
     )
     spans = zip(parts, (market, time, occupancy), (axes.whole[n] for n in (2, 0, 1)), strict=True)
     return ", ".join(part for part, span, whole in spans if span != whole) or "everywhere"
+
+
+def _seasons_words(names: tuple[str, ...]) -> str:
+    return " and ".join(names) if len(names) <= 3 else f"{names[0]} to {names[-1]}"
 
 
 def describe(edit: Edit, start: Table, axes: Axes) -> str:

@@ -18,6 +18,11 @@ class Grid(Struct, frozen=True, forbid_unknown_fields=True):
     levels: tuple[tuple[tuple[int, ...], ...], ...]
     """[time band][occupancy band][market]"""
 
+    @classmethod
+    def of(cls, table: Table, axes: Axes) -> "Grid":
+        levels = tuple(tuple(map(tuple, band)) for band in table.tolist())
+        return cls(axes.time_edges[:-1], axes.occupancy_edges[:-1], levels)
+
     def check(self, axes: Axes) -> None:
         for starts, size in ((self.first_days, axes.days), (self.first_sold, axes.rooms)):
             if starts[:1] != (0,) or any(a >= b for a, b in pairwise((*starts, size))):

@@ -25,9 +25,14 @@ from .patch import (
     merge_edits,
     shift_cells,
 )
+from .price_moves import moved_levels, off_the_ladder, other_moves
 from .rectangle_text import read_rectangle, spans_text
 
 _CHANGE = re.compile(r"(?:(?<!\S)([+-])|(?<=\S)(\+)) ?([\d.]{1,24})$")
+_PRICE_MOVE = re.compile(
+    r"(?:(?<!\S)([+-])|(?<=\S)(\+)) ?([^\d\s+-]{1,4} ?[\d.,]{1,24}|[\d.,]{1,24} ?[^\d\s+.,-]{1,5})$"
+)
+"""A move with a sign of per cent or of a currency, before its digits or after them."""
 _FORM = (
     'The form is {"edits": [{"time": [0, 1], "occupancy": [0, 1], "market": [0, 0], "shift": 1}]}.'
 )
@@ -169,28 +174,39 @@ def _read_typed(text: str, table: Table, axes: Axes, max_edits: int | None) -> P
         raise PatchError(f"the patch is empty. Try: {example(axes)}")
     _check_edit_count(len(parts), max_edits)
     edits: list[Edit] = []
-    cells, applied = table.tobytes(), 0
+    cells, remarks = table.tobytes(), []
     for number, part in enumerate(parts, 1):
         try:
-            where, equals, price = part.rpartition("=")
-            change = _CHANGE.search(part)
-            if equals and (not change or _named_level(price, axes) is not None):
-                cells, applied = shift_cells(cells, edits[applied:], axes), len(edits)
-                edits += _set_price(axes.table(cells), _edit(where, 1, axes), price, axes)
-            elif change:
-                shift = _read_shift(change[1] or change[2], change[3], axes)
-                edits.append(_edit(part[: change.start()], shift, axes))
-            else:
-                raise PatchError(
-                    f"end with a shift (+1, -2) or a price (=PRICE), as in: {example(axes)}"
-                )
+            own, remark = _read_typed_edit(part, axes.table(cells), axes)
         except PatchError as error:
             raise PatchError(f"edit {number}: {error}" if len(parts) > 1 else error) from None
+        cells = shift_cells(cells, own, axes)
+        edits += own
+        remarks.append(remark)
         if len(edits) > axes.cells or number > axes.cells:
             raise PatchError(f"the patch has more edits than the table's {axes.cells:,} cells.")
     if not edits:
         raise PatchError(_ALREADY)
-    return Patch(tuple(edits))
+    return Patch(tuple(edits), " ".join(list(filter(None, dict.fromkeys(remarks)))[:4]))
+
+
+def _read_typed_edit(text: str, table: Table, axes: Axes) -> tuple[tuple[Edit, ...], str]:
+    """The shifts that one typed edit comes to, and whatever its writer should be told of them."""
+    where, equals, price = text.rpartition("=")
+    change, move = _CHANGE.search(text), _PRICE_MOVE.search(text)
+    if equals and (not change or axes.level_named(price) is not None):
+        target = table.copy()
+        target[rectangle(_edit(where, 1, axes).spans(axes))] = _level_of(price, axes)
+        return merge_edits(edits_between(table, target), axes), ""
+    if change:
+        shift = _read_shift(change[1] or change[2], change[3], axes)
+        edit = _edit(text[: change.start()], shift, axes)
+        return (edit,), off_the_ladder(table[rectangle(edit.spans(axes))], shift, axes)
+    if move:
+        cells, target = rectangle(_edit(text[: move.start()], 1, axes).spans(axes)), table.copy()
+        target[cells], remark = moved_levels(table[cells], move[1] or move[2], move[3], axes)
+        return merge_edits(edits_between(table, target), axes), remark
+    raise PatchError(f"end with a shift (+1, -2, +10%) or a price (=PRICE), as in: {example(axes)}")
 
 
 def _edit(where: str, shift: int, axes: Axes) -> Edit:
@@ -201,21 +217,15 @@ def _edit(where: str, shift: int, axes: Axes) -> Edit:
 def _read_shift(sign: str, amount: str, axes: Axes) -> int:
     if not amount.isdecimal() or not 0 < int(amount) < axes.levels:
         raise PatchError(
-            f"the shift is {sign}{amount}: use a whole number of levels from 1 to "
-            f"{axes.levels - 1}, or =PRICE to set a price."
+            f"the shift is {sign}{amount}, which means steps on the ladder: use a whole number "
+            f"from 1 to {axes.levels - 1}, or =PRICE. {other_moves(sign + amount, axes)}"
         )
     return int(sign + amount)
 
 
-def _named_level(text: str, axes: Axes) -> int | None:
-    names = [fold(name).replace(" ", "") or None for name in axes.rate_names]
-    key = text.replace(" ", "")
-    return names.index(key) if key in names else None
-
-
 def _level_of(price: str, axes: Axes) -> int:
-    number = price.replace(fold(axes.currency), "", 1).strip()
-    level = _named_level(price, axes)
+    number = axes.without_currency(price)
+    level = axes.level_named(price)
     if re.fullmatch(r"\d{1,24}\.?\d*", number) and float(number) in axes.prices:
         level = axes.prices.index(float(number))
     if level is None:
@@ -223,12 +233,6 @@ def _level_of(price: str, axes: Axes) -> int:
         names = "" if axes.rate_names or number[:1].isdigit() else " It has no hotel.rate_names."
         raise PatchError(f"{quoted(price.strip())} is not on the ladder: {ladder}.{names}")
     return level
-
-
-def _set_price(table: Table, where: Edit, price: str, axes: Axes) -> tuple[Edit, ...]:
-    target = np.array(table)
-    target[rectangle(where.spans(axes))] = _level_of(price, axes)
-    return merge_edits(edits_between(table, target), axes)
 
 
 def patch_text(patch: Patch, axes: Axes, most: int | None = None) -> str:

@@ -2,12 +2,14 @@
 
 import math
 import re
+from contextlib import suppress
 
-from ..errors import PatchError, suggest
+from ..errors import BadInput, PatchError, suggest
 from ..text import fold, listed, quoted
 from .axes import Axes, Box
 from .bands import Span, Unit, rooms_at
 from .patch import AXIS_NAMES, check_span
+from .season_names import find_season, seasons_starting
 
 _TIME, _OCCUPANCY, _MARKET = range(3)
 _WORDS: dict[str, tuple[int, Unit | None]] = {
@@ -32,11 +34,14 @@ def read_rectangle(text: str, axes: Axes) -> list[Span | None]:
     spans: list[Span | None] = [None, None, None]
     while text:
         word = _WORD.match(text)
-        if not word or word[1] not in _WORDS:
+        if word and word[1] in _WORDS:
+            (axis, unit), text = _WORDS[word[1]], text[word.end() :]
+        elif _season_at_start(text, axes):  # a season needs no word before it
+            axis, unit = _MARKET, None
+        else:
             unknown = word[1] if word else text.split()[0]
             hint = suggest(unknown, ("days", "occ", "market", "season", "time"))
             raise PatchError(f"unknown word {quoted(unknown)}. {hint}")
-        (axis, unit), text = _WORDS[word[1]], text[word.end() :]
         if spans[axis]:
             raise PatchError(f"{AXIS_NAMES[axis]} is given twice. Put ; between edits.")
         if axis == _MARKET:
@@ -116,18 +121,29 @@ def _read_market(text: str, axes: Axes) -> tuple[int, bool, str]:
             return names.index(name), True, text[len(name) :]
     if band := _BAND.match(text):
         return int(band[1]), False, text[band.end() :]
-    word = text.partition(" ")[0]
-    raise PatchError(f"unknown market {quoted(word)}. {suggest(word, names)}")
+    if start := _season_at_start(text, axes):
+        try:
+            return find_season(start, axes.markets), True, text[len(start) :]
+        except BadInput as error:
+            raise PatchError(error) from None
+    word, known = text.partition(" ")[0], [fold(name) for name in axes.short_markets]
+    raise PatchError(f"unknown {axes.market_word} {quoted(word)}. {suggest(word, known)}")
+
+
+def _season_at_start(text: str, axes: Axes) -> str:
+    """The most whole words at the start of `text` that begin some season's name."""
+    ends = [word.end() for word in re.finditer(r"[^\W_]+|\)", text[:61])]
+    starts = (text[:end] for end in reversed(ends))
+    return next((start for start in starts if seasons_starting(start, axes.markets)), "")
 
 
 def _markets_text(span: Span, axes: Axes) -> str:
-    """By name, unless the names would read back as something else."""
-    text = "-".join(axes.markets[index] for index in dict.fromkeys(span))
-    try:
-        if ";" not in text and _read_markets(fold(text), axes) == (span, ""):
-            return text
-    except PatchError:
-        pass
+    """By the shortest names that read back as the same markets, or else by their numbers."""
+    for names in (axes.short_markets, axes.markets):
+        text = "-".join(names[index] for index in dict.fromkeys(span))
+        with suppress(PatchError):
+            if ";" not in text and _read_markets(fold(text), axes) == (span, ""):
+                return text
     return "-".join(f"#{index}" for index in dict.fromkeys(span))
 
 
@@ -137,7 +153,7 @@ def spans_text(box: Box, axes: Axes) -> str:
     words = (
         f"days {axes.days_words(time)}",
         f"occ {axes.occupancy_words(occupancy)}",
-        f"market {_markets_text(market, axes)}",
+        f"{axes.market_word} {_markets_text(market, axes)}",
     )
     return " ".join(
         w for w, span, whole in zip(words, box, axes.whole, strict=True) if span != whole

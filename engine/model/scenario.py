@@ -141,6 +141,7 @@ class Scenario(Section, frozen=True):
         return tuple(market.nights or 365 / len(self.markets) for market in self.markets)
 
     def axes(self) -> Axes:
+        dates = tuple(one_line(market.dates, 300) for market in self.markets)
         return Axes(
             self.hotel.rooms,
             self.hotel.days,
@@ -152,6 +153,7 @@ class Scenario(Section, frozen=True):
             self.hotel.currency,
             self.hotel.last_day,
             self.hotel.rate_names,
+            dates if all(dates) else (),
         )
 
 
@@ -207,12 +209,6 @@ def _check_markets(scenario: Scenario) -> None:
         raise BadInput("markets.opening: the hotel always starts full, so nothing is priced.")
     if not isinstance(rule, Approved) and not scenario.fixed_rival and rule.reference_price is None:
         raise BadInput("benchmark.reference_price is missing.")
-    work = hotel.rooms**2 * hotel.days * len(scenario.markets)
-    if scenario.fixed_rival and isinstance(rule, BidPrice) and work > limits.RECURSION:
-        raise BadInput(
-            f"bid-price with rival_price takes rooms × rooms × days × markets steps: {work:,}, "
-            f"and the limit is {limits.RECURSION:,}. Reduce hotel.days or the markets."
-        )
 
 
 def check_scenario(scenario: Scenario) -> None:
@@ -241,9 +237,31 @@ def check_scenario(scenario: Scenario) -> None:
         )
     if isinstance(scenario.benchmark, Approved):
         scenario.benchmark.grid.check(axes)
-    # These are held in memory. Held-out ones stream past.
+
+
+def check_simulator_size(rooms: int, days: int, prices: int, markets: int, *, solved: bool) -> None:
+    """Refuse a hotel that is too large to simulate. The backtest has none of these limits.
+
+    `solved` says whether the best prices against a fixed rival have to be worked out.
+    """
+    check_count("hotel.prices", prices, "the simulator's limit", limits.SIMULATED_PRICES)
+    check_count("markets", markets, "the simulator's limit", limits.SIMULATED_MARKETS)
+    if solved and (work := rooms**2 * days * markets) > limits.RECURSION:
+        raise BadInput(
+            f"bid-price with rival_price takes rooms × rooms × days × markets steps: {work:,}, "
+            f"and the limit is {limits.RECURSION:,}. Reduce hotel.days or the markets."
+        )
+
+
+def check_simulator_limits(scenario: Scenario) -> None:
+    """Refuse a scenario whose simulation would take too much time or memory."""
+    hotel, regions = scenario.hotel, scenario.regions
+    solved = scenario.fixed_rival and isinstance(scenario.benchmark, BidPrice)
+    levels, markets = len(hotel.prices), len(scenario.markets)
+    check_simulator_size(hotel.rooms, hotel.days, levels, markets, solved=solved)
+    # These episodes are held in memory. The held-out ones stream past.
     held = {"training": scenario.episodes.training, "selection": scenario.episodes.selection}
     for kind, episodes in held.items():
         limits.check_memory(episodes * hotel.days * 20, f"episodes.{kind} or hotel.days")
-    counts = regions.time * regions.occupancy * regions.market * axes.levels
+    counts = regions.time * regions.occupancy * regions.market * levels
     limits.check_memory(counts * 50_000, "regions.time or regions.occupancy")  # the bootstrap

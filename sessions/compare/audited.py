@@ -68,6 +68,11 @@ def _who(state: State, header: Header) -> str:
 
 def audited_session_of(session: Session) -> AuditedSession:
     state, header = session.state, read_header(session.path)
+    if state.conditions.goal == "revenue":
+        raise NotAllowed(
+            f"{session.path} has the revenue goal, and only likeness sessions can be compared. "
+            "Its audit gives its money."
+        )
     if not state.result or not state.lock:
         cure = "the trial first: repair-console audit DIR"
         if not header.study:
@@ -93,7 +98,7 @@ def audited_session_of(session: Session) -> AuditedSession:
         curve=list(state.curve),
         table=state.table,
         start=state.archive.table(0),
-        result=session.audit(),
+        result=session.result(),
         arm=arm,
         seat=one_line(state.conditions.seat),
         conditions=conditions_of(header, state),

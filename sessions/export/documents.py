@@ -6,7 +6,7 @@ import msgspec
 
 from ...editors.view_data import rules_data, view_data
 from ..session import Session
-from ..summary import authors, dropped_options, editors, grid_notes, served_models
+from ..summary import authors, dropped_options, editors, grid_notes, money_headline, served_models
 
 Document = dict[str, object]
 
@@ -25,6 +25,7 @@ def session_document(session: Session, *, whole: bool = False) -> Document:
     document: Document = {
         "path": str(session.path),
         "scenario": session.conditions.scenario,
+        "goal": session.conditions.goal,
         "demand_assumed": session.conditions.demand_assumed,
         "informed": session.conditions.informed,
         "editors": editors(state),
@@ -44,7 +45,7 @@ def session_document(session: Session, *, whole: bool = False) -> Document:
         "stopped": state.ended and state.ended.reason,
         "locked": state.lock is not None,
         "candidate": state.current,
-        "mismatch": state.mismatch,
+        **({"gain": state.gain} if state.gain else {"mismatch": state.mismatch}),
         "prices": session.axes.prices,
         "table": state.table.tolist(),
     }
@@ -59,6 +60,11 @@ def session_document(session: Session, *, whole: bool = False) -> Document:
             "changes": conclusion.changes,
             "note": conclusion.note,
         }
+    if state.money and (headline := money_headline(session)):
+        money = msgspec.structs.asdict(state.money)
+        del money["change_gains"]  # they stand beside the changes
+        text = f"{headline.text} {document.get('headline', '')}".rstrip()
+        document |= {"money": money, "headline": text, "changes": session.priced_changes()}
     return document
 
 

@@ -4,7 +4,7 @@ from ...audit.conclusion import Tone
 from ...audit.words import number
 from ...engine.fit.account import Fit, Trust
 from ...engine.fit.curve_check import Figures
-from ...engine.fit.hotel import MarketResult
+from ...engine.fit.simulator_fit import MarketResult
 from .html import render
 from .tables import TextTable
 
@@ -16,6 +16,9 @@ def fit_sections(fit: Fit) -> list[tuple[str, list[str]]]:
 
 
 def fit_tables(fit: Fit) -> list[TextTable]:
+    if not fit.simulated:
+        return []
+
     def cells(real: Figures, simulated: Figures) -> list[str]:
         return [
             " / ".join(number(key, value, fit.real.revpar) for value in pair)

@@ -27,6 +27,10 @@ simulator_for = lru_cache(maxsize=1)(Simulator)
 
 
 class Simulation:
+    """The `Judge` of a likeness session."""
+
+    earnings = None
+
     def __init__(self, scenario: Scenario, seed: int) -> None:
         self.simulator = simulator_for(scenario)
         self._seed = seed
@@ -35,6 +39,9 @@ class Simulation:
     @cached_property
     def training(self) -> Evaluator:
         return Evaluator(self.simulator, self._seed, Stream.TRAINING, self._episodes.training)
+
+    def prepare(self) -> None:
+        self.training.prepare()
 
     def check_sales(self) -> None:
         simulator = self.simulator
@@ -51,10 +58,10 @@ class Simulation:
     def evaluate(self, table: Table, cell_traffic: bool) -> Evaluation:
         counts, traffic = self.training.count(table)
         return Evaluation(
-            mismatch(counts, self.training.benchmark),
-            digest(table.tobytes()),
-            counts.ravel().tolist(),
-            traffic.ravel().tolist() if cell_traffic else None,
+            mismatch=mismatch(counts, self.training.benchmark),
+            digest=digest(table.tobytes()),
+            counts=counts.ravel().tolist(),
+            traffic=traffic.ravel().tolist() if cell_traffic else None,
         )
 
     def select(self, state: State, *, safe: bool) -> tuple[int, Table]:
@@ -63,13 +70,15 @@ class Simulation:
         With `safe`, each is judged and given as tidied, and the start table is among them.
         """
         judge = Evaluator(self.simulator, self._seed, Stream.SELECTION, self._episodes.selection)
-        archive, start = state.archive, state.archive.candidates[0]
+        archive = state.archive
+        # A start table that breaks a limit on prices is followed at once by one that does not.
+        start = archive.candidates[int(bool(state.rules.breach(state.rules.start)))]
 
         def traffic(table: Table) -> Traffic:
             return self.training.count(table)[1] + judge.count(table)[1]
 
         entries = finalists(archive, state.rules, state.conditions.finalists)
-        if safe and not archive.rejected(0):
+        if safe and not archive.rejected(start.id or 0):
             entries = list(dict.fromkeys((*entries, start)))
         tables = {entry: archive.table(entry.id or 0) for entry in entries or [start]}
         if safe:

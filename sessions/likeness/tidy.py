@@ -28,7 +28,7 @@ def tidied(table: Table, rules: Rules, traffic: Callable[[Table], Traffic], *, t
         boxes = [edit.spans(axes) for edit in few_edits(rules.start, table, axes)]
         boxes.sort(key=lambda box: int(visits[rectangle(box)].sum()))
         if not any(_take_back(box, cells, rules) for box in boxes):
-            return rules.start
+            return rules.base
         table = axes.table(cells.tobytes())
 
 
@@ -52,7 +52,7 @@ def _without_inversions(table: Table, rules: Rules, visits: Traffic) -> Table:
 def _take_back(box: Box, cells: Table, rules: Rules) -> bool:
     """In place, unless that changes nothing or makes an inversion."""
     times, occupancies, markets = rectangle(box)
-    start, before = rules.start[times, :, markets], cells[times, :, markets]
+    start, before = rules.base[times, :, markets], cells[times, :, markets]
     after = before.copy()
     after[:, occupancies] = start[:, occupancies]
     if (after == before).all() or (inversions(after) & ~inversions(start)).any():

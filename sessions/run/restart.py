@@ -104,7 +104,16 @@ class Restart:
         left = self.left if self.turn.budget else state.budget_left
         history = self._viewer.history(self._history)
         stepped = not self.turn.budget
-        view = View(state.axes, self._current, left, history, state.rules, self.number, stepped)
+        view = View(
+            state.axes,
+            self._current,
+            left,
+            history,
+            state.rules,
+            self.number,
+            stepped,
+            self.session.earnings(),
+        )
         return view, self._rng
 
     def ask(self) -> Proposal | None:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...editors.names import SUMMARIES, default_editor
+from ...editors.names import BUILT_IN, default_editor
 from ...engine.errors import BadInput, NotAllowed
 from ...engine.text import one_line, plural
 from ..session import Session
@@ -18,8 +18,8 @@ class EditorChoice(NamedTuple):
 def editor_to_offer(session: Session, wanted: str | None) -> EditorChoice:
     """For an operator who opens a session: the one asked for, or the last one."""
     turn = session.state.turn
-    usual = default_editor(from_grid=session.conditions.from_grid)
-    name = wanted or (turn.editor if turn and turn.editor in SUMMARIES else usual)
+    usual = default_editor(from_grid=session.conditions.from_grid, goal=session.conditions.goal)
+    name = wanted or (turn.editor if turn and turn.editor in BUILT_IN else usual)
     name = name if ":" in name else name.lower()
     return EditorChoice(name, bool(turn and turn.shuffled and turn.editor == name))
 
@@ -45,7 +45,7 @@ def turn_to_resume(
             f"{', shuffled' if turn.shuffled else ''}, with {plural(turn.restarts, 'restart')}. "
             "Resume it as it was."
         )
-    if not editor and name not in SUMMARIES:
+    if not editor and name not in BUILT_IN:
         raise NotAllowed(
             f"a session file never chooses a module to import. If you trust {name}, "
             "name it with --editor."

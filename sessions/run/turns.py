@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from ...editors.base import USUAL_SETTINGS, EditorSpec, Service
+from ...editors.names import goal_of_editor
 from ...engine import limits
 from ...engine.errors import BadInput, NotAllowed, RepairError
 from ...engine.model.axes import Axes
@@ -65,7 +66,14 @@ def opening_events(
 ) -> list[Event]:
     """What to record before the editor proposes. It needs no new turn to continue its own."""
     check_open(state)
-    shuffled = argument("shuffled", shuffled, bool)
+    shuffled, goal = argument("shuffled", shuffled, bool), state.conditions.goal
+    if spec.built_in and (needed := goal_of_editor(spec.name)) not in (None, goal):
+        raise NotAllowed(
+            f"{spec.name} works only toward the {needed} goal, and this session's goal is {goal}. "
+            f"Start a session with --goal {needed}."
+        )
+    if shuffled and goal == "revenue":
+        raise BadInput("--shuffled is a placebo for the likeness goal. Add --goal likeness.")
     if shuffled:
         check_shuffling(state.axes, state.conditions.cell_traffic)
     events: list[Event] = []

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from ...editors.base import Exchange
 from ...engine.model.axes import Axes, Table
+from ...engine.model.money import Money
 from ...engine.model.patch import Patch, shift_cells
 from ...engine.model.report import Counts
 from .events import Origin, Turn
@@ -54,7 +55,9 @@ class Entry(Struct, frozen=True, eq=False, gc=False, kw_only=True):
     exchange: Exchange | None = None
     refusal: str = ""
     mismatch: float = math.inf
-    """A refusal has no score, and is worse than any candidate."""
+    gain: Money | None = None
+    loss: float = math.inf
+    """What candidates are ranked by, the lowest first. A refusal is worse than any candidate."""
     digest: str = ""
     counts: bytes = b""
     traffic: bytes | None = None

@@ -6,16 +6,21 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from ...audit.money import MoneyAudit
 from ...audit.result import Result
 from ...editors.base import Exchange, ModelSettings
 from ...engine import limits
 from ...engine.model.axes import Box
 from ...engine.model.layout import Layout
+from ...engine.model.money import Money
 from ...engine.model.patch import Patch
+from ...engine.model.price_limits import NO_LIMITS, PriceLimits
+from ...engine.model.reservations import Reservations
 from ...engine.model.scenario import Regions, Scenario
 
 Origin: TypeAlias = Literal["person", "editor", "both", "agent"]
 """Who shaped a patch. "both" is an editor's proposal that a person edited."""
+Goal: TypeAlias = Literal["likeness", "revenue"]
 Action: TypeAlias = Literal["accept", "reject", "jump", "undo", "redo"]
 Visits: TypeAlias = list[Annotated[int, Meta(ge=0, lt=2**31)]]
 Budget: TypeAlias = Annotated[int, Meta(ge=1, le=limits.BUDGET)]
@@ -35,12 +40,23 @@ class Line(
     """Seconds since 1970."""
 
 
-class Evaluation(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
-    mismatch: Annotated[float, Meta(ge=0, le=2)]
+class Evaluation(
+    Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True, kw_only=True
+):
+    """A table's score. A revenue session stores only its digest and its gain."""
+
+    mismatch: Annotated[float, Meta(ge=0, le=2)] | None = None
     digest: str
-    """Of the table, so that replay notices a change even to cells that no episode visits."""
-    counts: Visits
+    """A digest of the table, so that replay notices a change even to cells that nobody visits."""
+    counts: Visits = []
     traffic: Visits | None = None
+    gain: Money | None = None
+    """What the table earns over the start table, on the weeks that editors see."""
+
+    @property
+    def loss(self) -> float:
+        """What editors try to lower: the mismatch, or the gain with its sign turned."""
+        return -self.gain.value if self.gain else self.mismatch or 0.0
 
 
 class Given(Struct, frozen=True, forbid_unknown_fields=True):
@@ -86,7 +102,8 @@ class Header(Line, frozen=True, tag="session"):
     informed: bool = False
     """It follows an audit of the same hotel."""
     carried: Given | None = None
-    """The table that it took over from that audit: candidate 1, and the first current one."""
+    """Candidate 1, if the session begins there: the table that it took over from that audit, or
+    the start table brought within the limits on prices."""
     originals: tuple[Original, ...] = ()
     study: Place | None = None
     finalists: Annotated[int, Meta(ge=1, le=limits.FINALISTS)] = FINALISTS
@@ -98,6 +115,10 @@ class Header(Line, frozen=True, tag="session"):
     """The most edits that one patch may be written with."""
     minutes: Minutes | None = None
     """A seat's time for this problem, counted from when the seat first takes it up."""
+    goal: Goal = "likeness"
+    reservations: Reservations | None = None
+    """A fitted hotel's reservations, which the backtest plays again."""
+    price_limits: PriceLimits = NO_LIMITS
 
     @property
     def audit_scenario(self) -> Scenario:
@@ -205,7 +226,10 @@ class Locked(Line, frozen=True, tag="lock"):
 
 
 class Audited(Line, frozen=True, tag="result"):
-    result: Result
+    """A likeness session has a result, and any session with reservations has money."""
+
+    result: Result | None = None
+    money: MoneyAudit | None = None
 
 
 Event: TypeAlias = (

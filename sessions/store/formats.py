@@ -15,6 +15,7 @@ from ...audit.result import METRICS, Metrics, Result, known, looks_aligned, stra
 from ...engine import limits
 from ...engine.errors import BadInput
 from ...engine.model.bands import Bands
+from ...engine.model.scenario import Scenario
 from .events import Event, Header
 
 FORMAT = 2
@@ -85,6 +86,11 @@ def began_with_grid(header: Header) -> bool:
     scenario = header.scenario
     level = scenario.hotel.prices.index(scenario.table.start_price)
     return bool(header.layout) or any(n != level for t in header.start for o in t for n in o)
+
+
+def was_fitted(scenario: Scenario) -> bool:
+    """Whether `fit` wrote a scenario. It always gives a note, dates and a fixed rival."""
+    return bool(scenario.note) and all(m.dates and m.rival_price for m in scenario.markets)
 
 
 def sides(result: Result) -> dict[str, Metrics]:

@@ -8,12 +8,13 @@ from ...engine.errors import BadInput, NotAllowed
 from ...engine.model.axes import Axes, Table, rectangle
 from ...engine.model.grid import check_levels
 from ...engine.model.patch import Patch, apply_patch, check_box, check_patch
-from ...engine.model.scenario import check_scenario
+from ...engine.model.scenario import check_scenario, check_simulator_limits
 from .events import (
     Audited,
     Decided,
     Evaluation,
     Event,
+    Goal,
     Header,
     Kept,
     Locked,
@@ -37,7 +38,7 @@ def patched(state: State, parent: int, patch: Patch) -> Table:
 def check_open(state: State) -> None:
     if state.lock:
         raise NotAllowed(
-            f"the session is locked on candidate {state.lock.candidate} for its audit, "
+            f"the session is locked on table #{state.lock.candidate} for its audit, "
             "and takes no more changes. Start a new one."
         )
     if state.handed_in:
@@ -66,22 +67,29 @@ def check_candidate(state: State, candidate: int) -> None:
 def check_parent(state: State, candidate: int) -> None:
     check_candidate(state, candidate)
     if state.archive.rejected(candidate):
-        raise NotAllowed(f"candidate {candidate} was rejected, so nothing can build on it.")
+        raise NotAllowed(f"table #{candidate} was rejected, so nothing can build on it.")
 
 
 def check_header(header: Header) -> None:
-    check_scenario(header.scenario)
-    if header.audit_regions:
-        check_scenario(header.audit_scenario)
+    for scenario in dict.fromkeys((header.scenario, header.audit_scenario)):
+        check_scenario(scenario)
+        if header.goal == "likeness":
+            check_simulator_limits(scenario)
     axes = header.scenario.axes()
     check_levels("start", header.start, axes.shape, axes)
-    _check_counts(header.benchmark_counts, axes)
-    _check_evaluation(header.evaluation, axes, header.cell_traffic)
+    header.price_limits.check(axes)
+    if header.reservations:
+        header.reservations.check(axes)
+    if header.goal == "likeness":
+        _check_counts(header.benchmark_counts, axes)
+    elif not header.reservations or header.benchmark_counts or header.study or header.shuffled:
+        raise BadInput("a revenue session needs reservations, and cannot be part of a trial.")
+    _check_evaluation(header.evaluation, axes, header.goal, header.cell_traffic)
     if carried := header.carried:
         if carried.parent:
             raise BadInput("the carried table must build on the start table.")
         check_patch(carried.patch, axes)
-        _check_evaluation(carried.evaluation, axes, header.cell_traffic)
+        _check_evaluation(carried.evaluation, axes, header.goal, header.cell_traffic)
     for box in header.keep:
         check_box(box, axes)
     if header.layout:
@@ -91,10 +99,14 @@ def check_header(header: Header) -> None:
 def check_event(state: State, event: Event) -> None:
     """Refuse an event that cannot come next."""
     if isinstance(event, Audited):
-        _check_result(state, event.result)
+        _check_audit(state, event)
         return
     if state.lock or not isinstance(event, Locked):
         check_open(state)
+    if state.conditions.goal == "revenue" and (
+        isinstance(event, TrafficShown) or (isinstance(event, Turn) and event.shuffled)
+    ):
+        raise NotAllowed("cell traffic and shuffled reports belong to the likeness goal.")
     if state.conditions.seat and isinstance(event, Turn | TrafficShown):
         raise NotAllowed("a seat plays by hand, and under its study's conditions.")
     if isinstance(event, Proposed):
@@ -104,7 +116,9 @@ def check_event(state: State, event: Event) -> None:
         check_parent(state, event.parent)
         _check_restart(state, event)
         check_patch(event.patch, state.axes)
-        _check_evaluation(event.evaluation, state.axes, state.conditions.cell_traffic)
+        _check_evaluation(
+            event.evaluation, state.axes, state.conditions.goal, state.conditions.cell_traffic
+        )
     elif isinstance(event, Refused):
         check_candidate(state, event.parent)
         _check_restart(state, event)
@@ -123,7 +137,7 @@ def _check_keep(state: State, event: Kept) -> None:
     cells = rectangle(event.cells)
     if not event.keep and state.first_rules.kept[cells].any():
         raise NotAllowed("cells that the set-up keeps stay kept for the whole session.")
-    if event.keep and (state.table[cells] != state.rules.start[cells]).any():
+    if event.keep and (state.table[cells] != state.rules.base[cells]).any():
         raise NotAllowed("some of those cells have changed. Take that back first, then keep them.")
 
 
@@ -147,7 +161,9 @@ def _check_lock(state: State, event: Locked) -> None:
         raise BadInput(f"the tidied table should be candidate {state.last_candidate + 1}.")
     check_candidate(state, tidied.parent)
     check_patch(tidied.patch, state.axes)
-    _check_evaluation(tidied.evaluation, state.axes, state.conditions.cell_traffic)
+    _check_evaluation(
+        tidied.evaluation, state.axes, state.conditions.goal, state.conditions.cell_traffic
+    )
 
 
 def _check_restart(state: State, event: Proposed | Refused) -> None:
@@ -161,8 +177,12 @@ def _check_counts(counts: list[int], axes: Axes) -> None:
         raise BadInput("the counts do not fit the scenario's regions and prices.")
 
 
-def _check_evaluation(evaluation: Evaluation, axes: Axes, cell_traffic: bool) -> None:
-    _check_counts(evaluation.counts, axes)
+def _check_evaluation(evaluation: Evaluation, axes: Axes, goal: Goal, cell_traffic: bool) -> None:
+    priced = goal == "revenue"
+    if (evaluation.gain is not None, evaluation.mismatch is None) != (priced, priced):
+        raise BadInput(f"the evaluation is not one of a {goal} session.")
+    if not priced:
+        _check_counts(evaluation.counts, axes)
     if len(evaluation.traffic or ()) != (axes.cells if cell_traffic else 0):
         raise BadInput("the cell traffic does not fit the session.")
 
@@ -177,12 +197,22 @@ def _check_decision(state: State, event: Decided) -> None:
     elif [event.candidate] != (position.undo if event.action == "undo" else position.redo)[-1:]:
         raise NotAllowed(f"there is nothing to {event.action}.")
     if state.rules.binding and (breach := state.rules.breach(state.archive.table(event.candidate))):
-        raise NotAllowed(f"candidate {event.candidate} now breaks a rule: {breach}")
+        raise NotAllowed(f"table #{event.candidate} breaks a rule: {breach}")
+
+
+def _check_audit(state: State, event: Audited) -> None:
+    if not state.lock or state.audited:
+        raise NotAllowed("a result comes once, after the lock.")
+    needed = state.conditions.goal == "likeness", state.conditions.reservations is not None
+    if (event.result is not None, event.money is not None) != needed:
+        raise BadInput("the result is incomplete, or does not fit the scenario.")
+    if event.money and len(event.money.change_gains) not in (0, state.rules.count(state.table)):
+        raise BadInput("the result's gains do not fit the table's changes.")
+    if event.result:
+        _check_result(state, event.result)
 
 
 def _check_result(state: State, result: Result) -> None:
-    if not state.lock or state.result:
-        raise NotAllowed("a result comes once, after the lock.")
     cells = np.array(result.unvisited, object).reshape(-1, 3)
     if (
         not is_complete(result, state.conditions.format)

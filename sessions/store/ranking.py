@@ -11,7 +11,7 @@ Curve: TypeAlias = Sequence[tuple[int, float]]
 
 
 def is_better(entry: Entry, other: Entry) -> bool:
-    return entry.mismatch < other.mismatch
+    return entry.loss < other.loss
 
 
 def seniority(entry: Entry) -> tuple[int, int, int]:
@@ -20,7 +20,7 @@ def seniority(entry: Entry) -> tuple[int, int, int]:
 
 
 def rank(entry: Entry) -> tuple[float, int, int, int]:
-    return entry.mismatch, *seniority(entry)
+    return entry.loss, *seniority(entry)
 
 
 def finalists(archive: Archive, rules: Rules, most: int) -> list[Entry]:
@@ -38,9 +38,9 @@ def finalists(archive: Archive, rules: Rules, most: int) -> list[Entry]:
 class BestSoFar:
     def __init__(self, start: Entry) -> None:
         self.entry = start
-        self.curve: tuple[tuple[int, float], ...] = ((0, start.mismatch),)
+        self.curve: tuple[tuple[int, float], ...] = ((0, start.loss),)
 
     def offer(self, entry: Entry) -> None:
         if is_better(entry, self.entry):
             self.entry = entry
-            self.curve += ((entry.id or 0, entry.mismatch),)
+            self.curve += ((entry.id or 0, entry.loss),)

@@ -39,7 +39,9 @@ def describe_recent(path: Path) -> RecentSession:
             for event in reader.last_events(LAST_LINES):
                 time = time or event.time
                 if isinstance(event, Audited):
-                    found = filter(None, (event.result.verdict, event.result.likeness))
+                    result, money = event.result, event.money
+                    verdicts = (result.verdict, result.likeness) if result else ()
+                    found = filter(None, (money.verdict if money else "", *verdicts))
                     stage = f"audit: {', '.join(found)}"
                 elif isinstance(event, Locked) and stage == "open":
                     stage = "locked"

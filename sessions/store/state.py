@@ -6,11 +6,14 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ...audit.money import MoneyAudit
 from ...audit.result import Result
 from ...editors.base import USUAL_SETTINGS, ModelSettings
 from ...engine.model.axes import Table
 from ...engine.model.change_rules import Rules
 from ...engine.model.layout import Layout
+from ...engine.model.money import Money
+from ...engine.model.reservations import Summary
 from .archive import Anchor, Archive, Entry, pack
 from .events import (
     Adjusted,
@@ -20,6 +23,7 @@ from .events import (
     Ended,
     Event,
     Given,
+    Goal,
     HandedIn,
     Header,
     Kept,
@@ -31,7 +35,7 @@ from .events import (
     Turn,
     now,
 )
-from .formats import began_with_grid
+from .formats import began_with_grid, was_fitted
 from .position import Position
 from .ranking import BestSoFar, Curve
 
@@ -56,23 +60,32 @@ class Conditions(Struct, frozen=True, kw_only=True):
     """Its name, if the session is a study's problem for a person or an outside agent."""
     minutes: float | None
     """The seat's time limit for this problem."""
+    goal: Goal
+    reservations: Summary | None
+    """What is known of the reservations, if the session has any."""
+    needs_refit: bool
+    """Whether its hotel was fitted by a release that did not keep the reservations."""
 
     @classmethod
     def of(cls, header: Header) -> "Conditions":
-        scenario = header.scenario
+        scenario, past = header.scenario, header.reservations
         return cls(
             format=header.format,
             scenario=scenario.name,
             budget=header.budget,
             cell_traffic=header.cell_traffic,
             held_out_episodes=scenario.episodes.held_out,
-            demand_assumed=any(key.startswith(("demand", "markets")) for key in scenario.assumed),
+            demand_assumed=header.goal == "likeness"
+            and any(key.startswith(("demand", "markets")) for key in scenario.assumed),
             from_grid=began_with_grid(header),
             informed=header.informed,
             layout=header.layout,
             finalists=header.finalists,
             seat=header.study.seat if header.study else "",
             minutes=header.minutes,
+            goal=header.goal,
+            needs_refit=not past and not header.study and was_fitted(scenario),
+            reservations=past.summary(len(scenario.markets)) if past else None,
         )
 
 
@@ -110,12 +123,14 @@ class State:
             time=header.time,
             patch=None,
             anchor=Anchor(0, 0),
-            mismatch=scores.mismatch,
+            mismatch=scores.loss if header.goal == "likeness" else math.inf,
+            gain=scores.gain,
+            loss=scores.loss,
             digest=scores.digest,
             counts=pack(scores.counts),
             traffic=pack(scores.traffic) if scores.traffic else None,
         )
-        shape = (len(axes.regions), axes.levels)
+        shape = (len(axes.regions) if header.benchmark_counts else 0, axes.levels)
         benchmark = np.ndarray(shape, np.int64, pack(header.benchmark_counts))
         self.archive = Archive(axes, benchmark, start, np.array(header.start, np.uint8).tobytes())
         self.rules = Rules(
@@ -126,6 +141,7 @@ class State:
             max_shift=header.max_shift,
             kept=np.zeros(axes.shape, np.bool_),
             max_edits=header.max_edits,
+            price_limits=header.price_limits,
         )
         for box in header.keep:
             self.rules = self.rules.keeping(box)
@@ -145,12 +161,21 @@ class State:
         """When the seat's time ends, in seconds since 1970. None until its clock has started."""
         self.lock: Locked | None = None
         self.result: Result | None = None
+        self.money: MoneyAudit | None = None
+        self.chosen_by_hand = header.carried is not None
+        """Whether a person made or carried over the current table, and no run has moved it."""
+        self._agent_has_edited = False
         self._given = 0
         self._in_study = header.study is not None
         if header.carried:
-            entry = self._add_given(header.carried, "earlier audit", header.time)
+            who = "earlier audit" if header.informed else "price limits"
+            entry = self._add_given(header.carried, who, header.time)
             self.best.offer(entry)
             self.position.add(1, entry, accepted=True)
+
+    @property
+    def audited(self) -> bool:
+        return self.result is not None or self.money is not None
 
     @property
     def last_candidate(self) -> int:
@@ -201,8 +226,31 @@ class State:
         """The current table's, on the training episodes."""
         return self.archive.candidates[self.current].mismatch
 
+    @property
+    def gain(self) -> Money | None:
+        """In a revenue session, what the current table earns on the weeks that editors see."""
+        return self.archive.candidates[self.current].gain
+
     def add(self, event: Event) -> None:
         """Fold in an event that has passed `protocol.check_event`."""
+        before = self.position.current
+        self._fold(event)
+        if isinstance(event, Proposed):
+            self._agent_has_edited |= event.origin == "agent"
+        if self.position.current != before:
+            self.chosen_by_hand = self._is_by_hand(event)
+
+    def _is_by_hand(self, event: Event) -> bool:
+        """Whether a person moved the table.
+
+        The commands `apply` and `undo` serve people and outside agents alike. They count as a
+        person's on a hotel's own grid. Elsewhere the selector picks for an agent, as in the paper.
+        """
+        if isinstance(event, Proposed) and event.restart is not None:
+            return False
+        return self.conditions.from_grid or not self._agent_has_edited
+
+    def _fold(self, event: Event) -> None:
         self.usage.add(event, locked=self.lock is not None or self._waits_for_study(event))
         if self.conditions.minutes and self.deadline is None:
             self.deadline = event.time + 60 * self.conditions.minutes
@@ -243,7 +291,7 @@ class State:
             if event.tidied:
                 self._add_given(event.tidied, "selector", event.time)
         elif isinstance(event, Audited):
-            self.result = event.result
+            self.result, self.money = event.result, event.money
 
     def _waits_for_study(self, event: Event) -> bool:
         """The wait for the other arms is nobody's work."""
@@ -278,7 +326,9 @@ class State:
             memo=event.memo,
             exchange=event.exchange,
             refusal=event.reason if isinstance(event, Refused) else "",
-            mismatch=scores.mismatch if scores else math.inf,
+            mismatch=scores.loss if scores and not scores.gain else math.inf,
+            gain=scores.gain if scores else None,
+            loss=scores.loss if scores else math.inf,
             digest=scores.digest if scores else "",
             counts=pack(scores.counts) if scores else b"",
             traffic=pack(scores.traffic) if scores and scores.traffic else None,

@@ -11,7 +11,8 @@ from repair_console.engine.sim.demand import fixed_rival_terms, share
 from repair_console.sessions.api import check_up, fit
 from support import exports
 from support.console import console
-from support.exports import GUEST, HARBOUR, HARBOUR_RATES, SCRIPT, save, table
+from support.exports import GUEST, HARBOUR, HARBOUR_RATES, HARBOUR_SEASONS, save, table
+from support.simulated_export import COLUMNS, simulate
 
 
 @pytest.fixture
@@ -37,8 +38,14 @@ def revenue(problem, number, scale=1.0):
 
 
 def test_the_fit_recovers_the_scenario_that_made_the_export():
-    rows = SCRIPT["simulate"](HARBOUR, HARBOUR_RATES, seed=5)
-    found = fit(save("a.csv", [SCRIPT["COLUMNS"], *rows]), "out", rooms=120, grid=HARBOUR_RATES)
+    rows = simulate(HARBOUR, HARBOUR_RATES, seed=5)
+    found = fit(
+        save("a.csv", [COLUMNS, *rows]),
+        "out",
+        rooms=120,
+        grid=HARBOUR_RATES,
+        seasons=HARBOUR_SEASONS,
+    )
     fitted, true = (
         check_up(scenario, HARBOUR_RATES).overall.start for scenario in ("out/hotel.toml", HARBOUR)
     )
@@ -68,8 +75,8 @@ def test_the_fit_recovers_the_elasticity_if_past_prices_were_at_their_best_level
     for _ in range(12):
         middle = (low + high) / 2
         low, high = (middle, high) if gain_from_raising(middle) > 0 else (low, middle)
-    rows = SCRIPT["simulate"]("true.toml", "grid.csv")
-    found = fit(save("a.csv", [SCRIPT["COLUMNS"], *rows]), "out", rooms=120, markets=1, days=60)
+    rows = simulate("true.toml", "grid.csv")
+    found = fit(save("a.csv", [COLUMNS, *rows]), "out", rooms=120, markets=1, days=60)
     usual = load_scenario("out/hotel.toml").markets[0].rival_price
     less, more = share(100 * middle - 0.3466, middle, 0.5, usual * np.array([1.01, 0.99]), 100)
     assert found.markets[0].elasticity == pytest.approx(np.log(more / less) / 0.02, rel=0.05)

@@ -1,7 +1,6 @@
 """Reservations simulated from the manual's hotel, saved as each vendor would."""
 
 import csv
-import runpy
 import zipfile
 from datetime import date, timedelta
 from functools import cache
@@ -12,10 +11,11 @@ import openpyxl
 import xlwt
 
 from .models import ROOT
+from .simulated_export import simulate
 
 EXAMPLES = ROOT / "docs/examples"
 HARBOUR, HARBOUR_RATES = EXAMPLES / "harbour.toml", EXAMPLES / "harbour-rates.csv"
-SCRIPT = runpy.run_path(str(EXAMPLES / "simulate_export.py"))
+HARBOUR_SEASONS = {"low": "Jan-Apr", "high": "May-Aug", "shoulder": "Sep-Dec"}
 GUEST = {"Guest name": "Zq Guestname", "Address": "12 Hiddenstreet", "Card": "4111222233334444"}
 
 
@@ -39,7 +39,7 @@ class Stay(NamedTuple):
 @cache
 def stays():
     """An eighth of the hotel's rows, of which some last for several nights."""
-    rows = SCRIPT["simulate"](HARBOUR, HARBOUR_RATES)[::8]
+    rows = simulate(HARBOUR, HARBOUR_RATES)[::8]
     return [
         Stay(booked, night, 1 + n % 3, float(price.split()[0]), gone or None, segment == "Groups")
         for n, (booked, night, _, price, _, gone, segment) in enumerate(rows)

@@ -4,14 +4,15 @@ from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from enum import StrEnum, auto
 from pathlib import Path
 
-from ...editors.names import SUMMARIES
+from ...editors.names import BUILT_IN, GOALS
 from ...engine.files.names import BLIND
 from ...engine.version import VERSION
 from ..fit_flags import Parser, add_fit_flags
 from .llm_flags import add_llm_flags
 
-_EDITORS = f"{', '.join(SUMMARIES)}, or package.module:Class"
+_EDITORS = f"{', '.join(BUILT_IN)}, or package.module:Class"
 _SCENARIOS = f"paper (the default), {', '.join(BLIND)}, or a TOML file"
+_GOAL = "default: revenue for a fitted hotel, and otherwise likeness"
 _ABOUT = """\
 Repair a hotel's pricing table from region-level diagnostics, then audit it once.
 With no command, the console opens. To try it without the console:
@@ -36,10 +37,11 @@ class Command(StrEnum):
     EXPORT = auto()
     SCENARIO = auto()
     FIT = auto()
+    SAMPLE = auto()
 
 
 def _candidate(text: str) -> int | str:
-    return "current" if text.lower() == "current" else int(text.removeprefix("#"))
+    return text.lower() if text.lower() in ("current", "selector") else int(text.removeprefix("#"))
 
 
 _candidate.__name__ = "candidate"  # argparse names it in its message
@@ -48,18 +50,22 @@ _candidate.__name__ = "candidate"  # argparse names it in its message
 def _setup_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("set-up").add_argument
     add("--scenario", metavar="S", help=_SCENARIOS)
+    add("--goal", type=str.lower, choices=GOALS, help=_GOAL)
     add("--seed", type=int, metavar="N", help="default: a fresh one")
     add("--budget", type=int, metavar="N", help="the session's cap on evaluations")
     add("--start", type=Path, metavar="GRID", help="a CSV or .xlsx rate grid to start from")
     add("--cell-traffic", action="store_true", help="show how often your table visits each cell")
     add("--max-changes", type=int, metavar="N", help="rectangles that may differ from the start")
     add("--max-shift", type=int, metavar="K", help="levels that a price may move from the start")
+    for flag, side in (("--max-price", "highest"), ("--min-price", "lowest")):
+        add(flag, action="append", metavar="PRICE", help=f'the {side}, as in 235 or "Peak=235"')
     add("--keep", action="append", metavar="CELLS", help='must not move, as in "days 0-2"')
     add("--like", type=Path, metavar="FILE", help="copy another session's hidden set-up")
 
 
 def has_setup(args: Namespace) -> bool:
-    flags = ("scenario", "seed", "budget", "start", "like", "max_changes", "max_shift", "keep")
+    flags: tuple[str, ...] = ("scenario", "goal", "seed", "budget", "start", "like")
+    flags += ("max_changes", "max_shift", "max_price", "min_price", "keep")
     given = vars(args)
     return bool(given.get("cell_traffic")) or any(given.get(flag) is not None for flag in flags)
 
@@ -119,9 +125,14 @@ def command_parser() -> ArgumentParser:
 
     sub = command(Command.FIT, "fit a scenario to your reservations")
     sub.add_argument("export", type=Path, metavar="EXPORT", help="CSV, zipped CSV, .xlsx or .xls")
-    sub.add_argument("--out", type=Path, metavar="DIR", required=True, help="for its three files")
+    sub.add_argument("--out", type=Path, metavar="DIR", required=True, help="for the hotel's files")
     add_fit_flags(sub)
     _details_flag(sub)
+
+    sub = command(
+        Command.SAMPLE, "write a made-up hotel's reservations and rate grid, to try fit on"
+    )
+    sub.add_argument("folder", type=Path, metavar="DIR")
 
     sub = command(Command.RUN, "repair a table without the console")
     sub.add_argument("--editor", metavar="NAME", help=_EDITORS)
@@ -147,14 +158,21 @@ def command_parser() -> ArgumentParser:
     sub = command(Command.APPLY, "evaluate a patch and accept it", "one")
     sub.add_argument("patch", metavar="PATCH", help="typed or JSON; @FILE reads a file, - stdin")
     sub.add_argument("--as", dest="name", metavar="NAME", default="agent", help="who wrote it")
-    sub.add_argument("--if-better", action="store_true", help="accept only if mismatch falls")
+    sub.add_argument(
+        "--if-better",
+        action="store_true",
+        help="accept only if it earns more, or lowers the mismatch",
+    )
 
     sub = command(Command.UNDO, "go back to the table before", "one")
     sub.add_argument("--as", dest="name", metavar="NAME", default="agent", help="who decided")
 
     sub = command(Command.AUDIT, "lock sessions, then audit them, once", "many")
     sub.add_argument(
-        "--candidate", type=_candidate, metavar="ID|current", help="default: the selector's pick"
+        "--candidate",
+        type=_candidate,
+        metavar="ID|current|selector",
+        help="default: the table that you made, or after a run the selector's pick",
     )
     _details_flag(sub)
     _worker_flags(sub)
@@ -162,7 +180,8 @@ def command_parser() -> ArgumentParser:
     explain = command(Command.EXPLAIN, "say where an audited table's money went", "one")
     sub = command(Command.CHECK, "audit your grid as it is, and explain the result")
     sub.add_argument("--scenario", metavar="S", help=_SCENARIOS)
-    sub.add_argument("--start", type=Path, metavar="GRID", required=True, help="a CSV or .xlsx")
+    sub.add_argument("--start", type=Path, metavar="GRID", help="default: a fitted hotel's own")
+    sub.add_argument("--goal", type=str.lower, choices=GOALS, help=_GOAL)
     sub.add_argument("--seed", type=int, metavar="N", help="default: a fresh one")
     sub.add_argument("--out", type=Path, metavar="FILE", help="default: in your data folder")
     for each in (explain, sub):

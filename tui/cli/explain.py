@@ -42,6 +42,6 @@ def explain_command(args: Namespace) -> None:
 
 def check_command(args: Namespace) -> None:
     limits.check_range("--fixes", args.fixes, 0, MOST_FIXES)
-    session = check_grid(args.scenario, args.start, args.out, seed=args.seed)
+    session = check_grid(args.scenario, args.start, args.out, seed=args.seed, goal=args.goal)
     note_setup(session)
     _print(session, args, session_document(session))

@@ -16,7 +16,7 @@ from ...engine.text import plain, plural, read_text
 from ...sessions.export.documents import dumps, session_document, view_document
 from ...sessions.session import Session
 from ...sessions.store.paths import session_files
-from ...sessions.summary import assumed_text, grid_notes, standing, tidied_text
+from ...sessions.summary import assumed_text, grid_notes, refit_text, standing, tidied_text
 from ..render.result import ResultView
 from ..render.view import PrintedView, report_table, step_line
 from .arguments import has_setup
@@ -31,13 +31,21 @@ def start_session(args: Namespace, path: Path | None, editor: EditorSpec | None 
 
     given = {field.name: getattr(args, field.name) for field in fields(Setup)}
     setup = Setup(**{name: value for name, value in given.items() if value is not None})
-    session = new_session(path, setup, editor=editor, shuffled=bool(editor and args.shuffled))
+    shuffled, named = bool(editor and args.shuffled), getattr(args, "editor", None)
+    session = new_session(path, setup, editor=editor, shuffled=shuffled, first_editor=named)
     note_setup(session)
     return session
 
 
 def note_setup(session: Session) -> None:
-    for line in filter(None, (*grid_notes(session.conditions), assumed_text(session.conditions))):
+    for line in filter(
+        None,
+        (
+            *grid_notes(session.conditions),
+            assumed_text(session.conditions),
+            refit_text(session.conditions),
+        ),
+    ):
         note(line)
 
 

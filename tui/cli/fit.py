@@ -1,8 +1,8 @@
 """The `fit` command."""
 
-import shlex
 from argparse import Namespace
 
+from ...engine.shell import shell_words
 from ..fit_flags import run_fit
 from .output import progress, tell
 
@@ -12,13 +12,11 @@ def fit_command(args: Namespace) -> None:
         found = run_fit(args.export, args.out, args, meter)
     from ..render.fit import FitView
 
-    scenario, start = (
-        shlex.quote(str(p)) for p in (found.files["scenario"], args.grid or found.files["history"])
-    )
+    scenario = shell_words(found.files["scenario"])
     tell(
         args,
         found,
         FitView(found),
         f"\nWrote {', '.join(found.files.values())}. To repair your grid:",
-        f"repair-console --scenario {scenario} --start {start}",
+        f"repair-console --scenario {scenario}",
     )

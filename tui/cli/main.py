@@ -74,6 +74,10 @@ def _handler(command: Command) -> Callable[[Namespace], int | None]:
         from .audit import audit_command
 
         return audit_command
+    if command is Command.SAMPLE:
+        from .sample import sample_command
+
+        return sample_command
     if command is Command.FIT:
         from .fit import fit_command
 

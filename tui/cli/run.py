@@ -28,13 +28,11 @@ def run_command(args: Namespace) -> None:
                 "--resume keeps the session's file and set-up: drop the flags for those."
             )
         session, spec = Session(args.resume), None
-    elif args.editor or args.start or args.scenario == "blind-damaged":
-        spec = _editor(args.editor or default_editor(from_grid=True), args)
+    else:
+        spec = _editor(args.editor or _usual_editor(args), args)
         if args.budget is None and not args.like:
             args.budget = spec.budget
         session = start_session(args, args.out, spec)
-    else:
-        raise BadInput(f"run needs --editor ({', '.join(SUMMARIES)}) or --resume FILE.")
     with session:
         outcome = None
         if not (session.state.lock and args.audit):
@@ -70,6 +68,18 @@ def run_command(args: Namespace) -> None:
         say(f"Audit it, once: repair-console audit {shlex.quote(str(session.path))}")
 
 
+def _usual_editor(args: Namespace) -> str:
+    """The editor for a run that names none. Only a repair of a grid has a usual one."""
+    from ...engine.files.scenarios import remembers_grid
+    from ...sessions.setup import usual_goal
+
+    goal = args.goal or usual_goal(args.scenario, args.like)
+    own_grid = args.start or remembers_grid(args.scenario or "paper")
+    if goal != "revenue" and not own_grid and args.scenario != "blind-damaged":
+        raise BadInput(f"run needs --editor ({', '.join(SUMMARIES)}) or --resume FILE.")
+    return default_editor(from_grid=True, goal=goal)
+
+
 def _editor(name: str, args: Namespace) -> EditorSpec:
     if name.lower() == "llm":
         return find_editor(name, load_settings(vars(args)).llm)
@@ -97,8 +107,15 @@ def _watch(run: Run) -> Outcome:
     with progress() as meter:
 
         def seen(entry: Entry) -> None:
-            if entry.exchange or entry.memo or state.evaluations % 20 == 0 or ":" in turn.editor:
-                detail = f"mismatch {state.curve[-1][1]:.3f} {usage(state)}"
+            if (
+                entry.exchange
+                or entry.memo
+                or state.evaluations % 20 == 0
+                or ":" in turn.editor
+                or state.gain
+            ):
+                best = "" if state.gain else f"mismatch {state.curve[-1][1]:.3f} "
+                detail = best + usage(state)
                 meter(turn.editor, state.evaluations, state.budget, detail)
 
         try:

@@ -16,11 +16,12 @@ from ...sessions.effects import Effect, drop, effects
 from ...sessions.export.why import Why
 from ...sessions.export.write import export
 from ...sessions.follow_up import carry_on
+from ...sessions.goal import Progress
 from ...sessions.run.interruptible import Interruptible, Sidecar
 from ...sessions.run.loop import Run
 from ...sessions.run.resume import EditorChoice, editor_to_offer
 from ...sessions.run.turns import Outcome
-from ...sessions.session import Choice, Progress, Session
+from ...sessions.session import Choice, Session
 from ...sessions.store.archive import Entry
 from ...sessions.store.events import Action, Origin
 from ..settings import Settings

@@ -49,7 +49,7 @@ def create(form: Form, settings: Settings) -> Controller:
         start=typed_path(form.start) if form.start else None,
         cell_traffic=form.cell_traffic,
     )
-    session = new_session(None, setup)
+    session = new_session(None, setup, first_editor=editor)
     if form.editor == CHECK:
         session.lock(0)
     return Controller(session, settings, editor)

@@ -33,7 +33,8 @@ class FitView:
             for m in fit.markets
         }
         days = (fit.days + fit.last_day, fit.last_day)
-        yield booking_charts(curves, days, width, 9 if width < 120 else 13)
+        if curves:
+            yield booking_charts(curves, days, width, 9 if width < 120 else 13)
         yield from (
             Text.assemble((market.name, "bold"), f": {market.dates}") for market in fit.markets
         )

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from ...currencies import differ, named_in
 from ...errors import BadInput
 from ...model.axes import ladder_text, price_label
 from ...model.layout import Cell, Notation
 from ...model.scenario import Hotel
 from ...text import listed, one_line, quoted
-from ..currencies import differ, named_in
 from ..money import Amount
 from .labels import BASE_HEADING
 from .markets import Markets

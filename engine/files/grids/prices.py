@@ -3,12 +3,12 @@
 import re
 import unicodedata
 
+from ...currencies import codes_of
 from ...errors import BadInput
 from ...model.axes import ladder_text, price_label
 from ...model.layout import Cell, Notation
 from ...model.scenario import Hotel
 from ...text import fold, quoted
-from ..currencies import codes_of
 from ..money import Amount, parse_amount
 from .sheets import cell_text
 

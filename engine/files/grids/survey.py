@@ -21,7 +21,7 @@ from .reader import find_blocks
 class Survey:
     prices: tuple[float, ...]
     markets: tuple[str, ...]
-    """In the file's order. Empty if it names none."""
+    """The seasons' labels, in the file's order. It is empty if the grid names none."""
     nearest: int
     furthest: int
     """The lowest and the highest number of days that a label names."""
@@ -97,5 +97,5 @@ def _market_names(blocks: list[Block]) -> tuple[str, ...]:
             rows = (row for row in range(block.header - (not named), -1, -1) if sheet.filled(row))
             row = next(rows, block.header)
             names.append(sheet.cell(row, sheet.filled(row)[0]))
-    texts = (one_line(re.sub(r"^'", "", str(name)), 60) for name in names if fold(name))
+    texts = (one_line(re.sub(r"^'", "", str(name)), 400) for name in names if fold(name))
     return tuple({fold(text): text for text in texts}.values())

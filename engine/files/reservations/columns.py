@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...arrays import Floats, Ints, Mask
+from ...currencies import codes_of
 from ...text import one_line
-from ..currencies import codes_of
 from ..money import parse_amount
 from .values import NO_DATE, read_count, read_date
 

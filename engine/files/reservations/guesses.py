@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ..currencies import codes_of
+from ...currencies import codes_of
 from . import clues
 from .columns import Column
 from .values import NO_DATE

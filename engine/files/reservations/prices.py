@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...arrays import Floats, Mask
+from ...currencies import differ, named_in
 from ...errors import BadInput
 from ...questions import Choice, Flag, Question, Unanswered
 from ...text import listed, quoted
-from ..currencies import differ, named_in
 from .columns import Column
 from .draft import NOT_CHOSEN, Draft
 from .guesses import growth

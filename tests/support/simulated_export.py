@@ -1,12 +1,5 @@
-"""Simulate a reservations export from a scenario and a rate grid, to have one to try `fit` on.
+"""An export from the simulator's own model, in which each market is a run of whole months."""
 
-    python simulate_export.py harbour.toml harbour-rates.csv reservations.csv
-
-Each market takes a run of whole months, in the order listed.
-"""
-
-import csv
-import sys
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -67,9 +60,3 @@ def simulate(scenario, grid, years=1, seed=0):
             night, scenario.markets[n], terms[n], weights[:, n], levels[..., n], axes, rng
         )
     return rows
-
-
-if __name__ == "__main__":
-    scenario, grid, out = sys.argv[1:]
-    with Path(out).open("w", newline="") as file:
-        csv.writer(file).writerows([COLUMNS, *simulate(scenario, grid)])

@@ -2,7 +2,7 @@
 
 import re
 
-from ..text import fold
+from .text import fold
 
 CODES = frozenset(
     """aed ars aud bdt bgn bhd brl cad chf clp cny cop crc czk dkk dop egp eur fjd gbp gel ghs hkd

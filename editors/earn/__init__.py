@@ -1,0 +1,1 @@
+"""The `earn` editor: a search for a few changes that earn money in the backtest."""

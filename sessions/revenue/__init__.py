@@ -1,0 +1,1 @@
+"""The revenue goal: all that a session does with the backtest."""

@@ -1,0 +1,45 @@
+"""A made-up hotel for a newcomer who has no files of their own."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ..engine.validation import path_argument
+from .store.paths import check_replaceable, data_folder, write_whole
+
+SEED, ROOMS = 3, 90
+"""This hotel has five seasons, with Christmas inside its winter."""
+
+
+class SampleFiles(NamedTuple):
+    reservations: Path
+    grid: Path
+
+
+def write_sample(folder: str | Path) -> SampleFiles:
+    """Write the sample hotel's reservations export and rate grid. No other file is replaced."""
+    return _write(path_argument("the folder", folder), "reservations.csv", overwrite=False)
+
+
+def _write(folder: Path, export_name: str, *, overwrite: bool) -> SampleFiles:
+    from ..engine.made_up.files import grid_csv, reservations_csv
+    from ..engine.made_up.hotel import MadeUpHotel
+
+    hotel = MadeUpHotel(SEED, rooms=ROOMS)
+    files = SampleFiles(folder / export_name, folder / "rates.csv")
+    contents = dict(zip(files, (reservations_csv(hotel), grid_csv(hotel)), strict=True))
+    for path in [
+        path for path, data in contents.items() if check_replaceable(path, data, overwrite)
+    ]:
+        write_whole(path, contents[path], overwrite=overwrite)
+    return files
+
+
+def fitted_sample() -> Path:
+    """The sample hotel's `hotel.toml`. It is fitted once, into the user's data folder."""
+    from .fitting import FILES, fit
+
+    folder = data_folder().parent / "sample-hotel"
+    if not (folder / FILES["scenario"]).is_file():
+        files = _write(folder, "Sample hotel (made up).csv", overwrite=True)
+        fit(files.reservations, folder, grid=files.grid, rooms=ROOMS, overwrite=True)
+    return folder / FILES["scenario"]
