@@ -116,6 +116,7 @@ def test_two_hotels_are_never_pooled(heading, names):
         ("Stav", "Potvrzeno", "Zrušeno"),
         ("Type", "Live", "Cancelled"),
         ("Flag", "", "C"),
+        ("Status", "✓", "✗"),
     ],
 )
 def test_cancellations_are_never_counted_as_stays(heading, stayed, cancelled):

@@ -30,6 +30,7 @@ _MONTHS = {
 """The number of the month whose name begins with these three or four letters."""
 _TIME = re.compile(r"[T ,]+\d{1,2}:\d\d.*")
 _PARTS = re.compile(r"\d+|[^\W\d_]{3,}")
+_EXPONENT = re.compile(r"\d(?:[.,]\d{1,9})?[eE]\+0?\d")
 _COUNT = re.compile(r"(-?\d{1,9})(?:[.,]0*)?(?: ?[^\W\d]+)?")
 
 
@@ -56,6 +57,8 @@ def day_number(year: int, month: int, day: int) -> int:
 
 def read_count(text: str) -> float:
     """Read "3", "3.0" or "3 nights" as 3. Return NaN for anything else."""
+    if _EXPONENT.fullmatch(text):
+        text = f"{float(text.replace(',', '.')):f}"
     match = _COUNT.fullmatch(text)
     return float(match[1]) if match else float("nan")
 

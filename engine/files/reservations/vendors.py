@@ -8,8 +8,12 @@ _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 def key(text: object) -> str:
-    """Reduce text to letters and digits without case or accents, so ArrivalDate is arrival_date."""
-    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKD", str(text)).casefold())
+    """Reduce text to letters and digits without case or accents, so ArrivalDate is arrival_date.
+
+    Text that has neither, such as a tick or a cross, is kept as it is.
+    """
+    folded = unicodedata.normalize("NFKD", str(text)).casefold()
+    return _NOT_ALPHANUMERIC.sub("", folded) or folded.strip()
 
 
 class Role(StrEnum):
