@@ -16,8 +16,8 @@ GOAL = (
 
 AUDIT = (
     "Afterwards an audit plays your table on new guests. It measures how closely your prices "
-    "follow the benchmark's, episode by episode as well as overall, and how your revenue compares "
-    "with the benchmark's."
+    "follow the benchmark's, for each night on sale as well as overall, and how your revenue "
+    "compares with the benchmark's."
 )
 
 SELECTION = (

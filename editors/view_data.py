@@ -46,7 +46,7 @@ def step_data(step: Step, axes: Axes) -> Document:
 
 
 def view_data(view: View, recent: int) -> Document:
-    """With the last `recent` steps."""
+    """Give the view as plain data, with only the last `recent` steps of its history."""
     axes, report = view.axes, view.current.report
     return {
         "budget_left": view.budget_left,
@@ -74,4 +74,6 @@ def view_data(view: View, recent: int) -> Document:
 
 
 def rules_data(rules: Rules) -> Document:
-    return {name: getattr(rules, name) for name in ("max_changes", "max_shift", "keep")}
+    return {
+        name: getattr(rules, name) for name in ("max_changes", "max_shift", "keep", "max_edits")
+    }

@@ -1,4 +1,4 @@
-"""One chat completion through the `openai` SDK, with a deadline, retries and no leaks."""
+"""Get one chat completion through the `openai` SDK, with a deadline and retries."""
 
 import asyncio
 import json
@@ -21,7 +21,9 @@ from .tokens import estimate_tokens
 from .transport import open_sdk, own_headers, proxy_variables, queue_at
 
 BACK_OFF = (0.5, 1.0, 2.0, 4.0, 8.0)
-"""Seconds before each retry, unless the server names its own wait."""
+"""The seconds before each retry, unless the server names its own wait."""
+RATE_LIMIT_FACTOR = 4
+"""A rate limit is usually per minute, so its waits are longer, and add up to just over one."""
 MOST_TIMEOUTS = 3
 LONGEST_WAIT = 120.0
 MOST_BODY_BYTES = 8 * limits.INPUT_BYTES
@@ -39,7 +41,7 @@ class Client:
         self._ollama: str | None = None
         self._longest_whole = 0
         self.context = 8_192
-        """Enough tokens for each prompt so far, with its reply. Ollama reloads when it changes."""
+        """A context that fits every prompt so far. It only grows, as Ollama reloads on a change."""
 
     async def close(self) -> None:
         await self._sdk.close()
@@ -69,13 +71,14 @@ class Client:
             if wait is None or (outcome.retry_after or 0) > LONGEST_WAIT:
                 cause = outcome.cause(self._model, self._endpoint.key_variable, self.context)
                 raise RepairError(f"{self._endpoint.url} {cause} ({one_line(outcome.text, 240)}).")
+            wait *= RATE_LIMIT_FACTOR if outcome.status == 429 else 1
             await asyncio.sleep(outcome.retry_after or wait)
 
     async def was_cut(self, prompt: str, answered: Completion) -> tuple[bool, int]:
-        """Whether the server cut the prompt, and the tokens spent on finding out.
+        """Say whether the server cut the prompt, and how many tokens it cost to find out.
 
-        A low count may be a cache's. A cut one sits at a power of two, and stays there when the
-        prompt gets a fresh beginning.
+        A low token count may only mean that the server cached a part. The count of a cut prompt
+        sits at a power of two, and stays there when the prompt gets a fresh beginning.
         """
         if self._ollama or answered.estimated or len(prompt) <= self._longest_whole:
             return False, 0
@@ -144,7 +147,7 @@ class Client:
         return Fault(503, text)
 
     def _read(self, prompt: str, body: bytes, *, native: bool) -> Completion | Fault:
-        """A 200 can hold an error, a web page, or nothing."""
+        """Read the body of a 200, which can also hold an error, a web page, or nothing."""
         if len(body) > MOST_BODY_BYTES:
             return Completion("…", "", "length", "", estimate_tokens(prompt), 0, True)
         try:

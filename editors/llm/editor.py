@@ -112,7 +112,8 @@ class _Model:
             self._at_once = 0
         try:
             if not problem:
-                patch, liberties = read_reply(completion, view.current.table, view.axes)
+                table, max_edits = view.current.table, view.rules.max_edits
+                patch, liberties = read_reply(completion, table, view.axes, max_edits)
         except PatchError as error:
             problem = str(error)
         reasoning = completion.reasoning or split_reasoning(completion.content)[0]

@@ -1,4 +1,4 @@
-"""Where the LLM editor sends its requests, and which key may go there."""
+"""Where the LLM editor sends its requests, and which key and headers may go there."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from ...engine.errors import BadInput, suggest
 from ...engine.text import quoted
+from .headers import read_headers, variables_by_header
 from .providers import AZURE, AZURE_HOSTS, PROVIDERS, UNKNOWN, Provider
 from .settings import LlmSettings
 
@@ -23,9 +24,15 @@ class Endpoint:
     provider: Provider
     key_variable: str
     key: str = field(repr=False)
+    headers: dict[str, str] = field(repr=False)
+    """The user's own headers, whose values are as secret as the key."""
 
     def scrub(self, text: str) -> str:
-        """`text` without the key, or a piece of it that a server echoed."""
+        """Remove from `text` the key, any piece of it, and any header that a server echoed."""
+        for value in self.headers.values():
+            secret = re.sub(r"(?i)^(bearer|basic) +", "", value)
+            if len(secret) >= 8:  # a shorter value is no secret, and could be a word of a patch
+                text = text.replace(secret, "[header]")
         if len(self.key) < 8:  # a placeholder, such as "ollama": mind the words around it
             word = rf"(?<![\w\"]){re.escape(self.key)}(?![\w\"])"
             return re.sub(word, "[key]", text) if len(self.key) > 3 else text
@@ -84,7 +91,7 @@ def _locate(given: str) -> tuple[str, Provider]:
 
 
 def resolve(settings: LlmSettings) -> Endpoint:
-    """The endpoint, with the one key that was given for it."""
+    """Find the endpoint, with the key and the headers that were given for it."""
     paired = os.environ.get("OPENAI_BASE_URL", "").strip().rstrip("/")
     given = settings.base_url.strip() or paired
     if not given and os.environ.get("OPENAI_API_KEY"):
@@ -98,7 +105,8 @@ def resolve(settings: LlmSettings) -> Endpoint:
     openai_home = url == paired if paired else provider is PROVIDERS["openai"]
     if not settings.api_key_env and url == paired and os.environ.get("OPENAI_API_KEY"):
         variable = "OPENAI_API_KEY"
-    if variable == "OPENAI_API_KEY" and not openai_home:
+    header_variables = variables_by_header(settings.header_env)
+    if "OPENAI_API_KEY" in (variable, *header_variables.values()) and not openai_home:
         raise BadInput(
             f"OPENAI_API_KEY goes only to {'OPENAI_BASE_URL' if paired else 'OpenAI'}. Put the key "
             f"for {url} in another variable, and name that with --api-key-env."
@@ -112,4 +120,4 @@ def resolve(settings: LlmSettings) -> Endpoint:
         raise BadInput(f"{name} is not set. Put the key for {url} in that environment variable.")
     if re.search(r"[^!-~]", key):
         raise BadInput(f"the key in {variable} has spaces or other characters that no key has.")
-    return Endpoint(url, provider, variable, key)
+    return Endpoint(url, provider, variable, key, read_headers(header_variables))

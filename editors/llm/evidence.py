@@ -1,4 +1,4 @@
-"""The report and the recent steps, in few tokens."""
+"""Write the report and the recent steps for a prompt, in few tokens."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from ..view import Step, View
 from .tokens import estimate_tokens
 
 LEAST_REGIONS = 4
-"""So many are given in full, however little room there is."""
+"""This many regions are given in full, however little room there is."""
 MOST_REGIONS = 20
 MOST_PRICES = 7
 MOST_BLOCKS = 12
@@ -55,7 +55,7 @@ def _in_full(number: int, row: Row, axes: Axes) -> str:
 
 
 def _summary(numbers: Sequence[int], report: Report, axes: Axes) -> list[str]:
-    """These regions, pooled into a few blocks of neighbours."""
+    """Describe these regions briefly, pooled into a few blocks of neighbours."""
     if not numbers:
         return []
     counts = list(axes.region_shape)
@@ -83,10 +83,16 @@ def _summary(numbers: Sequence[int], report: Report, axes: Axes) -> list[str]:
     return ["The other regions, pooled: place|part|gap", *lines, *tail] if lines or tail else []
 
 
-def report_text(report: Report, axes: Axes, room: int) -> str:
-    """The worst regions in full, within `room` tokens, and a summary of the rest."""
+def report_text(
+    report: Report, axes: Axes, room: int, subject: str = "your current table"
+) -> tuple[str, Sequence[int]]:
+    """Describe in full as many of the worst regions as fit `room` tokens, and pool the rest.
+
+    It also gives the numbers of the regions that are in full.
+    """
     lines = [
-        f"Report: mismatch {report.mismatch:.3f}. Worst regions first: region|its part of the "
+        f"Report on {subject}: mismatch {report.mismatch:.3f}. "
+        "Worst regions first: region|its part of the "
         "mismatch|% of selling days, yours/the benchmark's|gap, your mean level minus the "
         "benchmark's|your prices as level:%|the benchmark's"
     ]
@@ -95,8 +101,18 @@ def report_text(report: Report, axes: Axes, room: int) -> str:
     while True:
         text = "\n".join(lines + _summary(ranked[len(lines) - 1 :], report, axes))
         if len(lines) <= LEAST_REGIONS + 1 or len(text) <= room or estimate_tokens(text) <= room:
-            return text
+            return text, ranked[: len(lines) - 1]
         lines.pop()
+
+
+def mismatch_change(before: float, after: float) -> str:
+    """Say which way the mismatch went, as in "mismatch rose from 0.072 to 0.089"."""
+    if before == after:
+        return f"mismatch stayed at {before:.3f}"
+    verb, old, new = "fell" if after < before else "rose", f"{before:.3f}", f"{after:.3f}"
+    if old == new:
+        return f"mismatch {verb} by less than 0.001, to {new}"
+    return f"mismatch {verb} from {old} to {new}"
 
 
 def history_text(view: View) -> str:
@@ -116,8 +132,8 @@ def _step(step: Step, axes: Axes) -> str:
     before, after = step.parent.report, step.candidate.report
     changes = np.abs(after.excess - before.excess).sum(axis=1)
     effects = [
-        f"; R{number} mean level {_mean(old.mix):.1f}>{_mean(new.mix):.1f}, "
-        f"part {old.part:.2f}>{new.part:.2f}"
+        f"; R{number} mean level {_mean(old.mix):.1f} to {_mean(new.mix):.1f}, "
+        f"part {old.part:.2f} to {new.part:.2f}"
         for number in np.argsort(-changes, kind="stable")[:MOST_EFFECTS].tolist()
         if changes[number] >= 0.005
         and (old := before.rows[number]).visits
@@ -125,6 +141,6 @@ def _step(step: Step, axes: Axes) -> str:
     ]
     outcome = "Rejected by the operator" if step.candidate.rejected else "Discarded"
     return (
-        f"- {reason}{what}. {'Kept' if step.kept else outcome}: mismatch "
-        f"{before.mismatch:.3f}>{after.mismatch:.3f}{''.join(effects)}"
+        f"- {reason}{what}. {'Kept' if step.kept else outcome}: "
+        f"{mismatch_change(before.mismatch, after.mismatch)}{''.join(effects)}"
     )

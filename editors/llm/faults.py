@@ -1,9 +1,11 @@
 """Read a server's errors, and tell passing ones from those that must stop the run."""
 
-import math
 import re
+import time
 from collections.abc import Mapping
-from typing import NamedTuple
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any, NamedTuple
 
 from .endpoint import Endpoint
 
@@ -35,23 +37,24 @@ class Fault(NamedTuple):
 
     @property
     def passing(self) -> bool:
+        """Whether the same request may succeed after a wait."""
         if self.status == 402:
             return self.retry_after is not None
         return not self.no_credit and (self.status in (408, 409, 429) or self.status >= 500)
 
     @property
     def no_room_for_limit(self) -> bool:
-        """The prompt alone may fit the context, but not with the longest reply allowed."""
+        """Whether the prompt may fit the context alone, but not with the longest reply allowed."""
         return self._says(_TOO_LONG) and self._says(_WITH_REPLY)
 
     @property
     def may_be_an_option(self) -> bool:
-        """Gateways also give 404 and 500 for an option that they cannot pass on."""
+        """Whether an option may be at fault. Gateways also answer that with a 404 or a 500."""
         other = self.no_credit or any(map(self._says, (_TOO_LONG, _BAD_KEY, _BAD_MODEL)))
         return (self.status in (400, 422) and not other) or self._says(_UNSUPPORTED)
 
     def cause(self, model: str, key_variable: str, context: int) -> str:
-        """`context` is the tokens that would be enough."""
+        """Say what went wrong, to follow the server's URL. `context` tokens would be enough."""
         if self.no_credit:
             return "has no credit left for this account"
         if self.status in (401, 403) or self._says(_BAD_KEY):
@@ -77,13 +80,29 @@ def read_fault(status: int, body: object, headers: Mapping[str, str], endpoint: 
     upstream = more.get("raw") if isinstance(more, dict) else None  # OpenRouter
     parts = [fields.get("message"), upstream, fields.get("type"), fields.get("code")]
     text = ", ".join(str(part) for part in parts if part not in (None, "", "None"))
-    try:
-        wait = float(headers["retry-after"])
-    except (KeyError, ValueError):
-        wait = 0.0 if "retry-after" in headers else math.nan
     return Fault(
         status,
         endpoint.scrub(f"{status}: {text or body or 'no message'}")[:4000],
         str(fields.get("param") or ""),
-        wait if wait >= 0 else None,
+        _wait_asked_for(headers, fields),
     )
+
+
+def _wait_asked_for(headers: Mapping[str, str], error: dict[str, Any]) -> float | None:
+    """Give the seconds that the server asks us to wait, or None if it asks for no wait.
+
+    Gemini says so in the body, as `{"details": [{"retryDelay": "26s"}]}`. Azure uses a header in
+    milliseconds. The standard header holds either seconds or a date.
+    """
+    details = error["details"] if isinstance(error.get("details"), list) else []
+    delays = [str(item.get("retryDelay")) for item in details if isinstance(item, dict)]
+    standard = headers.get("retry-after")
+    waits = [(delay.removesuffix("s"), 1.0) for delay in delays]
+    for text, unit in (*waits, (headers.get("retry-after-ms"), 0.001), (standard, 1.0)):
+        if text and re.fullmatch(r"\d+(\.\d+)?", text.strip()):
+            return float(text) * unit
+    if standard is None:
+        return None
+    with suppress(ValueError, OverflowError):
+        return max(parsedate_to_datetime(standard).timestamp() - time.time(), 0)
+    return 0

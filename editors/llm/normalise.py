@@ -8,6 +8,7 @@ from ...engine.errors import PatchError
 from ...engine.model.axes import Axes
 from ...engine.model.patch import AXIS_NAMES
 from ...engine.text import fold, quoted
+from .labels import check_not_a_label
 from .loose_json import values_in
 
 _CHANGES = ("shift", "price", "levels")
@@ -21,7 +22,7 @@ _REMARKS = (
     "description", "justification",
 )  # fmt: skip
 _LABELS = ("region", "id", "name", "label")
-"""These could stand for a place, so they are overlooked only where the place is given in full."""
+"""These keys could stand for a place, so they are ignored only if the place is given in full."""
 _NUMBER = re.compile(r"[+-]?\d{1,12}(\.\d{1,12})?")
 
 
@@ -35,7 +36,7 @@ def has_edits(value: Any) -> bool:
 
 
 def unwrapped(value: Any) -> Any:
-    """The patch in {"patch": {…}} or in [{…}]."""
+    """Take the patch out of a wrapper, such as {"patch": {…}} or [{…}]."""
     inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     patches = [item for item in inner if has_edits(item)]
     if len(patches) > 1:
@@ -44,12 +45,14 @@ def unwrapped(value: Any) -> Any:
 
 
 def is_bare(value: Any) -> bool:
-    """Whether it is an edit, or a list with one, with no patch around it."""
+    """Say whether the value is an edit, or a list of edits, with no patch around it."""
     items = value if isinstance(value, list) else [value]
     return any(isinstance(item, dict) and {*map(_key, item)} & {*_CHANGES} for item in items)
 
 
 class PatchNormaliser:
+    """Rewrites one patch, and keeps in `liberties` a phrase for each kind of rewriting."""
+
     def __init__(self, axes: Axes) -> None:
         self._axes = axes
         self.liberties: dict[str, None] = {}
@@ -59,7 +62,7 @@ class PatchNormaliser:
             self.liberties[liberty] = None
 
     def patch(self, value: Any) -> dict[str, Any]:
-        """What it cannot tidy is left for the strict reader to refuse by name."""
+        """Give the strict form. What cannot be rewritten stays, for the strict reader to refuse."""
         self.note("edits with no patch around them", not has_edits(value))
         fields = self._keyed(value) if has_edits(value) else {"edits": value}
         edits, remarks = fields.pop("edits"), [fields.get(key) for key in _REMARKS]
@@ -94,7 +97,8 @@ class PatchNormaliser:
         harmless = _REMARKS + (_LABELS if fields.keys() >= {*AXIS_NAMES} else ())
         edit = {key: self._numbers(value) for key, value in fields.items() if key not in harmless}
         self.note("extra keys", len(edit) < len(fields))
-        for axis in fields.keys() & AXIS_NAMES:
+        for axis in (name for name in AXIS_NAMES if name in fields):
+            check_not_a_label(axis, fields[axis], self._axes)
             edit[axis] = self._span(axis, edit[axis])
         prices = self._axes.prices
         if (

@@ -1,4 +1,4 @@
-"""Ollama's own API. Its compatible one cuts a long prompt in silence, and cannot be told not to."""
+"""Speak Ollama's own API, because its OpenAI-compatible one cuts a long prompt in silence."""
 
 import json
 from typing import Any
@@ -35,7 +35,7 @@ def request(model: str, prompt: str, fields: dict[str, Any], context: int) -> di
     if wanted := fields.get("response_format"):
         body["format"] = wanted["json_schema"]["schema"] if "json_schema" in wanted else "json"
     if "reasoning_effort" in fields:
-        body["think"] = False
+        body["think"] = fields["reasoning_effort"] != "none"
     return body
 
 

@@ -1,7 +1,7 @@
 """The text that a model gets. It is built from the view alone."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 
 import msgspec
@@ -12,6 +12,7 @@ from ...engine.model.axes import Axes
 from ...engine.model.bands import Span, span_text, split
 from ...engine.model.changes import few_edits
 from ...engine.text import one_line
+from ..instructions import AUDIT, GOAL, SELECTION, patch_cost
 from ..view import View
 from ..view_data import view_data
 from .evidence import edits_text, history_text, place, report_text
@@ -25,51 +26,65 @@ TABLE_CELLS = 300
 MOST_BANDS = 16
 TEMPLATE_STEPS = 20
 
-_TASK = """\
-Repair a hotel's pricing table so that it prices like a hidden benchmark, and stays sensible. You \
-see only how your prices differ from the benchmark's, by region. Lower the mismatch (0 to 2). It \
-adds up, over regions and prices, how far your share of selling days is from the benchmark's. 0 is \
-usually out of reach. Prices change how fast rooms sell, and so which cells are visited later."""
-
+_ASK_FOR_JSON = "Reply with one JSON object and nothing else:"
+_ASK_FOR_A_CALL = "To try a patch, call the tool `apply` with this object as its `patch`:"
 _FORM = """\
-Reply with one JSON object and nothing else:
 {"rationale": "<one sentence>", "edits": [{"time": [first, last], "occupancy": [first, last], \
 "market": [first, last], <change>}]}
-Ranges are inclusive band numbers. <change> is one of:
+Ranges are inclusive band numbers, never days or rooms. <change> is one of:
 "shift": n adds n levels, up or down, stopping at the ends of the ladder
 "price": p sets the cells to a price on the ladder
 "levels": [a, b, ...] writes a row: one level for each time band of the range
-Edits apply in order. A patch costs one evaluation, however many edits it has."""
+Edits apply in order."""
 
 
 def build_prompt(view: View, first_look: int | None = None, template: str | None = None) -> str:
-    """`first_look` is a region to start from, which makes restarts differ at temperature 0.
+    """Write the prompt for a model that replies with a patch.
 
-    Without one, the prompt is for someone who will apply the patch themselves.
+    `first_look` is a region to start from, which makes restarts differ at temperature 0. Without
+    one, the prompt is for someone who will apply the patch themselves.
     """
+    parts, _ = _parts(view, _ASK_FOR_JSON, _closing(view, first_look))
+    if not template:
+        return _joined(parts)
+    # Each step has a whole report, so they are left out for a template that cannot read them.
+    reads_history = re.search(r"\bview\b(?!\.(?!history|get|items|values|copy)\w)", template)
+    data = view_data(view, TEMPLATE_STEPS if reads_history else 0)
+    data |= {"restart": view.restart, "stepped": view.stepped, "first_look": first_look}
+    return render(template, {"view": msgspec.json.decode(msgspec.json.encode(data)), **parts})
+
+
+def agent_prompt(view: View, closing: str) -> tuple[str, Sequence[int]]:
+    """Write the same prompt for an agent that must call a tool, ending with `closing`.
+
+    It also gives the numbers of the regions that the prompt describes in full.
+    """
+    parts, regions = _parts(view, _ASK_FOR_A_CALL, closing)
+    return _joined(parts), regions
+
+
+def _joined(parts: Mapping[str, str]) -> str:
+    return "\n\n".join(parts[name] for name in PARTS if parts[name])
+
+
+def _parts(view: View, request: str, closing: str) -> tuple[dict[str, str], Sequence[int]]:
     axes, traffic = view.axes, view.current.report.traffic
     tables = [_cells("Table of levels", view.current.table, axes, np.median)]
     if traffic is not None:
         per_mille = np.ceil(traffic * 1000 / max(int(traffic.sum()), 1)).astype(np.int64)
         tables.append(_cells("Your table's visits, per 1,000", per_mille, axes, np.sum))
     parts = {
-        "task": _TASK,
-        "form": _FORM,
+        "task": f"{GOAL} {SELECTION} {AUDIT}",
+        "form": f"{request}\n{_FORM} {patch_cost(view.rules.max_edits)}",
         "hotel": _hotel(axes),
         "table": "\n\n".join(tables),
         "rules": _rules(view),
         "history": history_text(view),
-        "closing": _closing(view, first_look),
+        "closing": closing,
     }
     room = TOKENS - estimate_tokens("\n\n".join(parts.values()))
-    parts["report"] = report_text(view.current.report, axes, room)
-    if template:
-        # Each step has a whole report, so they are left out for a template that cannot read them.
-        reads_history = re.search(r"\bview\b(?!\.(?!history|get|items|values|copy)\w)", template)
-        data = view_data(view, TEMPLATE_STEPS if reads_history else 0)
-        data |= {"restart": view.restart, "stepped": view.stepped, "first_look": first_look}
-        return render(template, {"view": msgspec.json.decode(msgspec.json.encode(data)), **parts})
-    return "\n\n".join(parts[name] for name in PARTS if parts[name])
+    parts["report"], regions = report_text(view.current.report, axes, room)
+    return parts, regions
 
 
 def _closing(view: View, first_look: int | None) -> str:
@@ -129,6 +144,7 @@ def _rules(view: View) -> str:
 def _cells(
     title: str, values: NDArray[np.integer], axes: Axes, reduce: Callable[..., object]
 ) -> str:
+    """Write a value for each cell, market by market. `reduce` sums up a large table's blocks."""
     times, occupancies, markets = axes.shape
     while times * occupancies * markets > TABLE_CELLS:
         times, occupancies = (

@@ -39,8 +39,10 @@ _EDITS = [_object(time=_SPAN, occupancy=_SPAN, market=_SPAN, **{k: v}) for k, v 
 SCHEMA = _object(rationale={"type": "string"}, edits={"type": "array", "items": {"anyOf": _EDITS}})
 
 
-def read_reply(completion: Completion, table: Table, axes: Axes) -> tuple[Patch, tuple[str, ...]]:
-    """The one patch that the model answered with, and the liberties taken to read it.
+def read_reply(
+    completion: Completion, table: Table, axes: Axes, max_edits: int | None = None
+) -> tuple[Patch, tuple[str, ...]]:
+    """Give the one patch that the model answered with, and the liberties taken to read it.
 
     Raises PatchError if there is none.
     """
@@ -61,11 +63,11 @@ def read_reply(completion: Completion, table: Table, axes: Axes) -> tuple[Patch,
         raise PatchError('the reply held no complete JSON object with "edits".')
     patches, read = [], []
     for one in meant:
-        tidier, inner = PatchNormaliser(axes), unwrapped(one.value)
-        tidier.note("loose JSON syntax", one.loose)
-        tidier.note("a wrapper around the patch", inner is not one.value)
+        normaliser, inner = PatchNormaliser(axes), unwrapped(one.value)
+        normaliser.note("loose JSON syntax", one.loose)
+        normaliser.note("a wrapper around the patch", inner is not one.value)
         try:
-            patches.append(_read(inner, tidier, table, axes))
+            patches.append(_read(inner, normaliser, table, axes, max_edits))
             read.append(one)
         except PatchError:
             # What is no JSON and comes before the answer is prose, such as the form repeated.
@@ -74,7 +76,7 @@ def read_reply(completion: Completion, table: Table, axes: Axes) -> tuple[Patch,
     if len({patch.edits for patch in patches}) > 1:
         raise PatchError("the reply held several different patches. Give exactly one.")
     _check_nothing_lost(completion.answer[read[0].start if whole else 0 :], read)
-    return patches[-1], tuple(tidier.liberties)
+    return patches[-1], tuple(normaliser.liberties)
 
 
 def _check_nothing_lost(text: str, read: list[Found]) -> None:
@@ -85,10 +87,14 @@ def _check_nothing_lost(text: str, read: list[Found]) -> None:
         raise PatchError("a part of an edit lies outside the patch. Check its brackets and quotes.")
 
 
-def _read(value: object, tidier: PatchNormaliser, table: Table, axes: Axes) -> Patch:
+def _read(
+    value: object, normaliser: PatchNormaliser, table: Table, axes: Axes, max_edits: int | None
+) -> Patch:
     if isinstance(value, PatchError):
         raise value
     try:
-        return read_json(json.dumps(tidier.patch(value), ensure_ascii=False), table, axes)
+        return read_json(
+            json.dumps(normaliser.patch(value), ensure_ascii=False), table, axes, max_edits
+        )
     except RecursionError:
         raise PatchError("the reply's JSON is nested too deeply.") from None

@@ -41,7 +41,7 @@ def _thinking(fields: dict[str, Any]) -> str:
     switch = next((value for value in switches if value is not None), None)
     if switch is None:
         return NOT_SENT
-    return "off" if switch in ("none", "disabled", False) else "low" if switch == "low" else "on"
+    return "off" if switch in ("none", "disabled", False) else "on"
 
 
 def refused_in(exchange: Exchange) -> list[str]:
@@ -49,6 +49,6 @@ def refused_in(exchange: Exchange) -> list[str]:
     sent = sent_settings(exchange)
     is_missing = {
         "temperature": sent.temperature == NOT_SENT,
-        "thinking": sent.thinking in (NOT_SENT, "low"),
+        "thinking": sent.thinking == NOT_SENT,
     }
     return [name for name, missing in is_missing.items() if missing and name in exchange.dropped]

@@ -19,17 +19,22 @@ class LlmSettings(Struct, frozen=True, forbid_unknown_fields=True):
     restarts: Annotated[int, Meta(ge=1, le=limits.RESTARTS)] = 4
     concurrency: Annotated[int, Meta(ge=1, le=limits.RESTARTS)] = 16
     deadline: Annotated[float, Meta(gt=0, le=86_400)] = 180.0
-    """Seconds per call."""
+    """The seconds that one call may take."""
     token_cap: Annotated[int, Meta(ge=1)] | None = None
     reply_tokens: Annotated[int, Meta(ge=1)] | None = None
     thinking: bool | None = None
     temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
     prompt: str = ""
     """The path of a template."""
+    header_env: tuple[str, ...] | str = ()
+    """Extra headers, each as "HEADER=VARIABLE", in a list or joined by commas.
+
+    The environment variable holds the header's value.
+    """
 
 
 def checked_settings(given: LlmSettings | None) -> LlmSettings:
-    """Its constructor checks no types, and a session records some of these."""
+    """Check the types of settings made in Python, since a session records some of them."""
     if given is None:
         return LlmSettings()
     fields = asdict(argument("llm", given, LlmSettings))
@@ -39,6 +44,9 @@ def checked_settings(given: LlmSettings | None) -> LlmSettings:
 
 
 def layered(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
-    """Settings by field name. A key named for one endpoint must not follow to another."""
+    """Put one layer of settings over another, by field name.
+
+    A key or a header that was named for one endpoint does not follow to another.
+    """
     moved = above.get("base_url", below["base_url"]) != below["base_url"]
-    return {**below, **({"api_key_env": ""} if moved else {}), **above}
+    return {**below, **({"api_key_env": "", "header_env": ()} if moved else {}), **above}

@@ -1,4 +1,4 @@
-"""How requests travel: past no proxy on loopback, and within a deadline that allows for a queue."""
+"""Set up the HTTP connection: its proxy, certificates and headers, and each call's deadline."""
 
 import asyncio
 import ipaddress
@@ -31,7 +31,7 @@ def is_local(url: str) -> bool:
 
 
 def proxy_variables(url: str) -> list[str]:
-    """Only their names: a value may hold a password."""
+    """Name the proxy variables that apply. Their values may hold a password, so none is given."""
     names = () if is_local(url) else ("http_proxy", "https_proxy", "all_proxy")
     return sorted(name for name, value in os.environ.items() if value and name.lower() in names)
 
@@ -72,13 +72,20 @@ def open_sdk(endpoint: Endpoint) -> openai.AsyncOpenAI:
 
 
 def own_headers(endpoint: Endpoint) -> dict[str, Any]:
-    """They undo those that the SDK takes from the environment, whichever server it is calling."""
+    """Give the headers for each request to this endpoint.
+
+    They are the user's own, and they undo those that the SDK takes from the environment for any
+    server that it calls.
+    """
     custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
     names = [line.partition(":")[0].strip() for line in custom if ":" in line]
     if endpoint.key_variable != "OPENAI_API_KEY":
         names += ["OpenAI-Organization", "OpenAI-Project"]
     bearer = f"Bearer {endpoint.key or 'none'}"
-    return {name: bearer if name.lower() == "authorization" else openai.omit for name in names}
+    undone = {name: bearer if name.lower() == "authorization" else openai.omit for name in names}
+    # A header that the SDK has in another spelling must be replaced under that spelling too.
+    ours = endpoint.headers
+    return {name: ours.get(name.title(), value) for name, value in undone.items()} | ours
 
 
 class Queue:

@@ -1,7 +1,14 @@
-"""The tools that an agent gets. What they say is built from the editor's view alone."""
+"""The tools that an agent gets over MCP. What they say is built from the editor's view alone.
 
+Some clients show a model only a result's text, and others only its data. So the data holds the
+whole text, and beside it only figures that the text also gives, for a program to read.
+"""
+
+import json
+import math
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
@@ -10,25 +17,27 @@ from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from ...editors.llm.evidence import report_text
-from ...editors.llm.prompt import build_prompt
-from ...editors.view_data import view_data
+from ...editors.instructions import time_limit
+from ...editors.llm.evidence import RECENT_STEPS, mismatch_change, report_text
+from ...editors.llm.normalise import PatchNormaliser, has_edits
+from ...editors.llm.prompt import TABLE_CELLS, agent_prompt
+from ...editors.view import View
 from ...engine.errors import BadInput, NotAllowed, PatchError, RepairError
+from ...engine.model.axes import Axes
 from ...engine.text import quoted
-from ...engine.validation import argument
 from ...engine.version import VERSION
 from ..session import Session
 from ..store.protocol import check_can_evaluate
-from ..study.seat import CLOSED, Seat
+from ..study.seat import CLOSED, FINISHED, Seat
 
 if TYPE_CHECKING:
     from ..likeness.simulation import Simulation
 
-HISTORY = 3
 REPORT_TOKENS = 1_500
 
-Answer = tuple[str, dict[str, Any]]
-"""Text for a model, and data for a program."""
+Data = dict[str, Any]
+Answer = tuple[str, Data]
+"""A tool's result, as text and as data."""
 
 _PROBLEM = {
     "type": "integer",
@@ -47,20 +56,19 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "next": {"problem": _PROBLEM},
 }
 _ABOUT = {
-    "show": "The problem in hand: the task, the table, the report and your budget. It is free.",
+    "show": "Call this first. It gives the task, the table, the report and your budget, for free.",
     "apply": "Evaluate a patch and move the table to it. It costs one evaluation, unless refused.",
     "next": "Hand this problem in for good, and show the next. Call it after the last one too.",
 }
-_INSTRUCTIONS = (
-    "Repair a hotel's pricing table so that it prices like a hidden benchmark. Begin with `show`. "
-    "A selector will pick among your tables of lowest mismatch, so a bad try costs only itself."
-)
-_FINISHED: Answer = ("Every problem is handed in. Thank you.", {"done": True})
+# Many clients never read a server's instructions, so these say nothing that `show` does not.
+_INSTRUCTIONS = "Repair a hotel's pricing table. Begin with `show`, which explains the task."
+_KEEPING = "A patch is kept even if the mismatch rises, unless you set `if_better`."
+_HANDING_IN = "When you have finished this problem, call `next`, even if it is the last one."
 _SIMULATIONS: "WeakValueDictionary[object, Simulation]" = WeakValueDictionary()
 
 
 class Refusal(Exception):
-    """Its words were made for the agent. Those of other errors may hold a path."""
+    """An error that was worded for the agent. Any other error's words may hold a path."""
 
 
 class Player:
@@ -86,55 +94,59 @@ class Player:
         self._shared = session
         return session
 
-    def _standing(self) -> Answer:
+    def _place(self) -> Answer:
+        """Say which of the seat's problems is in hand."""
         if not (seat := self._seat):
             return "", {}
         where = {"problem": seat.problem, "problems": seat.problems, "done": False}
         return f"Problem {seat.problem} of {seat.problems}. ", where
 
     def _means_another(self, problem: object) -> bool:
-        here = self._seat and self._seat.problem
-        return bool(here) and problem is not None and _typed("problem", problem, int) != here
+        meant = _optional("problem", problem, int)
+        return self._seat is not None and meant not in (None, self._seat.problem)
+
+    def _finished(self) -> Answer:
+        if self._seat and (debrief := self._seat.debrief):
+            return f"{FINISHED}\n\n{debrief}", {"done": True, "debrief": debrief}
+        return FINISHED, {"done": True}
 
     def show(self) -> Answer:
         if not (session := self._session()):
-            return _FINISHED
-        view, (where, data) = session.view(), self._standing()
-        text = where + build_prompt(view)
-        spent = {"evaluations": session.state.evaluations, "prompt": text}
-        return text, data | spent | msgspec.to_builtins(view_data(view, HISTORY))
+            return self._finished()
+        view, (where, place), (left, spent) = session.view(), self._place(), _allowance(session)
+        minutes = session.conditions.minutes
+        closing = [_KEEPING, minutes and time_limit(minutes), left, self._seat and _HANDING_IN]
+        prompt, regions = agent_prompt(view, " ".join(part for part in closing if part))
+        text = where + prompt
+        return text, place | spent | {"prompt": text} | _figures(view, regions)
 
-    def apply(self, patch: Any = None, if_better: object = False, problem: object = None) -> Answer:
+    def apply(self, patch: Any = None, if_better: object = None, problem: object = None) -> Answer:
         if not (session := self._session()):
-            raise Refusal(_FINISHED[0])
-        where, data = self._standing()
+            raise Refusal(FINISHED)
+        where, place = self._place()
         if self._means_another(problem):
             raise Refusal(f"that is not the problem in hand. {where}")
-        if_better = _typed("if_better", if_better, bool)
+        only_if_better = bool(_optional("if_better", if_better, bool))
         try:
             check_can_evaluate(session.state)
         except NotAllowed as error:
             raise Refusal(error) from None
         try:
-            step = session.apply(patch or "", who=self._name, origin="agent", if_better=if_better)
+            strict = _normalised(patch or "", session.axes)
+            step = session.apply(strict, who=self._name, origin="agent", if_better=only_if_better)
         except PatchError as error:
             raise Refusal(error) from None
         assert step.candidate
-        before, report, state = step.parent.report.mismatch, step.candidate.report, session.state
-        left = "" if state.budget_left is None else f" Evaluations left: {state.budget_left}."
-        text = (
-            f"{where}{'Kept' if step.kept else 'Discarded'}: mismatch {before:.3f}>"
-            f"{report.mismatch:.3f}.{left}\n{report_text(report, session.axes, REPORT_TOKENS)}"
-        )
-        return text, data | {
-            "candidate": step.candidate.id,
-            "kept": step.kept,
-            "mismatch_before": before,
-            "mismatch": report.mismatch,
-            "evaluations": state.evaluations,
-            "budget_left": state.budget_left,
-            "report": text,
-        }
+        before, after = step.parent.report.mismatch, step.candidate.report.mismatch
+        outcome, subject = f"Kept: {mismatch_change(before, after)}.", "your current table"
+        if not step.kept:
+            outcome = f"Discarded: {mismatch_change(before, after)}. Your table is unchanged."
+            subject = "the discarded table, not on yours"
+        report, _ = report_text(step.candidate.report, session.axes, REPORT_TOKENS, subject)
+        left, spent = _allowance(session)
+        text = f"{where}{outcome} {left}\n{report}"
+        figures = {"kept": step.kept, "mismatch_before": before, "mismatch": after}
+        return text, place | spent | {"candidate": step.candidate.id, **figures, "report": text}
 
     def next(self, problem: object = None) -> Answer:
         assert self._seat
@@ -152,14 +164,62 @@ class Player:
             "apply": self.apply,
             "next": self.next,
         }
-        return tools[tool](**{key: value for key, value in arguments.items() if value is not None})
+        return tools[tool](**arguments)
 
 
-def _typed(name: str, value: object, kind: type[Any]) -> Any:
+def _allowance(session: Session) -> Answer:
+    """Say how many evaluations are used and left, and how much time."""
+    state = session.state
+    text = f"Evaluations used: {state.evaluations}."
+    data: Data = {"evaluations": state.evaluations, "budget_left": state.budget_left}
+    if state.budget_left is not None:
+        text += f" Evaluations left: {state.budget_left}."
+    if (seconds := state.seconds_left()) is not None:
+        data["seconds_left"] = math.ceil(seconds)
+        text += f" Seconds left: {data['seconds_left']}."
+    return text, data
+
+
+def _figures(view: View, regions: Sequence[int]) -> Data:
+    """Repeat for a program what the prompt gives in full, rounded as it is there."""
+    report = view.current.report
+
+    def region(number: int) -> Data:
+        row, (time, occupancy, market) = report.rows[number], view.axes.regions[number].spans
+        gap = None if row.gap is None else round(row.gap, 1)
+        spans = {"time": list(time), "occupancy": list(occupancy), "market": list(market)}
+        return spans | {"part": round(row.part, 3), "gap": gap}
+
+    return {
+        "mismatch": report.mismatch,
+        "table": view.current.table.tolist() if view.axes.cells <= TABLE_CELLS else None,
+        "regions": [region(number) for number in regions],
+        "history": [
+            {"kept": step.kept, "mismatch": step.candidate and step.candidate.report.mismatch}
+            for step in view.history[-RECENT_STEPS:]
+        ],
+    }
+
+
+def _optional(name: str, value: object, kind: type[int] | type[bool]) -> int | None:
+    """Read an optional argument. Clients send 1 as "1" or 1.0, true as "true", and none as null."""
     try:
-        return argument(name, value, kind)
-    except BadInput as error:
-        raise Refusal(error) from None
+        found: int | None = msgspec.convert(
+            None if value == "" else value, kind | None, strict=False
+        )
+    except msgspec.ValidationError:
+        wanted = "true or false" if kind is bool else "a whole number"
+        raise Refusal(f"{name} must be {wanted}, not {quoted(value)}.") from None
+    return found
+
+
+def _normalised(patch: Any, axes: Axes) -> Any:
+    """Overlook in a JSON patch what is overlooked in a model's reply, such as numbers in quotes."""
+    written = patch
+    if isinstance(patch, str):
+        with suppress(ValueError, RecursionError):  # it is typed, or the strict reader says why not
+            written = json.loads(patch)
+    return PatchNormaliser(axes).patch(written) if has_edits(written) else patch
 
 
 def _tool(name: str) -> types.Tool:
@@ -173,7 +233,7 @@ def _tool(name: str) -> types.Tool:
 
 
 def _cause(error: Exception) -> str:
-    """In words that hold nothing of the error's own."""
+    """Explain an error without any of its own words."""
     if isinstance(error, NotAllowed):
         return "it is open in another program, or locked"
     if isinstance(error, BadInput):

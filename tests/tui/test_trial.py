@@ -79,9 +79,9 @@ async def test_a_whole_trial(cli, server):
     assert "<failing>" not in (page := Path("report.html").read_text())
     assert "&lt;failing&gt;" in page and "Measured after the lock" in page
     for name, panels in (("all", 7), ("quality", 2)):
-        texts = list(ElementTree.parse(f"{name}.svg").iter("{http://www.w3.org/2000/svg}text"))
-        assert sum(text.get("font-weight") == "bold" for text in texts) == panels
-        assert "<failing>" in [text.text for text in texts]
+        parts = list(ElementTree.parse(f"{name}.svg").iter())
+        assert sum(part.get("font-size") == "15" for part in parts) == panels
+        assert "<failing>" in [part.text for part in parts]
     steps = list(csv.DictReader(Path("steps.csv").read_text("utf-8-sig").splitlines()))
     watched = [row for row in steps if row["who"] == "llm" and row["mismatch"]]
     assert {row["kept"] for row in watched} == {"True", "False"}

@@ -11,6 +11,12 @@ def add_llm_flags(parser: ArgumentParser) -> None:
     add("--base-url", metavar="URL", help=f"an OpenAI-compatible endpoint, or {providers}")
     add("--model", metavar="NAME")
     add("--api-key-env", metavar="VARIABLE", help="the environment variable that holds the key")
+    add(
+        "--header-env",
+        action="append",
+        metavar="HEADER=VARIABLE",
+        help="send this header, with the value of this environment variable; repeat it for more",
+    )
     add("--restarts", type=int, metavar="N", help="default: 4")
     add("--concurrency", type=int, metavar="N", help="calls at once; default: 16")
     add("--deadline", type=float, metavar="SECONDS", help="per call; default: 180")

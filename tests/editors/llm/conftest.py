@@ -1,11 +1,25 @@
 import pytest
 
-from repair_console.editors.llm import client
+from repair_console.editors.llm import client, providers
 
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
     monkeypatch.setattr(client, "BACK_OFF", tuple(wait / 1000 for wait in client.BACK_OFF))
+
+
+@pytest.fixture
+def stand_in_for(server, monkeypatch):
+    """Point a provider's short name at the scripted server."""
+
+    def point(name):
+        local = providers.PROVIDERS[name]._replace(url=server.url, newer_url="")
+        monkeypatch.setitem(providers.PROVIDERS, name, local)
+        if local.key_variable:
+            monkeypatch.setenv(local.key_variable, "key-for-this-provider")
+        return local
+
+    return point
 
 
 @pytest.fixture

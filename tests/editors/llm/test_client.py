@@ -2,6 +2,7 @@ import asyncio
 import socket
 import threading
 import time
+from email.utils import formatdate
 
 import pytest
 
@@ -33,7 +34,7 @@ def waits(monkeypatch):
         ("openrouter", "json_schema", {"max_tokens": 4096, "reasoning": {"effort": "none"}}),
         ("ollama", "json_schema", {"max_tokens": 4096, "reasoning_effort": "none"}),
         ("vllm", "json_schema", {"max_tokens": 4096, "reasoning_effort": "none"}),
-        ("lmstudio", "json_schema", {"max_tokens": 4096}),
+        ("lmstudio", "json_schema", {"max_tokens": 4096, "reasoning_effort": "none"}),
         (
             "llama-server",
             "json_schema",
@@ -48,12 +49,9 @@ def waits(monkeypatch):
     ],
 )
 def test_each_provider_is_spoken_to_in_its_own_way(
-    ask, server, monkeypatch, provider, response_format, rest
+    ask, server, stand_in_for, provider, response_format, rest
 ):
-    local = providers.PROVIDERS[provider]._replace(url=server.url, newer_url="")
-    monkeypatch.setitem(providers.PROVIDERS, provider, local)
-    if local.key_variable:
-        monkeypatch.setenv(local.key_variable, "key-for-this-provider")
+    local = stand_in_for(provider)
     result = ask(f"--base-url {provider}").json
     (request,) = server.requests
     assert (request.path, request.body["temperature"]) == ("/v1/chat/completions", 0)
@@ -87,10 +85,31 @@ def test_llama_server_is_found_on_either_of_its_ports(ask, server, monkeypatch, 
     assert events("a.jsonl")[1]["endpoint"] == server.url
 
 
-def test_thinking_is_left_on_when_asked(ask, server):
-    assert ask("--thinking").status == 0
-    assert server.requests[0].body.keys() - FIELDS == {"max_tokens"}
-    assert server.requests[0].body["max_tokens"] == 16384
+@pytest.mark.parametrize(
+    ("provider", "switch"),
+    [
+        ("vllm", {"reasoning_effort": "medium"}),
+        ("lmstudio", {"reasoning_effort": "medium"}),
+        ("deepseek", {"thinking": {"type": "enabled"}}),
+        ("llama-server", {"chat_template_kwargs": {"enable_thinking": True}}),
+        ("anthropic", {"thinking": {"type": "enabled", "budget_tokens": 2048}}),
+    ],
+)
+def test_thinking_is_switched_on_when_asked(ask, cli, server, stand_in_for, provider, switch):
+    stand_in_for(provider)
+    assert ask(f"--base-url {provider} --thinking --audit").status == 0
+    body = server.requests[0].body
+    assert {key: body[key] for key in body.keys() - FIELDS} == {"max_tokens": 16384, **switch}
+    assert cli("compare a.jsonl --json").json["sessions"][0]["conditions"]["thinking"] == "on"
+
+
+def test_a_claude_that_refuses_a_thinking_budget_gets_adaptive_thinking(ask, server, stand_in_for):
+    stand_in_for("anthropic")
+    refusal = failure(400, '"thinking.type.enabled" is not supported for this model.')
+    server.default = lambda r: refusal if r.body["thinking"]["type"] == "enabled" else varied(r)
+    result = ask("--base-url anthropic --thinking", budget=2).json
+    assert [r.body["thinking"] for r in server.requests[1:]] == [{"type": "adaptive"}] * 2
+    assert result["dropped_options"] == ["thinking_budget"]
 
 
 def test_unsupported_options_are_dropped_once_and_remembered_across_a_resume(ask, cli, server):
@@ -143,13 +162,31 @@ def test_passing_faults_are_retried_with_back_off(ask, server, waits, fault):
     server.script = [PASSING[fault]] * 2
     result = ask("--deadline 1").json
     assert (result["evaluations"], result["refusals"], len(server.requests)) == (1, 0, 3)
-    assert waits == [0.0005, 0.001]
+    assert waits == ([0.002, 0.004] if fault == "429" else [0.0005, 0.001])
 
 
 @pytest.mark.parametrize("status", [402, 429])
 def test_retry_after_is_honoured(ask, server, waits, status):
     server.script = [failure(status, "wait", {"Retry-After": "7"})]
     assert (ask().json["evaluations"], waits) == (1, [7])
+
+
+def test_geminis_wait_is_read_from_the_body(ask, server, waits):
+    details = [{"@type": "QuotaFailure"}, {"@type": "RetryInfo", "retryDelay": "26s"}]
+    error = {"code": 429, "message": "Quota exceeded", "details": details}
+    server.script = [Response([{"error": error}], 429)]
+    assert (ask().json["evaluations"], waits) == (1, [26])
+
+
+def test_a_wait_may_be_in_milliseconds_or_a_date(ask, server, waits):
+    in_a_minute = formatdate(time.time() + 60, usegmt=True)
+    server.script = [
+        failure(429, "wait", {"retry-after-ms": "1500", "Retry-After": "2"}),
+        failure(503, "wait", {"Retry-After": in_a_minute}),
+        failure(503, "wait", {"Retry-After": "soon"}),
+    ]
+    assert ask().status == 0
+    assert waits == [1.5, pytest.approx(45, abs=15), 0.002]
 
 
 def test_a_fault_that_stays_ends_the_run(ask, server):

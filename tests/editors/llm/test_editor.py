@@ -25,7 +25,9 @@ def test_the_prompt_is_that_of_show_and_tells_what_came_of_each_patch(ask, cli, 
     first, _, third = (request.prompt for request in server.requests)
     assert first.rpartition("\n")[0] == shown.out.strip().rpartition("\n")[0]
     assert '"lower early prices" time 0-4 occ 0-9 market 0 -3. Kept' in third
-    assert re.search(r"market 1 \+3. Discarded: mismatch .*; R1 mean level 3.0>6.0", third)
+    assert re.search(
+        r"market 1 \+3. Discarded: mismatch rose from .*; R1 mean level 3.0 to 6.0", third
+    )
     assert "0-9: 0 0 0 0 0 3 3 3 3 3" in third
     assert events("a.jsonl")[2]["exchange"]["prompt"] == first
 

@@ -44,17 +44,40 @@ def test_only_the_option_that_a_server_refuses_in_its_own_words_goes(ask, server
 
 
 @pytest.mark.parametrize(
-    ("field", "left"),
-    [("response_format", {"temperature", "max_tokens"}), ("temperature", set())],
+    ("refused", "left"),
+    [
+        ({"reasoning_effort"}, ALL - {"reasoning_effort"}),  # as Gemini 3 answers "none"
+        ({"response_format"}, ALL - {"response_format"}),
+        ({"temperature"}, ALL - {"temperature"}),
+        ({"reasoning_effort", "response_format"}, {"temperature", "max_tokens"}),
+        ({"max_tokens"}, set()),
+    ],
 )
 @pytest.mark.parametrize("restarts", [1, 4])
-def test_an_unexplained_first_400_gets_a_plain_request(ask, cli, server, field, left, restarts):
+def test_an_unexplained_400_costs_only_the_option_at_fault(
+    ask, cli, server, refused, left, restarts
+):
     refusal = gemini("Request contains an invalid argument.")
-    server.default = lambda request: refusal if field in request.body else varied(request)
-    result = ask(budget=8, restarts=restarts).json
-    assert result["evaluations"] == 8 and "json_schema" in result["dropped_options"]
+    server.default = lambda request: refusal if refused & sent(request) else varied(request)
+    assert ask(budget=8, restarts=restarts).json["evaluations"] == 8
     assert sent(server.requests[-1]) == left
     assert "Given up for this server" in cli(f"run --resume a.jsonl {server.flags}").out
+
+
+def test_a_comparison_reports_what_was_sent_and_not_what_was_asked_for(cli, server):
+    run = (
+        f"run --editor llm {server.flags} --seed 1 --budget 1 --thinking --temperature 0.7 --audit"
+    )
+    cli(f"{run} --out taken.jsonl")
+    server.script = [failure(400, "no temperature"), failure(400, "no reasoning_effort")]
+    cli(f"{run} --out refused.jsonl")
+    found = cli("compare taken.jsonl refused.jsonl --json").json
+    conditions = [session["conditions"] for session in found["sessions"]]
+    assert [(c["temperature"], c["thinking"]) for c in conditions] == [
+        ("0.7", "on"),
+        ("not sent", "not sent"),
+    ]
+    assert "refused what was asked for: temperature, thinking." in str(found["notes"])
 
 
 def test_an_unexplained_400_stops_the_run_once_no_option_can_be_at_fault(ask, cli, server):
@@ -62,7 +85,7 @@ def test_an_unexplained_400_stops_the_run_once_no_option_can_be_at_fault(ask, cl
     assert ask(budget=3).refused(1, "refused the request")
     assert len(server.requests) == 2
     assert cli(f"run --resume a.jsonl {server.flags}").refused(1, "refused the request")
-    assert len(server.requests) == 5
+    assert len(server.requests) == 2 + 7
     server.default = varied
     assert cli(f"run --resume a.jsonl {server.flags} --json").json["dropped_options"] == []
 
@@ -143,5 +166,6 @@ def test_the_settings_are_recorded_and_a_resume_keeps_those_left_unsaid(ask, cli
         "temperature": 0.7,
         "response_format": "json_schema",
         "max_tokens": 16_384,
+        "reasoning_effort": "medium",
     }
     assert cli("replay a.jsonl").status == 0
