@@ -19,6 +19,8 @@ class Tone(StrEnum):
 
 
 class Finding(NamedTuple):
+    """An answer in a sentence or two, with a word or two that sum it up."""
+
     badge: str
     tone: Tone
     text: str
@@ -39,6 +41,12 @@ _PRICES = {
 
 @dataclass(frozen=True, eq=False)
 class Conclusion:
+    """An audit in words: one verdict, and then what qualifies it.
+
+    A repair of the user's own grid is judged against that grid, which is what they would otherwise
+    use. Any other table is judged against the benchmark.
+    """
+
     result: Result
     axes: Axes
     start: Table
@@ -46,7 +54,7 @@ class Conclusion:
     from_grid: bool
     """Whether the start table is the user's own grid."""
     nights: float
-    """A year's, in all markets."""
+    """The nights in a year, over all markets."""
     note: str
     """The scenario's own caveat."""
 
@@ -55,13 +63,32 @@ class Conclusion:
         return changes_between(self.start, self.table, self.axes)
 
     @cached_property
-    def findings(self) -> tuple[Finding, ...]:
-        found = (self._against_grid(), self._against_benchmark(), self._misleading())
-        return tuple(finding for finding in found if finding)
+    def verdict(self) -> Finding:
+        return self._against_grid() or self._against_benchmark()
+
+    @property
+    def context(self) -> str:
+        """How the table compares with the benchmark, unless the verdict has already said that."""
+        return self._against_benchmark().text if self._against_grid() else ""
+
+    @property
+    def warning(self) -> str:
+        """Why the table only seems to price like the benchmark, or nothing if that is not so."""
+        if not is_misleading(self.result):
+            return ""
+        harm = (
+            "strays further from the benchmark on single nights"
+            if strays(self.result.versus_projection)
+            else "earns less"
+        )
+        return (
+            "Misleading alignment: over all nights together, its prices look closer to the "
+            f"benchmark's than those of a simple baseline, the projection. Yet it {harm}."
+        )
 
     @property
     def headline(self) -> str:
-        return " ".join(finding.text for finding in self.findings)
+        return " ".join(filter(None, (self.verdict.text, self.context, self.warning)))
 
     @property
     def caveats(self) -> list[str]:
@@ -69,6 +96,7 @@ class Conclusion:
 
     @property
     def untested(self) -> str:
+        """How many cells the audit could not test, because no simulated night reached them."""
         cells, unvisited = plural(self.axes.cells, "cell"), self.result.unvisited
         if not unvisited:
             return f"Held-out episodes met all {cells}."
@@ -78,10 +106,14 @@ class Conclusion:
             "changed: the audit says nothing about them."
         )
 
+    def yearly(self, revpar: float) -> float:
+        """What an amount for each room and night comes to, for the whole hotel in a year."""
+        return revpar * self.axes.rooms * self.nights
+
     def a_year(self, revpar: float) -> str:
-        """Rounded to two digits."""
-        yearly = float(f"{revpar * self.axes.rooms * self.nights:.2g}")
-        return with_currency(f"{yearly:+z,.0f}", self.axes.currency)
+        """The yearly amount as text, rounded to two digits."""
+        rounded = float(f"{self.yearly(revpar):.2g}")
+        return with_currency(f"{rounded:+z,.0f}", self.axes.currency)
 
     def per_room(self, gap: Interval) -> str:
         revpar = benchmark_revpar(self.result)
@@ -97,17 +129,10 @@ class Conclusion:
             return Finding("unchanged", Tone.MIXED, "The audited table is your grid, unchanged.")
         gain, distance = known(versus, "revpar"), known(versus, "composition")
         less, more, further = gain.high < 0, gain.low > 0, distance.low > 0
-        earns = "less than" if less else "more than" if more else "about the same as"
-        if (less or more) and self.result.start_verdict == "matches":
-            earns = f"slightly {earns}"
-        prices = ""
-        if further:
-            prices = f", {'and' if less else 'but'} prices less like the benchmark"
-        elif distance.high < 0:
-            prices = f", {'though it' if less else 'and'} prices more like the benchmark"
         text = (
-            f"The repair earns {earns} your grid{prices}: "
-            f"{self.per_room(gain)}, or about {self.a_year(gain.value)} a year."
+            f"The repair earns {self._earns_words(less, more)} your grid"
+            f"{_prices_words(distance, earns_less=less)}: {self.per_room(gain)}, "
+            f"or about {self.a_year(gain.value)} a year. That money is the simulator's."
         )
         if less or (further and not more):
             return Finding("worse", Tone.BAD, text)
@@ -115,38 +140,34 @@ class Conclusion:
             return Finding("better", Tone.GOOD, text)
         return Finding("mixed" if more else "no gain", Tone.MIXED, text)
 
+    def _earns_words(self, less: bool, more: bool) -> str:
+        if not less and not more:
+            return "about the same as"
+        slightly = "slightly " if self.result.start_verdict == "matches" else ""
+        return f"{slightly}{'less' if less else 'more'} than"
+
     def _against_benchmark(self) -> Finding:
         result = self.result
         verdict, likeness = result.verdict, result.likeness
         margin = number("revpar", result.margin, benchmark_revpar(result))
-        earns = f"{self.per_room(known(result.metrics, 'gap'))}, with a margin of ±{margin}"
-        ours, baseline = (
-            known(m, "composition").value for m in (result.metrics, result.projection)
+        gap = (
+            f"The gap in the simulator is {self.per_room(known(result.metrics, 'gap'))}, "
+            f"and one within ±{margin} counts as a match."
         )
-        distance = f"Its composition distance is {ours:.2f}, against "
-        if not likeness or not result.reference:
-            text = f"It {_EARNS[verdict]}: {earns}. {distance}{baseline:.2f} for the projection."
-            return Finding(verdict, Tone.MIXED, text)
-        best = known(result.reference, "composition").value
+        if not likeness:
+            return Finding(verdict, Tone.MIXED, f"The table {_EARNS[verdict]}. {gap}")
         good = (verdict in ("matches", "above"), likeness == "alike")
         joint = "but" if good[0] != good[1] else "and"
-        text = (
-            f"It {_EARNS[verdict]}, {joint} {_PRICES[likeness]}. The gap is {earns}. "
-            f"{distance}{best:.2f} for a copy of the benchmark on these bands."
-        )
+        text = f"The table {_EARNS[verdict]}, {joint} {_PRICES[likeness]}. {gap}"
         bad = verdict == "below" or likeness == "unlike"
         tone = Tone.GOOD if all(good) else Tone.BAD if bad else Tone.MIXED
         return Finding(f"{verdict}, {likeness}", tone, text)
 
-    def _misleading(self) -> Finding | None:
-        if not is_misleading(self.result):
-            return None
-        harm = (
-            "strays more within episodes" if strays(self.result.versus_projection) else "earns less"
-        )
-        return Finding(
-            "misleading",
-            Tone.BAD,
-            "Misleading alignment: in aggregate its prices look closer to the benchmark's than "
-            f"the projection's do, yet it {harm}.",
-        )
+
+def _prices_words(distance: Interval, *, earns_less: bool) -> str:
+    """A clause on whether the repair moved its prices toward the benchmark's, if that is clear."""
+    if distance.low > 0:
+        return f", {'and' if earns_less else 'but'} prices less like the benchmark"
+    if distance.high < 0:
+        return f", {'though it' if earns_less else 'and'} prices more like the benchmark"
+    return ""

@@ -3,21 +3,21 @@
 from .result import METRICS, Interval, Result, known
 
 
-def _decimals(revpar: float) -> int:
-    """Cents, except where a room costs thousands."""
+def money_decimals(revpar: float) -> int:
+    """Money is written with cents, except in a hotel where a room earns thousands."""
     return 2 if revpar < 1000 else 0
 
 
 def number(key: str, value: float, revpar: float, signed: bool = False) -> str:
-    """A metric's value. `revpar` is the benchmark's, and sets the decimals for money."""
+    """A metric's value as text. `revpar` is the benchmark's, and sets the decimals for money."""
     sign = "+z" if signed or key == "gap" else "z"
     if key == "occupancy":
         return f"{value:{sign}.1%}"
-    return f"{value:{sign},.{_decimals(revpar) if METRICS[key].money else 3}f}"
+    return f"{value:{sign},.{money_decimals(revpar) if METRICS[key].money else 3}f}"
 
 
 def with_currency(amount: str, currency: str) -> str:
-    """A sign goes before the digits, and a code after them."""
+    """A currency's symbol goes before the digits, as in -€3, and a code after them: -3 EUR."""
     if len(currency) == 1 and not currency.isalpha():
         digits = amount.lstrip("+-±")
         return amount.removesuffix(digits) + currency + digits

@@ -37,14 +37,14 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most: int = limits.INPUT_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(limits.INPUT_BYTES + 1)
+            data = file.read(most + 1)
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}.") from None
-    if len(data) > limits.INPUT_BYTES:
-        raise BadInput(f"{path} is larger than the limit of 1 MB.")
+    if len(data) > most:
+        raise BadInput(f"{path} is larger than the limit of {most // 1_000_000} MB.")
     return data
 
 

@@ -9,6 +9,8 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
+import numpy as np
+
 from ..engine import limits
 from ..engine.errors import BadInput
 from ..engine.files.reservations.reading import read_export
@@ -123,7 +125,7 @@ def _history_csv(fitted: Fitted) -> bytes:
         for season in fitted.seasons
     )
     axes = dataclasses.replace(fitted.axes, markets=labels)
-    history = RateGrid.marked(axes, fitted.history, fitted.history, ())
+    history = RateGrid(axes, fitted.history, fitted.history, np.zeros(axes.shape, np.bool_))
     return csv_bytes(grid_sheets(history, None, for_csv=True).stacked())
 
 

@@ -10,8 +10,6 @@ from .session import INFORMED, Session
 from .store.archive import Entry
 from .store.state import Conditions, State
 
-NOT_AUDITED = "This is the current table. Nothing is known yet about what it earns."
-
 
 def author(entry: Entry) -> str:
     """A proposal's author, with what kind of author that is."""

@@ -15,15 +15,19 @@ Notation: TypeAlias = Literal["price", "name", "plus %", "times %", "plus"]
 
 
 class PriceCell(Struct, frozen=True, array_like=True, gc=False):
+    """A cell of the grid that holds a price, and what that price covers."""
+
     row: Index
     column: Index
     days: Span
-    """The days `t` that it prices."""
+    """The first and last selling days that it prices, counted from the first day of sales."""
     sold: Span
+    """The fewest and most rooms sold that it prices."""
     market: Index | None
-    """None where it prices every market alike."""
+    """The market that it prices, or None if it prices every market alike."""
     notation: Notation
     base: Annotated[float, Meta(ge=1e-12, le=1e12)] | None
+    """The base rate, if the price is written as a change to it or a share of it."""
 
     def cells(self, axes: Axes) -> tuple[slice, ...]:
         """An index of the table's cells that it touches."""
@@ -36,19 +40,26 @@ class PriceCell(Struct, frozen=True, array_like=True, gc=False):
 
 
 class SheetLayout(Struct, frozen=True, forbid_unknown_fields=True):
+    """A sheet that holds prices or a legend. The one sheet of a CSV has an empty name."""
+
     name: str
     cells: tuple[tuple[Cell, ...], ...]
     prices: tuple[PriceCell, ...]
 
 
-class Layout(Struct, frozen=True, forbid_unknown_fields=True):
+class Layout(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     sheets: Annotated[tuple[SheetLayout, ...], Meta(min_length=1)]
     separator: Literal[",", ";", "\t", "|"]
     days_across: bool
     notes: tuple[str, ...]
     """What the reader understood, and then each thing that it assumed or left out."""
+    file_name: str = ""
+    """The name of the grid's file, without its folder. Earlier releases did not keep it."""
+    workbook: bytes | None = None
+    """The whole file, if it was a workbook, so that a session can give that same workbook back."""
 
     def check(self, axes: Axes) -> None:
+        """Refuse a layout that points outside its sheets or its hotel, as a damaged one might."""
         for sheet in self.sheets:
             for cell in sheet.prices:
                 if not (

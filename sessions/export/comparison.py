@@ -36,8 +36,8 @@ def comparison_file(
     `kind` is the file's ending, such as ".html".
     """
     name = figure and choice("the figure", figure, FIGURES)
-    drawn = kind in (".html", ".json", ".svg") and not episodes
-    comparison = compare(paths, paired=drawn, baseline=baseline, count_unplayed=count_unplayed)
+    paired = kind != ".csv" and not episodes
+    comparison = compare(paths, paired=paired, baseline=baseline, count_unplayed=count_unplayed)
     if episodes:
         return _episodes(comparison, kind), comparison.notes
     if kind == ".json":
@@ -52,7 +52,7 @@ def comparison_file(
         return csv_bytes(rows), comparison.notes
     from .workbook import rows_workbook
 
-    return rows_workbook(rows), comparison.notes
+    return rows_workbook(rows, comparison_report(comparison)), comparison.notes
 
 
 def _figure(comparison: Comparison, name: str | None) -> bytes:

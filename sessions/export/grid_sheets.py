@@ -3,34 +3,50 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from ...engine.files.grids.labels import survives_spreadsheets
+from ...engine.files.grids.sheets import Place
 from ...engine.model.axes import Axes, price_label, rectangle
 from ...engine.model.bands import Span, spans_between
 from ...engine.model.layout import Cell, Layout, PriceCell, SheetLayout
+from ..report.grids import GridCell
 from .rate_grid import RateGrid, price_number
 
 _DIGITS = re.compile(r"\d(?:[\d.,'’\s]*\d)?(?:[.,]-)?(?:[eE][+-]?\d+)?")
 
 
-@dataclass(frozen=True)
-class Mark:
-    """What a workbook shows of a price cell."""
+class Mark(NamedTuple):
+    """What a workbook needs to know about one of a grid's price cells."""
 
     price: int | float | None
-    """None where the cell holds a rate name, or a change from a base rate."""
-    old: str | None
+    """The price as a number, or None if the cell holds a rate name or a change from a base rate."""
+    changed: bool
     untested: bool
+    part: tuple[slice, ...]
+    """The part of the table that the cell prices."""
+
+    def cells(self, axes: Axes) -> Iterator[GridCell]:
+        times, bands, markets = (
+            range(n)[part] for n, part in zip(axes.shape, self.part, strict=True)
+        )
+        return product(times, bands, markets)
 
 
 @dataclass
 class GridSheet:
     name: str
     rows: list[list[Cell]]
-    marks: dict[tuple[int, int], Mark] = field(default_factory=dict)
+    marks: dict[Place, Mark] = field(default_factory=dict)
+    """A mark for each cell that holds a price."""
+
+    @cached_property
+    def changed(self) -> set[Place]:
+        return {place for place, mark in self.marks.items() if mark.changed}
 
 
 @dataclass(frozen=True)
@@ -41,7 +57,7 @@ class GridSheets:
     """How the layout differs from the one that came in, if it had to."""
 
     def stacked(self) -> Iterator[list[Cell]]:
-        """As one sheet, with each name as a title."""
+        """The rows of all the sheets as one sheet, with each sheet's name as a title."""
         for number, sheet in enumerate(self.sheets):
             if len(self.sheets) > 1:
                 yield from [[]] if number else ()
@@ -50,11 +66,12 @@ class GridSheets:
 
 
 def as_text(name: str) -> str:
-    """For a CSV, where a spreadsheet would make a number or a date of some names."""
+    """A name for a CSV, with an apostrophe if a spreadsheet would make it a number or a date."""
     return name if survives_spreadsheets(name) else f"'{name}"
 
 
 def grid_sheets(grid: RateGrid, layout: Layout | None, *, for_csv: bool) -> GridSheets:
+    """The table in `layout`, or in the nearest layout that can hold it, with a note on why."""
     axes, name = grid.axes, as_text if for_csv else str
     if not layout:
         times, bands = ([(n, n) for n in range(size)] for size in axes.shape[:2])
@@ -82,13 +99,17 @@ def _mark(grid: RateGrid, index: tuple[slice, ...], shows_price: bool) -> Mark:
     old, new = grid.start[index].flat[0], grid.table[index].flat[0]
     return Mark(
         price_number(grid.axes.prices[new]) if shows_price else None,
-        None if old == new else grid.axes.price_words(int(old)),
+        bool(old != new),
         bool(grid.untested[index].all()),
+        index,
     )
 
 
 def _filled(grid: RateGrid, source: SheetLayout, layout: Layout, market: int | None) -> GridSheet:
-    """The sheet that came in, with its changed prices written as the others are."""
+    """The sheet that came in, with its changed prices written as the others are.
+
+    With a `market`, it is that market's own copy of a grid that all markets used to share.
+    """
     axes = grid.axes
     name = source.name if market is None else axes.markets[market]
     sheet = GridSheet(name, [list(row) for row in source.cells])
@@ -99,17 +120,23 @@ def _filled(grid: RateGrid, source: SheetLayout, layout: Layout, market: int | N
         by_name = cell.notation == "name" and any(axes.rate_names[level : level + 1])
         mark = _mark(grid, index, shows_price=not by_name and not cell.base)
         sheet.marks[cell.row, cell.column] = mark
-        if mark.old is not None:
+        if mark.changed:
             old = row[cell.column]
-            comma = bool(re.search(r"\d,(\d\d?|-)\b", str(old))) or (
-                layout.separator == ";" and not re.search(r"\d\.(\d\d?|-)\b", str(old))
-            )
+            comma = _has_decimal_comma(str(old), layout.separator)
             written = _spelled(axes.prices[level], old, cell, comma)
             row[cell.column] = axes.rate_names[level] if by_name else written
     return sheet
 
 
+def _has_decimal_comma(price: str, separator: str) -> bool:
+    """Whether the price has one, or has no decimals and is in a file where commas are usual."""
+    if re.search(r"\d,(\d\d?|-)\b", price):
+        return True
+    return separator == ";" and not re.search(r"\d\.(\d\d?|-)\b", price)
+
+
 def _spelled(price: float, old: Cell, cell: PriceCell, comma: bool) -> Cell:
+    """The new price, written as the `old` one was: "€90,00" becomes "€100,00", for example."""
     if cell.base:
         change = price - cell.base if cell.notation != "times %" else price
         digits = f"{change if cell.notation == 'plus' else 100 * change / cell.base:+.4f}"
@@ -126,7 +153,7 @@ def _spelled(price: float, old: Cell, cell: PriceCell, comma: bool) -> Cell:
 def _split(
     grid: RateGrid, layout: Layout, cells: list[PriceCell], name: Callable[[str], str]
 ) -> GridSheet:
-    """The grid's bands, orientation and order, with a cut wherever a price now changes."""
+    """A plain grid like the one that came in, with a band cut wherever a price now changes."""
     axes, runs = grid.axes, []
     for axis in (0, 1):
         firsts = [int(cell.cells(axes)[axis].start) for cell in cells]
@@ -162,6 +189,6 @@ def _plain(
 
 
 def _occupancy_labels(bands: list[Span], axes: Axes) -> list[str]:
-    """A spreadsheet would turn a lone 5% into 0.05, so that gets a word."""
+    """A spreadsheet would turn a lone "5%" into 0.05, so such a label is "5% sold" instead."""
     labels = [axes.occupancy_label(span) for span in bands]
     return [f"{label} sold" if re.fullmatch(r"[\d.]+%", label) else label for label in labels]

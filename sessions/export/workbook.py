@@ -1,192 +1,152 @@
-""".xlsx files."""
+"""The workbooks that an export writes: a rate grid with its report, or plain rows."""
 
-import io
-import re
-from collections.abc import Iterable, Sequence
-from functools import partial
-from itertools import product
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from openpyxl import Workbook
-from openpyxl.styles import Alignment, Font, PatternFill
-from openpyxl.utils import get_column_letter
-from openpyxl.worksheet.properties import PageSetupProperties
-from openpyxl.worksheet.worksheet import Worksheet
-
-from ...engine.files.grids.xlsx import EXPLANATION_TITLE
-from ...engine.text import plain
+from ...engine.files.grids.sheets import Place
+from ...engine.model.layout import Layout
+from ...engine.text import listed, quoted
+from ..report.blocks import Bullets, Report, Section
+from ..report.grids import GridCell
+from ..report.sheets import Look, Sheet, SheetCell, report_sheets
 from .grid_sheets import GridSheet, GridSheets
+from .own_workbook import write_prices
 from .rate_grid import RateGrid
-from .tables import TextTable
-from .why import MONEY, PACE, Why
+from .xlsx.book import Book
+from .xlsx.cells import address
 
-_font = partial(Font, name="Calibri", size=11)
-_BOLD = _font(bold=True)
-_FILL = PatternFill("solid", fgColor="FFE699")
-_RIGHT = Alignment(horizontal="right")
-_WRAPPED = Alignment(wrap_text=True, vertical="top")
-_FONTS = {
-    (changed, untested): _font(bold=changed, italic=untested, color="8C8C8C" if untested else None)
-    for changed, untested in product((False, True), repeat=2)
-}
-_UNFIT_FOR_A_TAB = re.compile(r"[\\/?*\[\]:]|^'|'$")
-_PROSE_WIDTH = 76
-MOST_LOSSES = 40
+_NARROWEST, _WIDEST = 9, 34
+_PLAIN, _HEADING = Look(), Look(bold=True)
+_FOLLOWED = "It was the formula {}, which would have followed a changed price. It keeps its price."
+
+GivenUp = Mapping[tuple[str, Place], str]
+"""The formulas that price cells no longer hold, by the name of the sheet and the place."""
 
 
-def _sheet(book: Workbook, title: str, rows: Iterable[Sequence[object]]) -> Worksheet:
-    sheet: Worksheet = book.create_sheet(_UNFIT_FOR_A_TAB.sub(" ", plain(title))[:31])
-    widths: dict[int, int] = {}
-    for number, row in enumerate(rows, 1):
-        for column, value in enumerate(row, 1):
-            if isinstance(value, str) and value:
-                cell = sheet.cell(number, column)
-                cell.value = plain(value)
-                # Text, now and after someone edits the cell: never a formula or a date.
-                cell.data_type, cell.number_format = "s", "@"
-            elif isinstance(value, int | float):
-                sheet.cell(number, column, value)
-            if any(row[column:]) or column > 1:  # a lone title may run on
-                widths[column] = max(widths.get(column, 0), len(str(value or "")))
-    for column, width in widths.items():
-        sheet.column_dimensions[get_column_letter(column)].width = min(max(width + 3, 9), 34)
-    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-    sheet.page_setup.fitToHeight = 0
-    return sheet
-
-
-def _list(book: Workbook, title: str, rows: Iterable[Sequence[object]]) -> Worksheet:
-    sheet = _sheet(book, title, rows)
-    sheet.freeze_panes = "A2"
-    for cell in sheet[1]:
-        cell.font = _BOLD
-    return sheet
-
-
-def _saved(book: Workbook) -> bytes:
-    out = io.BytesIO()
-    book.save(out)
-    return out.getvalue()
-
-
-def _empty_book() -> Workbook:
-    book = Workbook()
-    del book[book.sheetnames[0]]
-    return book
-
-
-def rows_workbook(rows: Iterable[Sequence[object]]) -> bytes:
-    book = _empty_book()
-    _list(book, "Rows", rows)
-    return _saved(book)
-
-
-def _grid(book: Workbook, source: GridSheet, titled: bool) -> None:
-    """`titled` puts its name on the sheet too, for a market that a tab cannot spell."""
-    title = [[source.name]] if titled else []
-    rows: list[list[object]] = [list(row) for row in source.rows]
-    for (row, column), mark in source.marks.items():
-        if mark.price is not None:
-            rows[row][column] = mark.price
-    sheet = _sheet(book, source.name or "Rates", title + rows)
-    top = 1 + len(title)
-    for (row, column), mark in source.marks.items():
-        cell, changed = sheet.cell(row + top, column + 1), mark.old is not None
-        if mark.price is None:
-            cell.alignment = _RIGHT
-        if changed or mark.untested:
-            cell.font = _FONTS[changed, mark.untested]
-        if changed:
-            cell.fill = _FILL
-        if row and (row - 1, column) not in source.marks:
-            for heading in sheet[row - 1 + top]:
-                heading.font = _BOLD
-            sheet.cell(row - 1 + top, column + 1).alignment = _RIGHT
-    if source.marks:
-        row, column = min(source.marks)
-        sheet.freeze_panes = f"{get_column_letter(column + 1)}{row + top}" if row < 5 else None
+def rows_workbook(rows: Iterable[Sequence[object]], report: Report | None = None) -> bytes:
+    """A sheet of rows under their header, and then the sheets of `report`."""
+    book = Book()
+    for sheet in (_list_sheet("Rows", rows), *(report_sheets(report) if report else ())):
+        book.add(sheet)
+    return book.saved()
 
 
 def grid_workbook(
-    grid: RateGrid,
-    grids: GridSheets,
-    sections: Sequence[tuple[str, Sequence[str]]],
-    why: Why | None,
-) -> bytes:
-    """The grid first, so that the file imports unchanged. `sections` are titles with prose."""
-    book = _empty_book()
-    for source in grids.sheets:
-        unfit = len(source.name) > 31 or bool(_UNFIT_FOR_A_TAB.search(source.name))
-        _grid(book, source, titled=unfit)
-    changes = _list(book, "Changes", grid.change_rows())
-    for cell in changes["D1":"F1"][0]:
-        cell.alignment = _RIGHT
-    for cell in changes["G"]:
-        cell.alignment = Alignment(indent=1)
-    key = (
-        "Bold on yellow: changed from the start table. Changes lists each such cell.",
-        "Grey italics: no held-out episode tested this cell. Marked once audited.",
-    )
-    lines = [line for title, prose in (*sections, ("Key", key)) for line in (title, *prose, "")]
-    about = _sheet(book, "About", ([line] for line in lines))
-    about.column_dimensions["A"].width = _PROSE_WIDTH
-    for number, line in enumerate(lines, 1):
-        cell = about.cell(number, 1)
-        cell.alignment = _WRAPPED
-        about.row_dimensions[number].height = 15 * (1 + len(line) // (_PROSE_WIDTH - 5))
-        if number == 1 or not lines[number - 2]:
-            cell.font = _BOLD
-    changed, untested = (about.cell(len(lines) - back, 1) for back in (2, 1))
-    changed.font, changed.fill, untested.font = _BOLD, _FILL, _FONTS[False, True]
-    if why:
-        _explanation(book, why)
-    return _saved(book)
+    grid: RateGrid, grids: GridSheets, layout: Layout | None, report: Report
+) -> tuple[bytes, list[str]]:
+    """The rate grid, and after it the changed cells and the report. It also returns any warnings.
 
-
-def _explanation(book: Workbook, why: Why) -> None:
-    axes = why.conclusion.axes
-    paces = [
-        (f"{market}, {name}", shares)
-        for n, market in enumerate(axes.markets)
-        for name, shares in why.paces(n).items()
+    If the grid came from a workbook, this is that workbook, with only its changed prices rewritten.
+    """
+    book = Book(layout.workbook if layout else None)
+    notes = [grids.note] if grids.note else []
+    given_up: GivenUp = {}
+    in_place = bool(book.sheets) and not grids.note
+    if in_place:
+        given_up = write_prices(book, grids.sheets)
+    else:
+        notes += _hide_old_grids(book, layout) if book.sheets and layout else []
+        grids = replace(grids, sheets=list(_add_grids(book, grids)))
+    if given_up:
+        notes.append(
+            "Some prices were formulas, and are now plain values. The list of changes names them."
+        )
+    if book.had_macros:
+        notes.append("The workbook's macros are left out, since an .xlsx file cannot hold them.")
+    changes = _changes_sheet(grid, grids, given_up)
+    key = [
+        f"A price in bold on {book.styles.mark_name} has changed. "
+        f"The sheet {quoted(book.free_name(changes.name))} lists each such cell."
     ]
-    pace = TextTable(
-        "Share of rooms on the books",
-        (
-            "As each band of days begins",
-            *(f"from {first} out" for first, _ in axes.days_left),
-            "the night",
-        ),
-        [[name, *(f"{shares[day]:.0%}" for day in axes.time_edges)] for name, shares in paces],
-    )
-    parts = (
-        (why.changes(), ""),
-        (why.stress(), why.stress_words()),
-        (why.fixes(), why.fixes_words()),
-        (why.markets(), ""),
-        (why.regions(), MONEY),
-        (why.losses(MOST_LOSSES), why.found.rule),
-        (pace, PACE),
-    )
-    rows: list[Sequence[str]] = [[EXPLANATION_TITLE], []]
-    headings = [1]
-    for figures, about in parts:
-        if figures.rows:
-            headings += [len(rows) + 1, len(rows) + 2 + bool(about)]
-            rows += [
-                [figures.title],
-                *([[about]] if about else []),
-                figures.columns,
-                *figures.rows,
-                [],
-            ]
-    sheet = _sheet(book, "Why", rows)
-    sheet.column_dimensions["A"].width = _PROSE_WIDTH
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        lines = [
-            1 + len(text) // (_PROSE_WIDTH - 5) + text.count("\n") for text in rows[number - 1]
+    if grid.untested.any() and not in_place:
+        key.append("No held-out episode tested a price that is in grey italics.")
+    about = Section("This workbook", [Bullets([*key, *notes])])
+    for sheet in (changes, *report_sheets(replace(report, sections=[*report.sections, about]))):
+        book.add(sheet)
+    return book.saved(), notes
+
+
+def _hide_old_grids(book: Book, layout: Layout) -> list[str]:
+    """Two visible grids would contradict each other, and the file would not import again."""
+    names = [sheet.name for sheet in layout.sheets if sheet.prices]
+    for name in names:
+        book.hide(book.sheet_read_as(name))
+    tabs = listed([quoted(name) for name in names])
+    return [f"Your old grid on {tabs} cannot hold that, so it is hidden, and the new one is added."]
+
+
+def _add_grids(book: Book, grids: GridSheets) -> Iterator[GridSheet]:
+    """Add a sheet for each grid, and give each back with the name and the places that it got."""
+    for grid in grids.sheets:
+        if not grid.marks and book.sheets:
+            continue  # it is a legend, which the user's workbook still has
+        name = book.free_name(grid.name or "Rates")
+        if grid.name and name != grid.name:  # the tab cannot spell the market, so a title does
+            marks = {(row + 1, column): mark for (row, column), mark in grid.marks.items()}
+            grid = GridSheet(grid.name, [[grid.name], *grid.rows], marks)
+        placed = GridSheet(name, grid.rows, grid.marks)
+        book.add(_grid_sheet(placed))
+        yield placed
+
+
+def _sheet(name: str, rows: Iterable[Sequence[object]]) -> Sheet:
+    """A sheet of plain cells, whose columns are as wide as their contents."""
+    sheet, longest = Sheet(name), dict[int, int]()
+    for row in rows:
+        sheet.rows.append(
+            [SheetCell(v if isinstance(v, str | int | float) else None, _PLAIN) for v in row]
+        )
+        if len(sheet.rows) < 2000 and any(row[1:]):  # a title alone in its row may run on
+            for column, value in enumerate(row):
+                longest[column] = max(longest.get(column, 0), len(str(value or "")))
+    sheet.widths = {n: min(max(length + 3, _NARROWEST), _WIDEST) for n, length in longest.items()}
+    return sheet
+
+
+def _list_sheet(name: str, rows: Iterable[Sequence[object]]) -> Sheet:
+    sheet = _sheet(name, rows)
+    sheet.rows[0] = [cell._replace(look=_HEADING) for cell in sheet.rows[0]]
+    sheet.frozen = (1, 0)
+    return sheet
+
+
+def _grid_sheet(grid: GridSheet) -> Sheet:
+    sheet = _sheet(grid.name, grid.rows)
+    for row in {
+        row - 1 for row, column in grid.marks if row and (row - 1, column) not in grid.marks
+    }:
+        sheet.rows[row] = [
+            SheetCell(cell.value, Look(bold=True, right=(row + 1, column) in grid.marks))
+            for column, cell in enumerate(sheet.rows[row])
         ]
-        sheet.row_dimensions[number].height = 15 * max(lines, default=1)
-        for cell in row:
-            side = "right" if cell.column != 1 else "left"
-            cell.alignment = Alignment(wrap_text=True, vertical="top", horizontal=side)
-            cell.font = _font(bold=number in headings)
+    for (row, column), mark in grid.marks.items():
+        look = Look(bold=mark.changed, quiet=mark.untested, marked=mark.changed, right=True)
+        value = sheet.rows[row][column].value if mark.price is None else mark.price
+        sheet.rows[row][column] = SheetCell(value, look)
+    if grid.marks and min(grid.marks)[0] < 5:
+        sheet.frozen = min(grid.marks)
+    return sheet
+
+
+def _changes_sheet(grid: RateGrid, grids: GridSheets, given_up: GivenUp) -> Sheet:
+    """A row for each changed cell, with where it is, and for each that only lost its formula."""
+    where: dict[GridCell, str] = {}
+    remarks: dict[GridCell, str] = {}
+    several = sum(bool(sheet.marks) for sheet in grids.sheets) > 1
+    for sheet in grids.sheets:
+        for place, mark in sheet.marks.items():
+            formula = given_up.get((sheet.name, place))
+            for cell in mark.cells(grid.axes) if mark.changed or formula else ():
+                where[cell] = f"{sheet.name}, {address(place)}" if several else address(place)
+                if formula:
+                    remark = "It was the formula {}." if mark.changed else _FOLLOWED
+                    remarks[cell] = remark.format(formula)
+    changes = _list_sheet("Changes", grid.change_rows(where, remarks))
+    for column, first in enumerate(changes.rows[1] if changes.rows[1:] else ()):
+        heading = changes.rows[0][column]
+        if isinstance(first.value, int | float):
+            changes.rows[0][column] = heading._replace(look=Look(bold=True, right=True))
+        elif column and isinstance(changes.rows[1][column - 1].value, int | float):
+            for row in changes.rows:
+                row[column] = SheetCell(row[column].value, row[column].look._replace(indented=True))
+    return changes

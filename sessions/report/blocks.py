@@ -80,7 +80,7 @@ class Section:
     title: str
     blocks: Sequence[Block]
     depth: Depth = Depth.DETAILS
-    sheet: str | None = "Summary"
+    sheet: str | None = "About"
     """The sheet of a workbook that holds its text and tables, or None to leave it out."""
     new_page: bool = False
     """Whether it starts a new page when the HTML is printed."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ...audit.conclusion import Finding
+from ...engine.files.grids.own_sheets import REPORT_MARK
 from .blocks import Block, Bullets, Cell, Prose, Report, Section, Table
 from .figures import Figure, Unit
 
@@ -20,9 +21,11 @@ class Look(NamedTuple):
     """Whether the text is in grey italics."""
     large: bool = False
     marked: bool = False
-    """Whether the cell is yellow, as a changed price is."""
+    """Whether the cell is coloured, as a changed price is."""
     wrapped: bool = False
     right: bool = False
+    indented: bool = False
+    """Whether text stands off from the left edge, so as not to touch a number beside it."""
     ruled: bool = False
     """Whether there is a line under the cell, as under a heading."""
     number_format: str = "General"
@@ -61,6 +64,7 @@ def report_sheets(report: Report) -> list[Sheet]:
         if section.sheet not in sheets:
             sheet = sheets[section.sheet] = Sheet(section.sheet, widths={0: _FIRST_WIDTH})
             sheet.widths |= dict.fromkeys(range(1, _PROSE_COLUMNS), _WIDTH)
+            _add_prose(sheet, REPORT_MARK, Look(quiet=True))
             _add_prose(sheet, report.title, Look(bold=True, large=True))
             _add_prose(sheet, report.subtitle, Look(quiet=True))
         _add_section(sheets[section.sheet], section)

@@ -29,8 +29,9 @@ def test_a_repair_that_does_harm_says_so_in_its_first_sentence_everywhere(cli, s
     printed = repaired(cli, *setup).out
     for kind in ("html", "xlsx"):
         cli(f"export a.jsonl --to out.{kind}")
-    page = re.sub("<.*?>", " ", Path("out.html").read_text().partition("</h1>")[2])
-    workbook = openpyxl.load_workbook("out.xlsx")["About"]["A2"].value
+    page = re.sub("<.*?>", " ", Path("out.html").read_text().partition('class="finding')[2])
+    about = [row[0] for row in openpyxl.load_workbook("out.xlsx")["About"].values]
+    workbook = about[about.index(None) + 1].partition(". ")[2]
     for text in (printed, page, workbook, cli("audit a.jsonl --json").json["headline"]):
         assert harm in " ".join(text.split()).partition(". ")[0]
 
@@ -82,3 +83,10 @@ def test_money_is_rounded_as_money():
         "-3.00 EUR",
         "-3.00",
     ]
+
+
+def test_a_harmful_repair_is_badged_worse_and_there_is_only_one_badge(cli):
+    printed = repaired(cli, "city-pace.toml", "city-good.csv", 2).out
+    assert re.findall(r"^ ([A-Z, ]+)  ", printed, re.MULTILINE) == ["WORSE"]
+    cli("export a.jsonl --to out.html")
+    assert re.findall(r'class="finding (\w+)', Path("out.html").read_text()) == ["bad"]

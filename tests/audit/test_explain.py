@@ -162,13 +162,12 @@ def test_the_workbook_and_the_report_explain_in_a_managers_order(cli, checked):
         session.audit("current")
     cli("export b.jsonl --to b.html")
     page = Path("b.html").read_text()
-    titles = ("The repair earns", "Changes from your", "How sure", "would earn more", "money went")
+    titles = ("The repair earns", "changes from your", "How sure", "would earn more", "money went")
     assert sorted(titles, key=page.index) == list(titles)
     cli("export b.jsonl --to b.xlsx")
     book = openpyxl.load_workbook("b.xlsx")
-    assert "a year." in str(list(book["About"].values)) and "Sold out" in str(
-        list(book["Why"].values)
-    )
+    assert "A year" in str(list(book["About"].values))
+    assert "Sold out" in str(list(book["Why"].values))
     assert (load_problem(HARBOUR, Path("b.xlsx")).start == session.state.table).all()
 
 

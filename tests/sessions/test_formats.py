@@ -82,7 +82,7 @@ def test_a_new_metric_leaves_stored_results_readable(cli, monkeypatch):
     )
     for path in ("a.jsonl", old):
         assert replay(path).audited and cli("show", path).status == 0
-        assert "Novel" in cli("audit", path).out
+        assert "Novel" in cli("audit --details", path).out
 
 
 def test_a_line_from_a_newer_release_says_to_upgrade(cli, session):

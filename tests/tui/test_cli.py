@@ -13,7 +13,7 @@ import pytest
 
 from repair_console.audit.result import METRICS
 from repair_console.sessions.store.paths import data_folder
-from support.models import ROOT
+from support.models import GRIDS, ROOT
 from support.terminal import PROGRAM
 
 FOLDERS = ("engine", "editors", "audit", "sessions", "tui")
@@ -34,6 +34,19 @@ def test_run_and_audit_print_the_agreed_document(cli):
     (path,) = data_folder().iterdir()
     assert cli("audit --json", path).json == result
     assert result["verdict"].upper() in cli("audit", path).out
+
+
+@pytest.mark.parametrize(
+    "setup",
+    ["--editor tree", f"--editor surface --scenario {GRIDS}/city.toml --start {GRIDS}/city.csv"],
+)
+def test_run_and_audit_are_short_and_lead_with_the_answer(cli, monkeypatch, setup):
+    monkeypatch.setenv("COLUMNS", "80")
+    for command in (f"run {setup} --seed 0 --audit --out a.jsonl", "audit a.jsonl"):
+        lines = cli(command).out.splitlines()
+        assert len(lines) <= 30 and " earns " in lines[1]
+        assert lines[-1].endswith("repair-console explain a.jsonl")
+    assert "Reference D1" in cli("audit a.jsonl --details").out
 
 
 def test_an_outside_agent_works_through_show_and_apply(cli, monkeypatch):

@@ -78,9 +78,10 @@ def test_the_workbook_and_the_page_mark_changed_and_untested_cells(cli):
         font = sheet.cell(2 + 10 * market + band, 3 + time).font
         untested = [time, band, market] in result["unvisited"]
         assert (font.b, font.i) == (changed[time, band, market], untested)
-    cells = re.findall(r'<td class="(l\d[^"]*)"', Path("report.html").read_text())
+    table = Path("report.html").read_text().partition("<h2>The table")[2].partition("<h2>")[0]
+    cells = re.findall(r'<td class="(p\d[^"]*)"', table)
     assert sum("changed" in cell for cell in cells) == changed.sum() > 0
-    assert sum("untested" in cell for cell in cells) == len(result["unvisited"]) > 0
+    assert sum("faint" in cell for cell in cells) == len(result["unvisited"]) > 0
 
 
 def test_names_stay_text_in_spreadsheets_and_pages(cli):
@@ -110,6 +111,13 @@ def test_steps_are_one_row_per_proposal(cli):
         "'+1",
         "'=HYPERLINK(1)",
     ]
+
+
+def test_a_rationale_that_xml_cannot_hold_still_gives_a_workbook_that_opens(cli):
+    cli("new a.jsonl")
+    cli("apply a.jsonl", '{"rationale": "a\uffff<b>\ufffe&\\u0001", "edits": [{"shift": 1}]}')
+    cli("export a.jsonl --to steps.xlsx --steps")
+    assert "a<b>&" in list(openpyxl.load_workbook("steps.xlsx").active.values)[1]
 
 
 def test_a_study_exports_in_every_format(cli):

@@ -214,7 +214,8 @@ def command_parser() -> ArgumentParser:
     sub.add_argument("--as", dest="name", metavar="NAME", default="agent", help="who is editing")
 
     sub = command(Command.EXPORT, "save a rate grid, a report, a figure or rows", "many")
-    sub.add_argument("--to", type=Path, required=True, metavar="OUT.csv|.xlsx|.html|.json|.svg")
+    endings = "OUT.csv|.xlsx|.html|.json|.svg"
+    sub.add_argument("--to", type=Path, metavar=endings, help="default: GRID-repaired.xlsx")
     sub.add_argument("--steps", action="store_true", help="one row per proposal")
     sub.add_argument("--changes", action="store_true", help="one row per changed cell")
     sub.add_argument("--episodes", action="store_true", help="one row per held-out episode")

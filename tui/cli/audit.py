@@ -15,7 +15,7 @@ from .output import note, progress, say
 
 def _audit_study(args: Namespace) -> None:
     from ...sessions.study.closing import audit_study
-    from .study import print_study
+    from .compare import print_comparison
 
     if args.candidate is not None:
         raise BadInput("in a study the selector picks for everyone, so it takes no --candidate.")
@@ -29,7 +29,7 @@ def _audit_study(args: Namespace) -> None:
         for line in comparison.notes:
             note(line)
     else:
-        print_study(comparison, args.files[0])
+        print_comparison(comparison, args.files, details=args.details)
 
 
 def audit_command(args: Namespace) -> None:
@@ -52,4 +52,4 @@ def audit_command(args: Namespace) -> None:
     for number, session in enumerate(sessions):
         if number:
             say("")
-        print_session(session)
+        print_session(session, details=args.details)

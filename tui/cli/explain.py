@@ -1,34 +1,30 @@
 """The `explain` and `check` commands."""
 
-import shlex
 from argparse import Namespace
 
 import msgspec
 
 from ...audit.explain.explanation import MOST_FIXES
 from ...engine import limits
+from ...engine.shell import shell_words
 from ...sessions.export.documents import session_document
-from ...sessions.export.why import Why
+from ...sessions.export.session_report import explain_report
 from ...sessions.follow_up import check_grid
 from ...sessions.session import Session
 from ...sessions.summary import standing
-from ..render.why import WhyView
-from ..render.words import finding_line
+from ..render.report import ReportView
 from .files import note_setup
 from .output import tell
 
 
 def _print(session: Session, args: Namespace, document: dict[str, object]) -> None:
-    found, conclusion = session.explain(args.fixes), session.conclusion()
-    assert conclusion
-    path, count = shlex.quote(str(session.path)), len(found.fixes)
+    found = session.explain(args.fixes)
+    path, count = shell_words(session.path), len(found.fixes)
     carry = f"To go on from these fixes: repair-console new NEXT --from {path} --fixes {count}"
     tell(
         args,
         document | msgspec.structs.asdict(found),
-        *(finding_line(*finding) for finding in conclusion.findings),
-        *conclusion.caveats,
-        WhyView(Why(conclusion, found)),
+        ReportView(explain_report(session, args.fixes), details=True),
         "",
         standing(session),
         *([carry] if count else []),

@@ -1,6 +1,5 @@
 """The commands that work on session files."""
 
-import shlex
 import sys
 from argparse import Namespace
 from dataclasses import fields
@@ -12,12 +11,14 @@ from ...editors.base import EditorSpec
 from ...editors.view_data import step_data
 from ...engine import limits
 from ...engine.errors import BadInput, RepairError
+from ...engine.shell import shell_words
 from ...engine.text import plain, plural, read_text
 from ...sessions.export.documents import dumps, session_document, view_document
+from ...sessions.export.session_report import audit_report
 from ...sessions.session import Session
 from ...sessions.store.paths import session_files
-from ...sessions.summary import assumed_text, grid_notes, refit_text, standing, tidied_text
-from ..render.result import ResultView
+from ...sessions.summary import assumed_text, grid_notes, refit_text, standing
+from ..render.report import ReportView
 from ..render.view import PrintedView, report_table, step_line
 from .arguments import has_setup
 from .errors import complain
@@ -49,12 +50,16 @@ def note_setup(session: Session) -> None:
         note(line)
 
 
-def print_session(session: Session) -> None:
-    if conclusion := session.conclusion():
-        say(ResultView(conclusion), "", *filter(None, [tidied_text(session.state)]))
-    say(standing(session))
-    if conclusion:
-        say(f"Why, and what next: repair-console explain {shlex.quote(str(session.path))}")
+def print_session(session: Session, *remarks: str, details: bool = False) -> None:
+    """The audit's answer if there is one, then how the session stands, and the next command."""
+    path = shell_words(session.path)
+    if not session.state.audited:
+        say(standing(session), *remarks, f"Audit it, once: repair-console audit {path}")
+        return
+    say(ReportView(audit_report(session), details), "", standing(session), *remarks)
+    if not details:
+        say(f"All the figures: repair-console audit {path} --details")
+    say(f"Why, and what next: repair-console explain {path}")
 
 
 def _carried_on(args: Namespace) -> Session:
@@ -111,8 +116,11 @@ def apply_command(args: Namespace) -> None:
     report = report_table(step.candidate.report, session.axes, step.parent.report)
     lines = [step_line(step, session.axes)]
     if step.kept and step.candidate.report.mismatch > step.parent.report.mismatch:
-        undo = f"repair-console undo {shlex.quote(str(session.path))}"
+        undo = f"repair-console undo {shell_words(session.path)}"
         lines.append(Text(plain(f"That made it worse. To go back: {undo}"), "bold"))
+    if not step.kept:
+        discarded = "Your table is unchanged. The regions below are those of the discarded table."
+        lines.append(Text(discarded, "bold"))
     tell(args, document, *lines, "", report, "", standing(session))
 
 
@@ -143,20 +151,20 @@ def replay_command(args: Namespace) -> int:
     return status
 
 
-def compare_command(args: Namespace) -> None:
-    from ...sessions.compare.build import compare
-    from ...sessions.compare.result import as_document
-    from ..render.comparison import ComparisonView
-
-    comparison = compare(args.files, baseline=args.baseline)
-    tell(args, as_document(comparison), ComparisonView(comparison))
-
-
 def export_command(args: Namespace) -> None:
     from ...sessions.export.write import export
 
-    flags = ("steps", "changes", "episodes", "figure", "baseline")
-    notes = export(
-        args.files, args.to, overwrite=args.force, **{f: getattr(args, f) for f in flags}
-    )
-    tell(args, {"path": str(args.to), "notes": notes}, f"Wrote {args.to}", *notes)
+    names = ("steps", "changes", "episodes", "figure", "baseline", "count_unplayed")
+    flags = {name: getattr(args, name) for name in names}
+    target = args.to or _default_target(args.files, flags)
+    notes = export(args.files, target, overwrite=args.force, **flags)
+    tell(args, {"path": str(target), "notes": notes}, f"Wrote {target}", *notes)
+
+
+def _default_target(files: list[Path], flags: dict[str, object]) -> Path:
+    from ...sessions.export.write import default_name
+
+    paths = session_files(files)
+    if len(paths) > 1 or any(flags.values()):
+        raise BadInput("say where to write it with --to FILE. Only a rate grid has a default name.")
+    return Path(default_name(Session(paths[0], write=False)))

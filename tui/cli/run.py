@@ -1,12 +1,13 @@
 """The `run` command."""
 
-import shlex
 from argparse import Namespace
+from collections.abc import Iterator
 
 from ...editors.base import EditorSpec
 from ...editors.names import SUMMARIES, default_editor
 from ...editors.registry import find_editor
 from ...engine.errors import BadInput, NotAllowed, RepairError
+from ...engine.shell import shell_words
 from ...engine.text import plural
 from ...sessions.export.documents import dumps, session_document
 from ...sessions.run.loop import Run
@@ -18,21 +19,11 @@ from ...sessions.summary import dropped_options, usage
 from ..settings import load_settings
 from .arguments import has_setup
 from .files import print_session, start_session
-from .output import note, progress, say
+from .output import note, progress
 
 
 def run_command(args: Namespace) -> None:
-    if args.resume:
-        if args.out or has_setup(args):
-            raise BadInput(
-                "--resume keeps the session's file and set-up: drop the flags for those."
-            )
-        session, spec = Session(args.resume), None
-    else:
-        spec = _editor(args.editor or _usual_editor(args), args)
-        if args.budget is None and not args.like:
-            args.budget = spec.budget
-        session = start_session(args, args.out, spec)
+    session, spec = _session_and_editor(args)
     with session:
         outcome = None
         if not (session.state.lock and args.audit):
@@ -41,31 +32,47 @@ def run_command(args: Namespace) -> None:
                 if spec
                 else _resume(session, args)
             )
-        if args.audit and outcome and outcome.reason == "tokens":
-            path = shlex.quote(str(session.path))
-            raise NotAllowed(
-                f"the token cap stopped the run ({usage(session.state)}), so it is not audited.\n"
-                f"Go on with `run --resume {path}` and a higher --token-cap, or `audit {path}`."
-            )
         if args.audit:
-            with progress() as meter:
-                session.audit(progress=lambda *work: meter("episodes", *work))
+            _audit(session, outcome)
     if args.json:
-        print(
-            dumps(
-                session_document(session, whole=True)
-                | ({"stopped": outcome.reason} if outcome else {})
+        stopped = {"stopped": outcome.reason} if outcome else {}
+        print(dumps(session_document(session, whole=True) | stopped))
+    else:
+        print_session(session, *_remarks(session, outcome), details=args.details)
+
+
+def _session_and_editor(args: Namespace) -> tuple[Session, EditorSpec | None]:
+    """A resumed session has no editor yet, since that is read from the session itself."""
+    if args.resume:
+        if args.out or has_setup(args):
+            raise BadInput(
+                "--resume keeps the session's file and set-up: drop the flags for those."
             )
+        return Session(args.resume), None
+    spec = _editor(args.editor or _usual_editor(args), args)
+    if args.budget is None and not args.like:
+        args.budget = spec.budget
+    return start_session(args, args.out, spec), spec
+
+
+def _audit(session: Session, outcome: Outcome | None) -> None:
+    if outcome and outcome.reason == "tokens":
+        path = shell_words(session.path)
+        raise NotAllowed(
+            f"the token cap stopped the run ({usage(session.state)}), so it is not audited.\n"
+            f"Go on with `run --resume {path}` and a higher --token-cap, or `audit {path}`."
         )
-        return
-    print_session(session)
+    with progress() as meter:
+        session.audit(progress=lambda *work: meter("episodes", *work))
+
+
+def _remarks(session: Session, outcome: Outcome | None) -> Iterator[str]:
+    """Why the run stopped, what it cost, and which of its settings a server refused."""
     if outcome:
         spent = plural(outcome.evaluations, "evaluation")
-        say(f"Stopped after {spent}: {REASONS[outcome.reason]}. {usage(session.state)}".rstrip())
+        yield f"Stopped after {spent}: {REASONS[outcome.reason]}. {usage(session.state)}".rstrip()
     if dropped := dropped_options(session.state):
-        say(f"Given up for this server or model: {', '.join(dropped)}.")
-    if not args.audit:
-        say(f"Audit it, once: repair-console audit {shlex.quote(str(session.path))}")
+        yield f"Given up for this server or model: {', '.join(dropped)}."
 
 
 def _usual_editor(args: Namespace) -> str:
@@ -97,7 +104,7 @@ def _resume(session: Session, args: Namespace) -> Outcome:
 
 def _watch(run: Run) -> Outcome:
     state, turn = run.session.state, run.turn
-    resume = f"repair-console run --resume {shlex.quote(str(run.session.path))}"
+    resume = f"repair-console run --resume {shell_words(run.session.path)}"
     note(f"Saving to {run.session.path}")
     if turn.endpoint:
         note(

@@ -4,14 +4,15 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.console import Console
-
 from ...engine.errors import BadInput
 from ...engine.files.names import BUILT_IN
 from ...engine.files.scenarios import TEMPLATE
-from ...sessions.export.tables import TextTable, figure_cells
+from ...engine.shell import shell_words
+from ...sessions.report.blocks import Cell, Section, Table
+from ...sessions.report.figures import COUNT
+from ...sessions.report.likeness.units import MARKET_COLUMNS, market_figures
 from ...sessions.store.paths import check_absent, write_whole
-from ..render.tables import draw_table
+from ..render.report import SectionsView
 from .output import tell
 
 if TYPE_CHECKING:
@@ -32,7 +33,8 @@ def scenario_command(args: Namespace) -> None:
         return
     check_absent(args.out)
     write_whole(args.out, template.encode(), overwrite=False)
-    done = f"Wrote {args.out}. Edit it, then check it: repair-console scenario {args.out}"
+    check = f"repair-console scenario {shell_words(args.out)}"
+    done = f"Wrote {args.out}. Edit it, then check it: {check}"
     tell(args, {"path": str(args.out)}, done)
 
 
@@ -57,7 +59,7 @@ def _check(args: Namespace) -> None:
             for price, share in checkup.price_mix.items()
         ),
         "",
-        *draw_table(_markets_table(checkup), Console().width),
+        SectionsView([Section("", [_markets_table(checkup)])]),
         *(f"{market.name}: {market.dates}" for market in checkup.markets if market.dates),
         *checkup.grid_notes,
         *([f"Assumed, as the file leaves them out: {assumed}."] if assumed else []),
@@ -65,12 +67,12 @@ def _check(args: Namespace) -> None:
     )
 
 
-def _markets_table(checkup: "Checkup") -> TextTable:
-    rows = [
-        [market.name, f"{market.nights:.0f}", side, *figure_cells(figures)]
+def _markets_table(checkup: "Checkup") -> Table:
+    rows: list[list[Cell]] = [
+        [market.name, COUNT(market.nights), side, *market_figures(figures)]
         for market in (*checkup.markets, checkup.overall)
         for side, figures in (("benchmark", market.benchmark), ("your grid", market.start))
         if figures
     ]
-    columns = ("Market", "Nights", "Policy", "RevPAR", "Occupancy", "ADR", "Sold out")
-    return TextTable("By the market that a night starts in", columns, rows)
+    columns = ("Market", "Nights", "Policy", *MARKET_COLUMNS)
+    return Table(columns, rows, "By the market that a night starts in")

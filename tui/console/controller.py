@@ -13,10 +13,12 @@ from ...engine.model.axes import Box
 from ...engine.model.changes import Change
 from ...engine.model.rectangle_text import spans_text
 from ...sessions.effects import Effect, drop, effects
-from ...sessions.export.why import Why
-from ...sessions.export.write import export
+from ...sessions.export.session_report import audit_report, why_of
+from ...sessions.export.write import default_name, export
 from ...sessions.follow_up import carry_on
 from ...sessions.goal import Progress
+from ...sessions.report.blocks import Report
+from ...sessions.report.likeness.facts import Why
 from ...sessions.run.interruptible import Interruptible, Sidecar
 from ...sessions.run.loop import Run
 from ...sessions.run.resume import EditorChoice, editor_to_offer
@@ -42,6 +44,9 @@ class Controller:
         self._job_stop = self.stop
         self._sidecar = Sidecar(lambda: self._job_stop.is_set() or self.stop.is_set())
         self._run: Run | None = None
+        self.export_name = default_name(session)
+        self.report = Report("", [])
+        """What the audit found. It is made on the worker's thread, when `audit` is called."""
 
     @property
     def path(self) -> Path:
@@ -135,11 +140,11 @@ class Controller:
         self._session.audit(progress=progress)
         conclusion = self._session.conclusion()
         assert conclusion
-        _ = conclusion.changes  # worked out here, off the screen's thread
+        self.report = audit_report(self._session)
         return conclusion
 
-    def explain(self, conclusion: Conclusion) -> Why:
-        return Why(conclusion, self._session.explain())
+    def explain(self) -> Why:
+        return why_of(self._session)
 
     def carry_on(self, fixes: int) -> Path:
         with carry_on(self.saved_path(), fixes=fixes) as session:

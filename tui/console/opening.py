@@ -14,7 +14,7 @@ from ...sessions.joint_audit import open_or_read
 from ...sessions.setup import Setup, new_session
 from ...sessions.store.paths import typed_path
 from ...sessions.study.seat import Seat
-from ..render.comparison import ComparisonView
+from ..render.report import ReportView
 from ..settings import Settings
 from .controller import Controller
 from .host import CHECK, Form
@@ -65,5 +65,7 @@ def replay_screen(path: Path) -> MakeScreen:
 
 def compare_screen(paths: list[Path]) -> MakeScreen:
     from ...sessions.compare.build import compare
+    from ...sessions.compare.report import comparison_report
 
-    return partial(CompareScreen, ComparisonView(compare(paths)), paths)
+    view = ReportView(comparison_report(compare(paths)), details=True)
+    return partial(CompareScreen, view, paths)

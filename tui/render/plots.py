@@ -114,7 +114,7 @@ def _plot(
     return cells
 
 
-def draw_mixes(chart: MixChart, width: int) -> Text:
+def draw_mixes(chart: MixChart, width: int, height: int = 3) -> Text:
     """A histogram for each name, all on one scale, with the prices under the bars."""
     prices = chart.prices
     each = min(max(max(map(len, prices)) + 1, 5), max(width // len(prices), 1))
@@ -122,7 +122,8 @@ def draw_mixes(chart: MixChart, width: int) -> Text:
     top = max(max(mix) for mix in chart.mixes.values()) or 1
     panels = []
     for name, mix in chart.mixes.items():
-        panel = [Text(one_line(name, span)), *histogram([share / top for share in mix], span, 3)]
+        bars = histogram([share / top for share in mix], span, height)
+        panel = [Text(one_line(name, span), "bold"), *bars]
         if each > max(3, *map(len, prices)):
             panel.append(Text("".join(price.ljust(each) for price in prices)))
             panel.append(Text("".join(f"{share:.0%}".ljust(each) for share in mix), "dim"))

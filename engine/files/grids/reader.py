@@ -14,7 +14,7 @@ from ...model.bands import Bands, Span
 from ...model.grid import Grid
 from ...model.layout import Cell, Layout, PriceCell, SheetLayout
 from ...model.scenario import Hotel
-from ...text import listed, quoted
+from ...text import listed, one_line, quoted
 from .axis_detection import not_a_band, read_lines
 from .blocks import Block, Finder
 from .coverage import Coverage, Gap, bands_of
@@ -24,6 +24,7 @@ from .markets import Markets
 from .sheets import Place, Sheet, csv_readings
 from .unused_cells import left_over, stored_cells
 
+_WORKBOOKS = (".xlsx", ".xlsm")
 _SUMMARIES = ("total", "average", "avg", "mean", "min", "max", "floor", "ceiling", "base", "rack")
 _ANY_DAY, _ANY_OCCUPANCY = Label(0, None, "days"), Label(0, None, "%")
 
@@ -59,16 +60,23 @@ def read_grid(
     names = Markets(markets)
     sheets, blocks = find_blocks(path, hotel, names)
     try:
-        return _Reader(sheets, blocks, hotel, names).read(may_add_day_0)
+        found = _Reader(sheets, blocks, hotel, names).read(may_add_day_0)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
+    workbook = None
+    if path.suffix.lower() in _WORKBOOKS:
+        from .xlsx import read_workbook
+
+        workbook = read_workbook(path)
+    layout = replace(found.layout, file_name=one_line(path.name), workbook=workbook)
+    return ReadGrid(found.hotel, found.time, found.occupancy, found.grid, layout)
 
 
 def find_blocks(path: Path, hotel: Hotel, markets: Markets) -> tuple[list[Sheet], list[Block]]:
     kind = path.suffix.lower()
     if kind in (".xls", ".ods", ".numbers"):
         raise BadInput(f"{path}: save it as .xlsx or CSV.")
-    if kind in (".xlsx", ".xlsm"):
+    if kind in _WORKBOOKS:
         from .xlsx import workbook_sheets
 
         readings = [workbook_sheets(path)]

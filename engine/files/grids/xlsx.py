@@ -7,7 +7,7 @@ import zipfile
 from itertools import product
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import iterparse
+from xml.etree.ElementTree import Element, iterparse
 
 import openpyxl
 from openpyxl.styles.numbers import is_builtin
@@ -18,6 +18,7 @@ from ... import limits
 from ...errors import BadInput
 from ...model.layout import Cell
 from ...text import one_line, read_bytes
+from .own_sheets import is_own_sheet
 from .sheets import Sheet, column_name
 
 _MOST_CELLS = 40 * limits.CELLS
@@ -25,12 +26,14 @@ _MOST_UNZIPPED = 20 * limits.INPUT_BYTES
 _LITERAL = re.compile(r'\[\$([^\]-]+)[^\]]*\]|"([^"]*)"|\\?([$€£¥])|\[[^\]]*\]|[_\\].')
 """The text that a number format adds to the number."""
 
-EXPLANATION_TITLE = "Why the audit came out as it did"
-"""It heads a sheet of an export, whose tables are no rate grids."""
+
+def read_workbook(path: Path) -> bytes:
+    return read_bytes(path, limits.GRID_WORKBOOK_BYTES)
 
 
 def workbook_sheets(path: Path) -> list[Sheet]:
-    data = io.BytesIO(read_bytes(path))
+    """Every sheet but those that one of our own exports added."""
+    data = io.BytesIO(read_workbook(path))
     sheets, cells = [], 0
     try:
         if sum(entry.file_size for entry in zipfile.ZipFile(data).infolist()) > _MOST_UNZIPPED:
@@ -38,13 +41,13 @@ def workbook_sheets(path: Path) -> list[Sheet]:
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
             book: Any = openpyxl.load_workbook(data, read_only=True, data_only=True)
             for source in book.worksheets:
-                if source["A1"].value == EXPLANATION_TITLE:
+                source.reset_dimensions()
+                if is_own_sheet(source.title, next(source.iter_rows(values_only=True), ())):
                     continue
                 sheets.append(sheet := Sheet(one_line(source.title, 31), []))
                 if source.sheet_state != "visible":
                     sheet.hidden.append(f'the hidden sheet "{sheet.name}"')
                     continue
-                source.reset_dimensions()
                 for row in source.iter_rows():
                     cells += len(row) + 1
                     if cells > _MOST_CELLS:
@@ -59,6 +62,7 @@ def workbook_sheets(path: Path) -> list[Sheet]:
 
 
 def _shown(cell: Any, sheet: Sheet) -> Cell:
+    """A cell's value as its format shows it, so that 0.1 in a percentage format is "10%"."""
     value = cell.value
     if value is None or type(value) not in (int, float):
         return None if value is None else str(value)
@@ -73,16 +77,17 @@ def _shown(cell: Any, sheet: Sheet) -> Cell:
 
 
 def _apply_markup(source: Any, sheet: Sheet) -> None:
-    """openpyxl gives these only by building every cell that a range names, however many."""
+    """Apply a sheet's merged cells and hidden rows and columns, and show uncalculated formulas.
+
+    They are read from the XML, as openpyxl would build every cell that a range names, however many.
+    """
     rows, columns, merged = set(), set(), []
     width = max(map(len, sheet.rows), default=0)
     with source._get_source() as xml:
         for _, node in iterparse(xml):
             tag, hidden = node.tag.rpartition("}")[2], node.get("hidden") in ("1", "true")
-            if tag == "c" and (formula := node.find("{*}f")) is not None and node.get("r"):
-                row, column = (number - 1 for number in coordinate_to_tuple(node.attrib["r"]))
-                if sheet.cell(row, column) is None and node.get("t") != "str":
-                    sheet.rows[row][column] = f"={formula.text or '…'}"
+            if tag == "c":
+                _show_formula_without_result(node, sheet)
             elif tag == "row":
                 rows |= {int(node.attrib["r"]) - 1} if hidden else set()
                 node.clear()
@@ -91,15 +96,31 @@ def _apply_markup(source: Any, sheet: Sheet) -> None:
             elif tag == "mergeCell":
                 merged.append(CellRange(node.attrib["ref"]))
     for cells in merged:
-        first = (cells.min_row - 1, cells.min_col - 1)
-        down = range(len(sheet.rows))[first[0] : cells.max_row]
-        for row, column in product(down, range(width)[first[1] : cells.max_col]):
-            if (row, column) in sheet.copies or len(sheet.copies) > _MOST_CELLS:
-                raise ValueError("its merged cells overlap, or are too many")
-            if (row, column) != first:
-                sheet.rows[row] += [None] * (column + 1 - len(sheet.rows[row]))
-                sheet.rows[row][column] = sheet.cell(*first)
-                sheet.copies.add((row, column))
+        _fill_merged(cells, sheet, width)
+    _leave_out_hidden(rows, columns, sheet)
+
+
+def _show_formula_without_result(node: Element, sheet: Sheet) -> None:
+    if (formula := node.find("{*}f")) is not None and node.get("r"):
+        row, column = (number - 1 for number in coordinate_to_tuple(node.attrib["r"]))
+        if sheet.cell(row, column) is None and node.get("t") != "str":
+            sheet.rows[row][column] = f"={formula.text or '…'}"
+
+
+def _fill_merged(cells: CellRange, sheet: Sheet, width: int) -> None:
+    """Give every cell of a merged range the value of its first."""
+    first = (cells.min_row - 1, cells.min_col - 1)
+    down = range(len(sheet.rows))[first[0] : cells.max_row]
+    for row, column in product(down, range(width)[first[1] : cells.max_col]):
+        if (row, column) in sheet.copies or len(sheet.copies) > _MOST_CELLS:
+            raise ValueError("its merged cells overlap, or are too many")
+        if (row, column) != first:
+            sheet.rows[row] += [None] * (column + 1 - len(sheet.rows[row]))
+            sheet.rows[row][column] = sheet.cell(*first)
+            sheet.copies.add((row, column))
+
+
+def _leave_out_hidden(rows: set[int], columns: set[int], sheet: Sheet) -> None:
     for row in sorted(rows):
         if row < len(sheet.rows) and sheet.filled(row):
             sheet.hidden.append(sheet.on(f"the hidden row {row + 1}"))

@@ -1,4 +1,4 @@
-"""One region, closely."""
+"""The dialog that shows one region's price mixes and visits in full."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -12,14 +12,15 @@ from ....engine.model.axes import inversions, rectangle
 from ....engine.model.rectangle_text import spans_text
 from ....engine.model.report import LEGEND, advice
 from ....engine.text import plural
-from ...render.result import price_mixes
+from ....sessions.report.charts import MixChart
+from ...render.plots import draw_mixes
 from ...render.words import direction
 from ..snapshot import Picture
 from .base import Dialog, bindings_for
 
 
 class Inspector(Dialog[int]):
-    """Answers with a region to select."""
+    """It closes with the number of a region whose cells are to be selected, or with None."""
 
     PLACE = "inspector"
     BINDINGS: ClassVar[list[BindingType]] = bindings_for(PLACE)
@@ -53,7 +54,7 @@ class Inspector(Dialog[int]):
             Text(where, "dim"),
             Text(advice(row, axes)),
             Text(),
-            price_mixes(mixes, axes, 74, 5 if axes.levels < 12 else 2),
+            draw_mixes(MixChart("", axes.price_labels, mixes), 74, 5 if axes.levels < 12 else 2),
             Text(),
             Text(f"Your visits: {row.visits:,}, {row.share:.1%} of your selling days"),
             Text(

@@ -19,10 +19,14 @@ from ....audit.conclusion import Conclusion
 from ....audit.result import METRICS
 from ....engine.errors import RepairError
 from ....engine.text import plain
-from ....sessions.export.why import FIXES, MONEY, Why
-from ....sessions.summary import assumed_text
-from ...render.result import ResultView
-from ...render.why import WhyView, fixes, pace, reference, stress
+from ....sessions.report.likeness.benchmark import benchmark
+from ....sessions.report.likeness.closeness import BASELINES
+from ....sessions.report.likeness.facts import Why
+from ....sessions.report.likeness.fixes import FIXES, fixes
+from ....sessions.report.likeness.money import MONEY
+from ....sessions.report.likeness.pace import pace
+from ....sessions.report.likeness.stress import stress
+from ...render.report import SectionsView
 from ..controller import Controller
 from ..host import LeaveSession, OpenSession
 from ..snapshot import Snapshot
@@ -30,12 +34,7 @@ from ..widgets.key_bar import KeyBar
 from ..widgets.money_map import MoneyMap
 from .base import Page, bindings_for
 
-_READING = (
-    "Every table met the same guests, whom no editor had seen. Ranges are 95% intervals. The "
-    "projection gives each region the benchmark's mean price. The reference gives each cell its "
-    "median price, so it is about as close as a table on these bands can come. Distances run "
-    "from 0, for the same prices, to 2, for no price in common."
-)
+_READING = "Every table met the same guests, whom no editor had seen. Ranges are 95% intervals."
 
 
 class Tab(StrEnum):
@@ -47,7 +46,7 @@ class Tab(StrEnum):
     STRESS = "Stress"
 
 
-_SECTIONS = {Tab.BENCHMARK: reference, Tab.PACE: pace, Tab.STRESS: stress}
+_SECTIONS = {Tab.BENCHMARK: benchmark, Tab.PACE: pace, Tab.STRESS: stress}
 
 
 class ResultScreen(Page[None]):
@@ -100,8 +99,7 @@ class ResultScreen(Page[None]):
                 self._show()
 
         self._show()
-        work = partial(self._controller.explain, self._conclusion)
-        self.call_after_refresh(self.console.later, work, explained, failed)
+        self.call_after_refresh(self.console.later, self._controller.explain, explained, failed)
 
     def _show(self) -> None:
         tab, why = self._tab, self._why
@@ -116,16 +114,15 @@ class ResultScreen(Page[None]):
         self._money.display = tab is Tab.MONEY and why is not None
         self._page.display = not self._money.display
         if tab is Tab.CONCLUSION:
-            assumed = Text(assumed_text(self._snapshot.conditions), "dim")
-            self._body.update(Group(ResultView(self._conclusion), assumed))
+            self._body.update(SectionsView(self._controller.report.shown()))
         elif not why:
             self._body.update(self._waiting)
         elif tab is Tab.FIXES:
             taken = f"the first {self._chosen} of these" if self._chosen else "no fix"
             offer = f"\n{self.key('carry')} starts a new session from this table, with {taken}."
-            self._body.update(Group(WhyView(why, (fixes,)), Text(offer, "bold")))
+            self._body.update(Group(SectionsView([fixes(why)]), Text(offer, "bold")))
         elif tab is not Tab.MONEY:
-            self._body.update(WhyView(why, (_SECTIONS[tab],)))
+            self._body.update(SectionsView([_SECTIONS[tab](why)]))
         own: dict[Tab, list[str | tuple[str, str]]] = {
             Tab.MONEY: [("←↑↓→", "Cell")],
             Tab.FIXES: ["carry", ("←→", "Fewer, more")],
@@ -191,7 +188,8 @@ class ResultScreen(Page[None]):
 
     def help_text(self) -> Sequence[str]:
         metrics = "\n".join(f"{metric.title}: {metric.meaning}." for metric in METRICS.values())
-        return [_READING, f"{metrics}\nSold out: the share of nights that end full.", MONEY, FIXES]
+        sold_out = "Sold out: the share of nights that end full."
+        return [f"{_READING} {BASELINES}", f"{metrics}\n{sold_out}", MONEY, FIXES]
 
     def action_export(self) -> None:
         self._export()

@@ -300,7 +300,7 @@ class Workbench(Reviewing):
 
     def action_export(self) -> None:
         self._controller.stop.set()
-        name = f"{self.snapshot.path.stem}.xlsx"
+        name = self._controller.export_name
         self.app.push_screen(ExportDialog(self._controller.export, name, "the rate grid"))
 
     def action_sessions(self) -> None:

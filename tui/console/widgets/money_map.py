@@ -10,7 +10,8 @@ from textual.containers import Vertical
 from textual.widgets import Static
 
 from ....engine.text import plain
-from ....sessions.export.why import MONEY, Why
+from ....sessions.report.likeness.facts import Why
+from ....sessions.report.likeness.money import MONEY
 from ....sessions.report.palette import MONEY_COLOURS, hex_code, ink_on
 from ..snapshot import Picture
 from .table_view import FIXED_ROWS, Cell, TableView
