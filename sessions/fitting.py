@@ -7,9 +7,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TypeAlias
 
-from msgspec.structs import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from ..engine import limits
 from ..engine.errors import BadInput

@@ -30,9 +30,9 @@ class RateGrid:
         untested = np.zeros(session.axes.shape, np.bool_)
         unvisited = state.result.unvisited if state.result else ()
         untested[tuple(np.array(unvisited, np.int64).reshape(-1, 3).T)] = True
-        changes = session.changes() if session.conditions.from_grid else ()
+        changes: Sequence[Change] = session.changes() if session.conditions.from_grid else ()
         if state.money or session.conditions.goal == "revenue":
-            changes = tuple(Change(each.edit, each.text) for each in session.priced_changes())
+            changes = session.priced_changes()
         return cls(session.axes, state.table, state.archive.table(0), untested, changes)
 
     def change_rows(

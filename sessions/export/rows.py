@@ -108,10 +108,6 @@ def step_rows(session: Session) -> Iterator[Row]:
         yield dict(zip(STEP_COLUMNS, values, strict=True))
 
 
-def session_rows(comparison: "Comparison") -> Iterator[Row]:
-    return iter(comparison.rows())
-
-
 def _field(value: str, signed_numbers: bool) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
     text = plain(value)

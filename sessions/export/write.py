@@ -4,11 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path, PureWindowsPath
 
-from ...engine import limits
 from ...engine.errors import BadInput
 from ...engine.text import one_line, plural
-from ...engine.validation import choice, path_argument
-from ..compare.result import Comparison, as_document
+from ...engine.validation import path_argument
 from ..compare.select_files import gather
 from ..session import Session
 from ..store.paths import Paths, check_replaceable, each_path, session_files, write_whole
@@ -17,13 +15,8 @@ from .documents import dumps, view_document
 from .grid_sheets import grid_sheets
 from .rate_grid import RateGrid
 from .rows import (
-    EPISODE_COLUMNS,
     STEP_COLUMNS,
-    Row,
     csv_bytes,
-    episode_csv,
-    episode_rows,
-    session_rows,
     step_rows,
 )
 from .session_report import full_report

@@ -222,6 +222,11 @@ def command_parser() -> ArgumentParser:
     sub.add_argument("--figure", metavar="NAME", help="results, differences, quality or search")
     for each in (compare, sub):
         each.add_argument("--baseline", metavar="ARM", help="pair each of the others with this one")
+        each.add_argument(
+            "--count-unplayed",
+            action="store_true",
+            help="score a problem that a seat never played as the start table",
+        )
     sub.add_argument("--force", action="store_true", help="replace OUT, unless it is a session")
 
     sub = command(Command.SCENARIO, "write a commented scenario, or check one")

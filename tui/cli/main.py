@@ -66,6 +66,10 @@ def _handler(command: Command) -> Callable[[Namespace], int | None]:
         from .study import study_command
 
         return study_command
+    if command is Command.COMPARE:
+        from .compare import compare_command
+
+        return compare_command
     if command is Command.SERVE:
         from .serve import serve_command
 
@@ -102,7 +106,6 @@ def _handler(command: Command) -> Callable[[Namespace], int | None]:
         Command.APPLY: files.apply_command,
         Command.UNDO: files.undo_command,
         Command.REPLAY: files.replay_command,
-        Command.COMPARE: files.compare_command,
         Command.EXPORT: files.export_command,
     }
     return handlers[command]

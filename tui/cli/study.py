@@ -10,7 +10,7 @@ from ...engine import limits
 from ...engine.errors import BadInput
 from ...engine.shell import shell_words
 from ...engine.text import listed, plain, plural
-from ...sessions.compare.result import Comparison, as_document
+from ...sessions.compare.result import as_document
 from ...sessions.export.documents import dumps
 from ...sessions.run.restart import most_proposals
 from ...sessions.study.plan import EDITORS, Plan, plan_from_flags, read_plan
@@ -77,7 +77,3 @@ def _print_waiting(standing: Standing, problems: int, folder: Path) -> None:
         "  To see how far they are:  repeat this command",
         f"  When all have finished:   repair-console audit {where}",
     )
-
-
-def print_study(comparison: Comparison, folder: Path, details: bool = False) -> None:
-    print_comparison(comparison, [folder], details=details)
