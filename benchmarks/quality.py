@@ -15,7 +15,7 @@ from repair_console.engine.files.blind import blind_problem
 from repair_console.engine.model.scenario import BidPrice, Pace
 from repair_console.sessions.api import Setup, new_session, run
 
-from . import mend
+from . import irregular, mend
 from .harness import missed
 from .mend import FIRST_SEED
 
@@ -66,5 +66,6 @@ def main():
 
 if __name__ == "__main__":
     main()
+    irregular.main()
     mend.main(map(Path, sys.argv[1:]))
     sys.exit(bool(missed))
