@@ -21,7 +21,7 @@ from .view import Candidate, Step, View
 
 
 def import_editor(name: str) -> EditorSpec:
-    """`package.module:Class`, from the installed packages or the working folder."""
+    """Import `package.module:Class`, from the installed packages or the working folder."""
     module, _, attribute = name.partition(":")
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))

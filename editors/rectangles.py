@@ -1,4 +1,4 @@
-"""Single rectangles: drawn at random, or where the report suggests."""
+"""Draw patches of one rectangle, either at random or where the report suggests."""
 
 from collections.abc import Callable
 from itertools import accumulate
@@ -25,14 +25,14 @@ def _between(low: int, high: int, rng: Random) -> int:
 
 
 def _any_span(size: int, rng: Random) -> Span:
-    """Each of the axis's spans is as likely as any other."""
+    """Draw a span of bands, so that each of the axis's spans is as likely as any other."""
     first = _between(0, size, rng)
     second = (first + _between(1, size, rng)) % (size + 1)
     return (first, second - 1) if first < second else (second, first - 1)
 
 
 def _span_around(band: int, region: Span, size: int, rng: Random) -> Span:
-    """Each end reaches the table's edge, or the region's, or stops somewhere inside it."""
+    """Draw a span around a band. Each end is the table's edge, the region's, or inside it."""
     ends = []
     for edge, outer in zip(region, (0, size - 1), strict=True):
         chance = rng.random()
@@ -46,7 +46,7 @@ def _span_around(band: int, region: Span, size: int, rng: Random) -> Span:
 
 
 def random_rectangle(parent: Candidate, axes: Axes, rng: Random) -> Patch:
-    """Any rectangle, moved one or two levels in a direction that changes it."""
+    """Draw any rectangle, and move it one or two levels in a direction that changes it."""
     time, occupancy, market = (_any_span(size, rng) for size in axes.shape)
     top = axes.levels - 1
     shift = min(_between(1, 2, rng), top) * (1 if rng.random() < 0.5 else -1)

@@ -27,7 +27,10 @@ _LOCAL: dict[str, type[Editor]] = {
 def find_editor(
     editor: str | type[Editor] | EditorSpec, llm: LlmSettings | None = None
 ) -> EditorSpec:
-    """A built-in editor, `package.module:Class`, or a class. Never pass a name from a file."""
+    """Find a built-in editor by name, import `package.module:Class`, or wrap a class.
+
+    Never pass a name that came from a session file, since importing a module runs it.
+    """
     if isinstance(editor, EditorSpec):
         return editor
     if not isinstance(editor, str):

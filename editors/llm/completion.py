@@ -10,7 +10,7 @@ from .tokens import estimate_tokens
 class Completion(NamedTuple):
     content: str
     reasoning: str
-    """That which came apart from the content."""
+    """The reasoning that the server gave in a field of its own, and not inside the content."""
     finish_reason: str
     model: str
     prompt_tokens: int
@@ -27,7 +27,7 @@ class Completion(NamedTuple):
 
     @property
     def lost_in_reasoning(self) -> bool:
-        """It reached the limit with most of its tokens spent on something else than the answer."""
+        """Whether the reply was cut off with most of its tokens spent outside the answer."""
         answer = estimate_tokens(self.answer)
         whole = max(self.reply_tokens, estimate_tokens(self.content + self.reasoning))
         return self.cut_off and (not self.answer.strip() or (whole > 200 and 2 * answer < whole))
@@ -38,7 +38,7 @@ def is_cut_off(finish_reason: str) -> bool:
 
 
 def split_reasoning(content: str) -> tuple[str, str]:
-    """The reasoning may lack its opening tag, or never reach its closing one."""
+    """Split a reply into its reasoning and its answer. Either <think> tag may be missing."""
     *before, rest = re.split("(?i)</think(?:ing)?>", content)
     answer, *after = re.split("(?i)<think(?:ing)?>", rest)
     return re.sub("(?i)<think(?:ing)?>", "", "\n".join(before + after)).strip(), answer
@@ -50,7 +50,7 @@ def _count(usage: dict[str, Any], name: str) -> int:
 
 
 def read_completion(document: dict[str, Any], prompt: str, endpoint: Endpoint) -> Completion:
-    """Raises LookupError, TypeError or AttributeError if it is none."""
+    """Read a response's body. Raises LookupError, TypeError or AttributeError if it is none."""
     choice = document["choices"][0]
     message = choice["message"]
     content = message.get("content") or ""

@@ -63,7 +63,7 @@ def _listening(url: str) -> bool:
 
 
 def _azure(given: str) -> tuple[str, Provider]:
-    """Anyone can have a host at Azure, so the key stays with the one that it is set beside."""
+    """Find an Azure endpoint. Anyone can have one, so the key goes only to the user's own."""
     home = os.environ.get("AZURE_OPENAI_ENDPOINT", "").strip()
     if not (url := given or home):
         raise BadInput("azure needs AZURE_OPENAI_ENDPOINT, or your resource's URL as --base-url.")

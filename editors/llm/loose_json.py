@@ -9,7 +9,7 @@ from ...engine.errors import PatchError
 
 MOST_VALUES = 200
 MOST_LOOSE = 64_000
-"""Characters. Mending more would take seconds."""
+"""At most this many characters of loose JSON are mended, since more would take seconds."""
 DEEPEST = 8
 
 _COMMENT = r"(?<!:)//[^\n]*|/\*.{0,600}?\*/|(?<=\s)#[^\n]*"
@@ -24,13 +24,13 @@ _MINUS = re.compile(r"[‐‑‒–—−](?=\d)")
 
 class Found(NamedTuple):
     value: Any
-    """Or the PatchError that says why it cannot be mended."""
+    """The value that was read, or the PatchError that says why it could not be."""
     start: int
     loose: bool
 
 
 def values_in(answer: str) -> Iterator[Found]:
-    """Each outermost object or list of objects."""
+    """Find each outermost JSON object, or list of objects, in the answer."""
     decoder, at = json.JSONDecoder(object_pairs_hook=_unique), 0
     for _ in range(MOST_VALUES):
         if not (opening := _OPENING.search(answer, at)):
@@ -55,7 +55,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _closed(text: str) -> tuple[str, str]:
-    """The text up to its first bracket's partner, and that without strings or comments."""
+    """Give the text up to its first bracket's partner, whole and without strings or comments."""
     closers = []
     for token in _TOKEN.finditer(text):
         if token[0] in ("{", "["):
@@ -71,7 +71,10 @@ def _closed(text: str) -> tuple[str, str]:
 
 
 def _mended(text: str, bare: str) -> Any:
-    """The library skips what it cannot read, so every key and number must be seen to survive."""
+    """Read loose JSON, or give the PatchError that says why it cannot be read.
+
+    The library skips what it cannot read, so this checks that every key and number survived.
+    """
     import json_repair
 
     if re.search(r"\.\.\.|…", bare):

@@ -80,7 +80,7 @@ def read_reply(
 
 
 def _check_nothing_lost(text: str, read: list[Found]) -> None:
-    """After a slip of a bracket or a quote, a part of a patch can pass for the whole."""
+    """Refuse a reply in which a slipped bracket or quote left a part outside the patch."""
     key = _ANY_KEY if any(one.loose for one in read) else _QUOTED_KEY
     kept = json.dumps([one.value for one in read], ensure_ascii=False)
     if Counter(key.findall(text)) - Counter(_QUOTED_KEY.findall(kept)):

@@ -1,4 +1,7 @@
-"""Annealing over a few rectangles, as kernels. It has its own chance, which no release changes."""
+"""Kernels for simulated annealing over a few rectangles.
+
+They have a random generator of their own, so that no release of NumPy or numba changes a run.
+"""
 
 import math
 
@@ -25,7 +28,7 @@ def _below(state: Array, count: int) -> int:
 
 @kernel
 def distance(counts: Array, target: Array, levels: int) -> float:
-    """Mismatch, mixed with its running sums, which tell a miss by one level from one by three."""
+    """Average the mismatch with that of running sums, which tell a near miss from a far one."""
     scale, total = 1 / (counts.sum() + 1e-12), 0.0
     for first in range(0, target.size, levels):
         running = 0.0
@@ -38,7 +41,7 @@ def distance(counts: Array, target: Array, levels: int) -> float:
 
 @kernel
 def _draw(box: Array, shape: tuple[int, ...], focus: Array, state: Array) -> None:
-    """Around a cell that is drawn from the running sums in `focus`."""
+    """Fill `box` with a random rectangle, around a cell drawn by the running sums `focus`."""
     cell = min(np.searchsorted(focus, _uniform(state) * focus[-1]), focus.size - 1)
     plain = _uniform(state) < 0.5
     for axis in range(2, -1, -1):
@@ -60,7 +63,7 @@ def _draw(box: Array, shape: tuple[int, ...], focus: Array, state: Array) -> Non
 
 @kernel
 def _vary(boxes: Array, count: int, shape: tuple[int, ...], focus: Array, state: Array) -> int:
-    """One random move, in place. It returns the new count."""
+    """Make one random move on the first `count` rectangles, and return their new count."""
     chance, chosen = _uniform(state), _below(state, count)
     box, axis, side = boxes[chosen], _below(state, 5) // 2, _below(state, 2)
     edge, step = 2 * axis + side, 2 * _below(state, 2) - 1
@@ -115,7 +118,11 @@ def _vary(boxes: Array, count: int, shape: tuple[int, ...], focus: Array, state:
 
 @kernel
 def paint(boxes: Array, count: int, terms: tuple[Array, ...], shifts: Array, table: Array) -> float:
-    """Fill in the table that the rectangles make, and return what they cost but for its report."""
+    """Fill in the table that the rectangles make, and return its loss without the distance.
+
+    `terms` holds the base table, the costs by cell and level, the cells where the price may fall as
+    the hotel fills, and the fields of `boxes.Prices` in their order.
+    """
     base, costs, may_fall, prices = terms
     (times, occupancies, markets), top = base.shape, costs.shape[3] - 1
     shifts[:] = 0
@@ -203,7 +210,7 @@ def anneal(
 
 @kernel
 def _copy(source: Array, target: Array, first: int) -> None:
-    """From that row on. Assigning a slice would take seconds more to compile."""
+    """Copy the rows from `first` on. Assigning a slice would take seconds more to compile."""
     one, other = source.ravel(), target.ravel()
     for item in range(uint64(first * (one.size // len(source))), uint64(one.size)):
         other[item] = one[item]
@@ -211,7 +218,7 @@ def _copy(source: Array, target: Array, first: int) -> None:
 
 @kernel
 def _first_difference(table: Array, other: Array, rows: Array) -> int:
-    """The first step on which two tables differ."""
+    """Find the first of the sketch's steps on which two tables differ."""
     one, two, item = table.ravel(), other.ravel(), 0
     while item < one.size and one[item] == two[item]:
         item += 1

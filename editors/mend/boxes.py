@@ -1,4 +1,4 @@
-"""The other guess at the benchmark: a table, a few rectangles away from one that is known."""
+"""Search for a benchmark that is a few rectangles away from a known table."""
 
 from random import Random
 from typing import NamedTuple
@@ -16,18 +16,18 @@ Rows = NDArray[np.int64]
 NO_ROWS: Rows = np.zeros((0, SHIFT + 1), np.int64)
 BARRED = 1e3
 USUAL_WORK = 12_000
-"""The states and cells of a hotel on which a search makes all its moves."""
+"""A search makes all of its moves on a hotel with up to this many states and cells."""
 
 
 class Prices(NamedTuple):
-    """In the loss, beside a mismatch of 1."""
+    """What each feature of a set of rectangles adds to the loss, in units of mismatch."""
 
     rectangle: float
     inner_edge: float
     overlap: float
     inversion: float
     island: float
-    """For a span of time or occupancy that reaches neither end."""
+    """This is paid for a span of time or occupancy that reaches neither end of its axis."""
 
 
 class Found(NamedTuple):
@@ -35,7 +35,7 @@ class Found(NamedTuple):
     table: Table
     loss: float
     miss: float
-    """The part of the loss that is its report's."""
+    """The distance that the sketch predicts between the table and the benchmark."""
 
 
 class Search:
@@ -50,7 +50,12 @@ class Search:
         focus: Floats,
         weight: float = 1.0,
     ) -> None:
-        """`costs` is by cell and level, `focus` by cell, and `weight` is that of the report."""
+        """Set up a search for rectangles on `base` that make the sketch show `target`.
+
+        A table's loss is `weight` times its distance from the target, plus the `prices` of its
+        rectangles, plus `costs[time, occupancy, market, level]` for each cell. New rectangles are
+        drawn around cells in proportion to `focus[time, occupancy, market]`.
+        """
         self._sketch, self._target, self._weight = sketch, target, weight
         self._axes, self._focus = rules.axes, (focus + 0.1 * focus.mean()).ravel().cumsum()
         levels, (low, high) = np.arange(rules.axes.levels), rules.bounds
@@ -58,6 +63,7 @@ class Search:
         self._terms = (np.array(base), costs, inversions(rules.start), np.array(prices))
 
     def at(self, rows: Rows) -> Found:
+        """Give the table that these rectangles make, with its loss."""
         axes = self._axes
         table = np.empty(axes.shape, np.uint8)
         cost = paint(rows, len(rows), self._terms, np.empty(axes.shape, np.int64), table)
@@ -65,6 +71,7 @@ class Search:
         return Found(rows, axes.table(table.tobytes()), cost + self._weight * miss, miss)
 
     def improve(self, rows: Rows, most: int, moves: int, heat: float, rng: Random) -> Found:
+        """Anneal from `rows` to at most `most` rectangles. A large hotel gets fewer moves."""
         sketch, mesh = self._sketch, self._sketch.mesh
         work = self._axes.cells + (mesh.bins.size + sketch.counts.size // 4) * bool(self._weight)
         moves = max(int(moves * min(1, USUAL_WORK / work)), 200)

@@ -10,7 +10,11 @@ from ...engine.arrays import Floats
 def descend(
     residuals: Callable[[Floats], Floats], start: Floats, nudge: float, rounds: int
 ) -> tuple[Floats, float]:
-    """The best numbers found and their loss. `residuals` takes and gives a row for each trial."""
+    """Minimise the squared residuals plus the squared numbers, by Levenberg-Marquardt steps.
+
+    `residuals` takes an array of [trial, number] and gives one of [trial, residual]. Slopes come
+    from moving each number by `nudge`. The result is the best numbers found, and their loss.
+    """
     best, identity, stalls = start, np.eye(start.size), 0
     (misses,) = residuals(start[None])
     loss, damping = float(misses @ misses + best @ best), 1.0

@@ -1,4 +1,8 @@
-"""The `mend` editor."""
+"""The `mend` editor, which searches on a model of the hotel and spends evaluations on checking.
+
+It learns the model from the reports (`sketch.py`), and asks `plan.py` for the simplest tables that
+would give the benchmark's report on it.
+"""
 
 from random import Random
 
@@ -29,6 +33,7 @@ class Mend(Editor):
         self._own += [step.candidate] if step.candidate else []
 
     def ask(self, view: View, rng: Random) -> Proposal | None:
+        """Propose the first of the plan's tables that is new and not hopeless, if there is one."""
         from .boxes import NO_ROWS  # these load numba, which naming an editor must not
         from .evidence import Memory, known_to
         from .plan import Idea, Plan

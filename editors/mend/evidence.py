@@ -1,4 +1,4 @@
-"""What `mend` knows: a few reports, where its searches last ended, and the sketch from both."""
+"""Gather what `mend` knows: a few reports, where its searches last ended, and the sketch."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -13,13 +13,16 @@ from .boxes import NO_ROWS, Rows
 from .sketch import Mesh, Sketch, learn, shares_of, size_of
 
 RECENT = 40
-"""Steps of the history that are read, besides the editor's own."""
+"""The editor reads this many of the history's last steps, besides all of its own."""
 LEARNT_FROM = 3
-"""So many of the best tables, and as many of the latest."""
+"""The sketch is fitted to this many of the best tables, and as many of the latest."""
 
 
 class Memory(NamedTuple):
-    """It is saved with each proposal, so that resuming is exact."""
+    """Where the three searches last ended: for the sketch, for a rule, and for rectangles.
+
+    It is saved with each proposal, as its memo, so that a resumed run goes on exactly.
+    """
 
     numbers: Floats = np.zeros(0)
     shape: Floats = np.zeros(0)
@@ -31,7 +34,7 @@ class Memory(NamedTuple):
 
     @classmethod
     def of(cls, memo: Sequence[float], axes: Axes) -> Self:
-        """A memo that does not fit the table is forgotten, as kernels check no bounds."""
+        """Read a memo. One that does not fit the table is ignored, as kernels check no bounds."""
         numbers = np.clip(memo, -1e6, 1e6)
         sketch, rule, *rest = np.split(
             numbers[2:], numbers[:2].astype(np.int64).cumsum().tolist() or 2
@@ -44,14 +47,18 @@ class Memory(NamedTuple):
 
 
 def known_to(view: View, own: Sequence[Candidate] = ()) -> list[Candidate]:
-    """Oldest first, and each table once."""
+    """List the candidates whose reports are known, oldest first and each table once."""
     steps = view.history[-RECENT:]
     found = [*own, view.current, *(c for step in steps for c in (step.parent, step.candidate) if c)]
     return list({c.table.tobytes(): c for c in sorted(found, key=lambda c: c.id)}.values())
 
 
 def sketch_of(view: View, known: Sequence[Candidate], numbers: Floats) -> Sketch:
-    """Early on, it tries both a hotel that starts empty and one that has rooms on the books."""
+    """Fit the sketch to the known reports, starting from its earlier `numbers`.
+
+    While few reports are known, it tries both a hotel that starts empty and one that starts with
+    rooms on the books.
+    """
     ranked = sorted(known, key=lambda candidate: candidate.report.mismatch)
     chosen = (*ranked[:LEARNT_FROM], *known[-LEARNT_FROM:], known[0])
     seen = list({candidate.id: candidate for candidate in chosen}.values())
@@ -62,12 +69,15 @@ def sketch_of(view: View, known: Sequence[Candidate], numbers: Floats) -> Sketch
 
 
 def corrected_target(sketch: Sketch, near: Candidate) -> Floats:
-    """What the sketch must show to match the benchmark, given its error at a table nearby."""
+    """Give the shares that the sketch must show for a table to match the benchmark.
+
+    They are the benchmark's shares, less the error that the sketch makes at the table `near`.
+    """
     return np.asarray(sketch.mesh.target - (shares_of(near) - sketch.shares(near.table)))
 
 
 def estimates(view: View, tables: Sequence[Table]) -> list[float]:
-    """The mismatch of tables near the current one, from the view alone and at no cost."""
+    """Estimate the mismatch of tables near the current one, without spending an evaluation."""
     sketch = sketch_of(view, known_to(view), np.zeros(0))
     target = corrected_target(sketch, view.current)
     return [min(float(np.abs(sketch.shares(table) - target).sum()), 2.0) for table in tables]

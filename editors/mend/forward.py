@@ -1,4 +1,4 @@
-"""The sketch's kernels: chances of rooms sold, carried forward with no sampling."""
+"""The sketch's kernels, which carry the chances of rooms sold forward without sampling."""
 
 import math
 
@@ -11,9 +11,10 @@ NEGLIGIBLE = 2e-5
 
 @kernel
 def fill_sales(means: Array, dispersion: float, sales: Array, widths: Array) -> None:
-    """Chances of each number of sales, for counts whose variance is `dispersion` times their mean.
+    """Fill in `sales[row, n]`, the chance of n sales when their mean is `means[row]`.
 
-    `sales` has a row for each mean, of which `widths` says how much counts.
+    The variance is `dispersion` times the mean, and the chances follow Panjer's recursion. Only the
+    first `widths[row]` chances of a row are filled, and the last of them holds the whole tail.
     """
     for row in range(means.size):
         mean = means[row]

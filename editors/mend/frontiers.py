@@ -1,4 +1,4 @@
-"""One guess at the benchmark: a smooth rule, which need not follow the table's bands."""
+"""Search for a benchmark that is a smooth rule, which need not follow the table's bands."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -22,15 +22,15 @@ class Rule(NamedTuple):
     miss: float
     """How far its report is from the benchmark's."""
     levels: NDArray[np.uint8]
-    """By [step, block, market], as are its `visits`."""
+    """The level that it charges, by [step, block, market]. `visits` has the same shape."""
     visits: Floats
 
     def mix(self, mesh: Mesh, visits: Floats) -> Floats:
-        """Those visits, by cell and by the level that the rule has there."""
+        """Sum the visits by cell, and by the level that the rule charges on each visit."""
         return mesh.by_cell(visits[..., None] * np.eye(mesh.axes.levels)[self.levels])
 
     def table(self, mesh: Mesh) -> Table:
-        """Its median level in each cell."""
+        """Give a table of the rule's median level in each cell, with no inversion."""
         below = self.mix(mesh, self.visits + 1e-12).cumsum(axis=3)
         medians = (2 * below >= below[..., -1:]).argmax(axis=3)
         return mesh.axes.table(np.maximum.accumulate(medians, axis=1).astype(np.uint8).tobytes())
@@ -41,7 +41,7 @@ def family_on(mesh: Mesh, benchmark: Counts) -> Family:
 
 
 def fit_rule(sketch: Sketch, family: Family, target: Floats, guesses: Sequence[Floats]) -> Rule:
-    """The rule whose report, on the sketch, comes nearest to `target`."""
+    """Find the rule whose report, on the sketch, comes nearest to `target`."""
     levels = sketch.mesh.axes.levels
 
     def misses(shapes: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""What to try next: the simplest tables that, on the sketch, explain the benchmark's report."""
+"""Choose what to try next: the simplest tables that give the benchmark's report on the sketch."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -32,7 +32,7 @@ RULE_PRICE = 0.03
 """What a smooth rule costs in the loss, where a table pays for each rectangle."""
 FREE = Prices(rectangle=0.003, inner_edge=0.003, overlap=0.0, inversion=0.004, island=0.006)
 SPARING = Prices(rectangle=0.008, inner_edge=0.001, overlap=0.004, inversion=0.05, island=0.0)
-"""For a start grid."""
+"""The prices for a start grid, which a repair should change as little as it can."""
 
 
 class Idea(StrEnum):
@@ -41,10 +41,12 @@ class Idea(StrEnum):
 
 
 class Plan:
+    """Two explanations of the benchmark's report: a smooth rule, and a few rectangles."""
+
     def __init__(
         self, view: View, known: Sequence[Candidate], base: Table, memory: Memory, rng: Random
     ) -> None:
-        """Its rectangles are laid on `base`."""
+        """Fit the sketch and the rule. Any rectangles will be laid on the table `base`."""
         self._view, self._base, self._rng, self._rows = view, base, rng, memory.rows
         self._rules = rules = view.rules
         self.sketch = sketch = sketch_of(view, known, memory.numbers)
@@ -64,19 +66,22 @@ class Plan:
         return Memory(self.sketch.numbers, self._rule.shape, self._rows)
 
     def miss(self, table: Table) -> float:
+        """Give the distance that the sketch predicts between this table and the benchmark."""
         return distance(self.sketch.shares(table), self._target, self._view.axes.levels)
 
     def allows(self, table: Table) -> bool:
+        """Say whether the table obeys the rules, and adds no inversion to a start grid."""
         rules = self._rules
         inverts = rules.new_inversions(table) & ~rules.new_inversions(self._base)
         return not (rules.from_grid and inverts.any()) and not rules.breach(table)
 
     @cached_property
     def traffic(self) -> Floats:
-        """Each cell's share of visits, between the nearest table's and the rule's."""
+        """Each cell's share of visits, averaged between the nearest table and the rule."""
         return self._mesh.by_cell(self._visits + self._rule.visits) / 2
 
     def search(self, costs: Floats, weight: float = 1.0) -> Search:
+        """Set up a search that looks most where the nearest table overuses a price."""
         overused = self._near.report.excess.clip(0)[self._view.axes.region_of, self._near.table]
         focus = self.traffic * (overused + 0.2 * overused.mean()) + 1e-12
         return Search(
@@ -84,6 +89,7 @@ class Plan:
         )
 
     def _best(self, search: Search, starts: Sequence[Rows], moves: int) -> Found:
+        """Anneal from each start, polish the best, and drop rectangles until it is allowed."""
         most = min(self._rules.max_changes or MOST_RECTANGLES, MOST_RECTANGLES)
         tries = (search.improve(rows, most, moves, HEAT, self._rng) for rows in starts)
         found = min(tries, key=lambda found: found.loss)
@@ -94,6 +100,7 @@ class Plan:
         return found
 
     def _toward_rule(self) -> Table:
+        """Give the table that is nearest to the smooth rule, within the limits on changes."""
         rule, mesh, rules = self._rule, self._mesh, self._rules
         if not rules.from_grid and not rules.max_changes:
             return rules.nearest(rule.table(mesh))
@@ -105,12 +112,12 @@ class Plan:
         return self._best(self.search(costs, weight=0.5), [rough.rows], MOVES // 3).table
 
     def untouched(self) -> Floats:
-        """A little for each cell that changes, so that no rectangle is larger than needed."""
+        """Give a small cost for each changed cell, so that no rectangle is larger than needed."""
         moved = np.arange(self._view.axes.levels) != self._base[..., None]
         return np.asarray(moved * (ALL_CELLS / self._base.size if self._rules.from_grid else 0.0))
 
     def tables(self) -> Iterator[tuple[Table, Idea]]:
-        """The likelier guess first. Each comes with the idea behind it."""
+        """Give tables to try, the likeliest first, each with the idea behind it."""
         rule, search = self._rule, self.search(self.untouched())
         evident = rule.miss < min(EVIDENT, 0.5 * self.miss(self._near.table))
         if evident:

@@ -1,4 +1,4 @@
-"""For an operator: the most useful single change on the way to a plan, and the reason for it."""
+"""Find for an operator the most useful single change toward a plan, with a reason for it."""
 
 from random import Random
 
@@ -18,7 +18,7 @@ STARTS = 3
 
 
 def _declined(view: View) -> Floats:
-    """By cell and level: moves that the operator rejected, or that were tried on this table."""
+    """Give costs by cell and level that bar moves already rejected, or tried on this table."""
     levels, table = np.arange(view.axes.levels), view.current.table
     way = np.sign(levels - table[..., None])
     costs = np.zeros(way.shape)
@@ -34,7 +34,7 @@ def _declined(view: View) -> Floats:
 
 
 def one_change(plan: Plan, goal: Table, view: View, rng: Random) -> Patch | None:
-    """None if no rectangle is worth its place."""
+    """Give the best one-rectangle patch toward `goal`, or None if none is worth making."""
     axes, table = view.axes, view.current.table
     away = np.abs(np.arange(axes.levels) - goal[..., None]) * plan.traffic[..., None]
     search = plan.search(away + plan.untouched() + _declined(view))

@@ -6,6 +6,7 @@ steps of several days, and large hotels in blocks of several rooms.
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +23,7 @@ STEPS = 30
 BLOCKS = 100
 MOST_SALES = 24
 NOISE = 0.004
-"""Of the root of a share of visits."""
+"""The standard error that the fit assumes for the square root of a share of visits."""
 SHARED, EACH = 9, 7
 """How many numbers the whole hotel has, and each market."""
 EMPTY_SHARED, EMPTY_EACH = 8, 4
@@ -30,7 +31,7 @@ EMPTY_SHARED, EMPTY_EACH = 8, 4
 
 
 class Mesh:
-    """The steps and blocks, and which bands they are in."""
+    """The sketch's steps of days and blocks of rooms, and the table's bands that hold them."""
 
     def __init__(self, axes: Axes, benchmark: Counts) -> None:
         self.axes, markets = axes, len(axes.markets)
@@ -53,53 +54,106 @@ class Mesh:
         self.market_shares = groups.sum(axis=1)[group] / np.bincount(group)[group] + 1
 
     def expand(self, by_cell: Array) -> Array:
+        """Turn an array by [time band, occupancy band, …] into one by [step, block, …]."""
         return by_cell[self.rows][:, self.columns]
 
     def by_cell(self, by_state: Floats) -> Floats:
-        """Sums over [step, block], which are the first two axes."""
+        """Sum an array by [step, block, …] into one by [time band, occupancy band, …]."""
         sums = np.zeros((*self.axes.shape[:2], *by_state.shape[2:]))
         np.add.at(sums, (self.rows[:, None], self.columns), by_state)
         return sums
 
 
+class _Parameters(NamedTuple):
+    """The sketch's numbers by name. Each has a standard normal prior, and is scaled where used."""
+
+    demand: float
+    price_slope: float
+    price_curve: float
+    time_slope: float
+    time_curve: float
+    price_by_time: float
+    lumpiness: float
+    turnover: float
+    """How fast the market drifts in a hotel that starts empty, or else how fast rooms cancel."""
+    cancellation_trend: float
+    market_share: Floats
+    """This and the fields below have a value for each market."""
+    market_demand: Floats
+    market_price_slope: Floats
+    market_time_slope: Floats
+    opening: Floats
+    """The centre, width and skew of the rooms on the books at the start, as three rows."""
+
+    @classmethod
+    def of(cls, numbers: Floats, markets: int, *, empty: bool) -> "_Parameters":
+        count, numbers = EMPTY_SHARED if empty else SHARED, numbers.clip(-8, 8)
+        shared = [*numbers[:count], *[0.0] * (SHARED - count)]
+        by_market = numbers[count:].reshape(-1, markets)
+        return cls._make([*shared, *by_market[:EMPTY_EACH], by_market[EMPTY_EACH:]])
+
+
+def _sales_chances(mesh: Mesh, given: _Parameters, *, empty: bool) -> tuple[Floats, Array]:
+    """Give the chances of sales by [step, market, level, blocks sold], and each row's width.
+
+    Mean sales are those that would fill 70% of the hotel evenly, times `exp(log_rate)`. That is
+    quadratic in `time`, which runs from -1 to 1, and in `dear`, the logarithm of the price over
+    the benchmark's usual one. The priors centre on a price elasticity of -4.
+    """
+    axes, time, dear = mesh.axes, mesh.time, mesh.dearness
+    log_rate = (
+        0.8 * given.demand
+        + 0.4 * given.market_demand[:, None]
+        + (-4 + 2.5 * given.price_slope + given.market_price_slope[:, None]) * dear
+        + 4 * given.price_curve * dear**2
+        + (0.5 * given.time_slope + 0.2 * given.market_time_slope[:, None]) * time
+        + 0.3 * given.time_curve * time**2
+        + given.price_by_time * dear * time
+    )
+    usual = 0.7 * mesh.blocks / axes.days * mesh.days[:, None, None]
+    means = usual * np.exp(log_rate.clip(-9, 5))
+    lumpiness = np.exp(0.7 * given.lumpiness) * (1 if empty else 3)
+    dispersion = max(lumpiness * mesh.blocks / axes.rooms, 0.2)
+    sales = np.empty((*means.shape, MOST_SALES))
+    widths = np.empty(means.shape, np.int64)
+    fill_sales(means.ravel(), dispersion, sales.reshape(-1, MOST_SALES), widths.reshape(-1))
+    return sales, widths
+
+
+def _opening_books(mesh: Mesh, given: _Parameters) -> Floats:
+    """Give the chances of the blocks sold at the start, by [market, block], as a skewed bell."""
+    centre, log_width, skew = given.opening[:, :, None]
+    away = (np.arange(mesh.blocks) + 0.5) / mesh.blocks - (0.3 + 0.3 * centre)
+    away = away / (0.15 * np.exp(0.6 * log_width))
+    below = 0.5 + 0.5 * np.tanh(away * np.exp(-0.25 * skew * np.tanh(away)))
+    return np.asarray(np.diff(below, prepend=0, append=1).clip(0))
+
+
 class Sketch:
-    """Its numbers are in units of their priors: all zeros is a plausible hotel."""
+    """A hotel that plays tables without sampling. With all its numbers at zero, it is plausible.
+
+    The count of `numbers` says which kind it is: a hotel that starts empty and whose market drifts,
+    or one that starts with rooms on the books, loses some, and whose markets are seasons.
+    """
 
     def __init__(self, mesh: Mesh, numbers: Floats) -> None:
         self.mesh, self.numbers = mesh, numbers
-        axes, time, dear = mesh.axes, mesh.time, mesh.dearness
-        markets = len(axes.markets)
+        axes, steps, markets = mesh.axes, mesh.days.size, len(mesh.axes.markets)
         self.empty = numbers.size == size_of(axes, empty=True)
-        count = EMPTY_SHARED if self.empty else SHARED
-        z, each = numbers[:count].clip(-8, 8), numbers[count:].reshape(-1, markets).clip(-8, 8)
-        pace, slope, trend = each[1:4, :, None]
-        log_rate = (
-            0.8 * z[0] + 0.4 * pace
-            + (-4 + 2.5 * z[1] + slope) * dear + 4 * z[2] * dear**2
-            + (0.5 * z[3] + 0.2 * trend) * time + 0.3 * z[4] * time**2 + z[5] * dear * time
-        )  # fmt: skip
-        usual = 0.7 * mesh.blocks / axes.days * mesh.days[:, None, None]
-        means = usual * np.exp(log_rate.clip(-9, 5))
-        lumpiness = np.exp(0.7 * z[6]) * (1 if self.empty else 3)
-        dispersion = max(lumpiness * mesh.blocks / axes.rooms, 0.2)
-        sales = np.empty((*means.shape, MOST_SALES))
-        widths = np.empty(means.shape, np.int64)
-        fill_sales(means.ravel(), dispersion, sales.reshape(-1, MOST_SALES), widths.reshape(-1))
-        drift = (0.5 + 0.5 * z[7]) * mesh.days / axes.days
-        survival = np.ones(mesh.days.size)
-        self.books = np.zeros((mesh.days.size + 1, markets, mesh.blocks + MOST_SALES))
-        self.books[0, :, 0] = 1
-        if not self.empty:
-            drift[:] = 0  # its markets are seasons
-            hazard = 0.4 * np.exp(0.8 * z[7] + 0.5 * z[8] * time.ravel())
+        given = _Parameters.of(numbers, markets, empty=self.empty)
+        self.books = np.zeros((steps + 1, markets, mesh.blocks + MOST_SALES))
+        drift, survival = np.zeros(steps), np.ones(steps)
+        if self.empty:
+            self.books[0, :, 0] = 1
+            drift = (0.5 + 0.5 * given.turnover) * mesh.days / axes.days
+        else:
+            self.books[0, :, : mesh.blocks + 1] = _opening_books(mesh, given)
+            trend = 0.5 * given.cancellation_trend * mesh.time.ravel()
+            hazard = 0.4 * np.exp(0.8 * given.turnover + trend)
             survival = np.exp(-hazard * mesh.days / axes.days)
-            centre, width = 0.3 + 0.3 * each[4], 0.15 * np.exp(0.6 * each[5])
-            away = (np.arange(mesh.blocks) + 0.5) / mesh.blocks - centre[:, None]
-            away = away / width[:, None]
-            below = 0.5 + 0.5 * np.tanh(away * np.exp(-0.25 * each[6, :, None] * np.tanh(away)))
-            self.books[0, :, : mesh.blocks + 1] = np.diff(below, prepend=0, append=1).clip(0)
-        shares = mesh.market_shares * np.exp(0.25 * each[0])
+        shares = mesh.market_shares * np.exp(0.25 * given.market_share)
         self.books[0] *= (shares / shares.sum())[:, None]
+        sales, widths = _sales_chances(mesh, given, empty=self.empty)
         self.model = (sales, widths, mesh.days, mesh.bins, drift.clip(0, 0.4), survival)
         self.counts = np.zeros((len(self.books), mesh.target.size))
 
@@ -108,20 +162,22 @@ class Sketch:
         return np.asarray(self.counts[-1] / (self.counts[-1].sum() + 1e-12))
 
     def shares(self, table: Table) -> Floats:
+        """Play a table, and give its shares of visits by region and level, as a flat array."""
         return self._spread(table, self.mesh.rows, self.mesh.columns)
 
     def shares_by_state(self, levels: NDArray[np.uint8]) -> Floats:
-        """`levels` is by [step, block, market]."""
+        """Do as `shares` does, for levels by [step, block, market]."""
         return self._spread(levels, np.arange(len(levels)), np.arange(self.mesh.blocks))
 
     def visits(self) -> Floats:
-        """Of the last play, as shares by [step, block, market]."""
+        """Give the shares of visits in the last play, by [step, block, market]."""
         mesh = self.mesh
         visits = self.books[:-1, :, : mesh.blocks].transpose(0, 2, 1) * mesh.days[:, None, None]
         return np.asarray(visits / (visits.sum() + 1e-12))
 
 
 def size_of(axes: Axes, *, empty: bool) -> int:
+    """Count the numbers that a sketch of this kind has."""
     shared, each = (EMPTY_SHARED, EMPTY_EACH) if empty else (SHARED, EACH)
     return shared + each * len(axes.markets)
 
@@ -132,7 +188,10 @@ def shares_of(candidate: Candidate) -> Floats:
 
 
 def learn(mesh: Mesh, seen: Sequence[Candidate], guesses: Sequence[Floats]) -> Sketch:
-    """From the guess that ends best. Tables that price like the benchmark count for most."""
+    """Fit the sketch to the reports from each of the guesses, and keep the best fit.
+
+    Tables that price like the benchmark weigh most, since the search will stay near them.
+    """
     real = np.sqrt([shares_of(candidate) + 1e-3 for candidate in seen])
     weights = np.array([1 / (0.3 + candidate.report.mismatch) for candidate in seen])
     weights = weights[:, None] / weights.max() / NOISE

@@ -22,7 +22,11 @@ def _centres(edges: Edges) -> Floats:
 
 
 def _weakest_first(by_group: Counts, markets: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """By the benchmark's mean level: the group at each place, and the place of each market."""
+    """Order the markets by the benchmark's mean level, weakest first.
+
+    `by_group` has its visits by [group of markets, level]. The result is the group at each place in
+    that order, and the place of each market.
+    """
     means = by_group @ np.arange(by_group.shape[1]) / np.maximum(by_group.sum(axis=1), 1)
     listed = np.arange(markets)
     group = listed * len(by_group) // markets
@@ -34,7 +38,11 @@ class Family:
     def __init__(
         self, axes: Axes, benchmark: Counts, edges: tuple[Edges, Edges] | None = None
     ) -> None:
-        """With `edges` in time and occupancy, it is on those, and each market bends on its own."""
+        """Set the family up on the table's own bands, or on other `edges`.
+
+        `edges` holds those of time and those of occupancy. With it, each market's frontiers may
+        also bend on their own.
+        """
         time_edges, occupancy_edges = edges or (axes.time_edges, axes.occupancy_edges)
         markets, prices = len(axes.markets), np.array(axes.prices)
         steps = (prices[1:] + prices[:-1]) / 2
@@ -88,7 +96,7 @@ class Family:
         self.size = 1 + len(moves) + len(stretches) + (groups < markets)
 
     def tables(self, shapes: Floats) -> NDArray[np.uint8]:
-        """A table for each row of `shapes`."""
+        """Give the table for each row of `shapes`, by [row, time, occupancy, market]."""
         size, moves = (len(shapes), *self._time.shape), 1 + len(self._moves)
         move = (shapes[:, 1:moves] @ self._moves).reshape(size)
         stretch = np.exp(shapes[:, moves : moves + len(self._stretches)] @ self._stretches).reshape(

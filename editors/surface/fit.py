@@ -27,7 +27,7 @@ class Fit:
         self._residuals: Floats = np.empty(0)
 
     def batch(self) -> Floats:
-        """Shapes to try: the best guess, then others as far from it as it is uncertain."""
+        """Give shapes to try: the best guess, then others as far from it as it is uncertain."""
         noise = self._rng.standard_normal(
             (BATCH if self._rounds else FIRST_BATCH, len(self._centre))
         )
@@ -35,7 +35,10 @@ class Fit:
         return self._centre + noise @ self._spread.T
 
     def update(self, shapes: Floats, excess: Floats) -> None:
-        """`excess` is each shape's share of visits minus the benchmark's, per [region, level]."""
+        """Move the best guess, given how some shapes did.
+
+        `excess` is each shape's share of visits minus the benchmark's, by [shape, region, level].
+        """
         # Running sums tell a miss by one level from a miss by three.
         residuals = np.hstack((excess.cumsum(axis=2), excess)).reshape(len(shapes), -1)
         if self._rounds:

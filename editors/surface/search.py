@@ -35,7 +35,7 @@ class Surface(Editor):
             self.follow(step.candidate)
 
     def ask(self, view: View, rng: Random) -> Proposal | None:
-        """The search's first table that has no report yet, so a resumed search retraces it."""
+        """Propose the search's first table without a report, so a resumed run retraces it."""
         if self._search is None:
             self._search = self._tables(view.rules, view.current.report.benchmark)
             self._next = next(self._search)

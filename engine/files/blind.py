@@ -7,6 +7,7 @@ from .scenarios import Problem, build_problem, load_scenario
 
 
 def blind_problem(seed: int, start: Path | None = None) -> Problem:
+    """Draw a problem from the seed. Stored sessions depend on the order of these draws."""
     draws = iter(uniforms(seed, Stream.BLIND, 16))
 
     def between(low: float, high: float) -> float:
