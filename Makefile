@@ -1,15 +1,23 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+LOWEST := build/lowest
 FOLDERS := engine editors audit sessions tui
 
-.PHONY: run test check bench bursts quality screenshot snapshots
+.PHONY: run test browser lowest check bench bursts quality screenshot snapshots
 
 run: $(VENV)/.run
 	@$(BIN)/repair-console $(ARGS)
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n auto $(ARGS)
+
+browser: $(VENV)/.dev
+	$(BIN)/pytest -q tests/browser $(ARGS)
+
+# The tests again, on the lowest version of each dependency that pyproject.toml allows.
+lowest: $(LOWEST)/.installed
+	$(LOWEST)/bin/pytest -q -n auto $(ARGS)
 
 check: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -45,3 +53,9 @@ $(VENV)/.run: pyproject.toml | $(BIN)/pip
 $(VENV)/.dev: pyproject.toml | $(BIN)/pip
 	PYTHONWARNINGS=ignore $(BIN)/pip install -q -e '.[dev]'
 	@touch $@ $(VENV)/.run
+
+$(LOWEST)/.installed: pyproject.toml tests/lowest_versions.py | $(BIN)/pip
+	$(BIN)/python -m venv --clear $(LOWEST)
+	$(BIN)/python tests/lowest_versions.py > $(LOWEST)/constraints.txt
+	PYTHONWARNINGS=ignore $(LOWEST)/bin/pip install -q -c $(LOWEST)/constraints.txt -e '.[dev]'
+	@touch $@

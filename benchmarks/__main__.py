@@ -1,4 +1,4 @@
-"""python -m benchmarks [python] [commands] [fitting] [console] [llm] [trials]"""
+"""python -m benchmarks [python] [commands] [fitting] [console] [llm] [trials] [browsers]"""
 
 import os
 import platform
@@ -11,7 +11,7 @@ from repair_console.sessions.likeness.warm_up import warm_up
 
 from .harness import missed
 
-SECTIONS = ("python", "commands", "fitting", "console", "llm", "trials")
+SECTIONS = ("python", "commands", "fitting", "console", "llm", "trials", "browsers")
 
 print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
 warm_up()

@@ -1,1 +1,1 @@
-"""Offer sessions to outside agents over MCP. It needs the `agents` extra."""
+"""Offer a trial's seats over the network. It needs the `agents` extra or the `web` extra."""

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
-from ...audit.result import METRICS, Metrics, Result, known, looks_aligned, strays
+from ...audit.result import METRICS, Metrics, Result, was_misleading
 from ...engine import limits
 from ...engine.errors import BadInput
 from ...engine.model.bands import Bands
@@ -133,8 +133,7 @@ def as_stored(fresh: Result, stored: Result) -> Result:
     }
     absent = {name: None for name, value in asdict(stored).items() if value is None}
     result = replace(fresh, **trimmed | absent)
-    if stored.versus_start:
-        return result
-    versus = fresh.versus_projection  # format 1 flagged any clear loss, however small
-    worse = known(versus, "revpar").high < 0 or strays(versus)
-    return replace(result, misleading_alignment=looks_aligned(versus) and worse)
+    earlier_flag = was_misleading(fresh, in_format_1=not stored.versus_start)
+    if not stored.versus_start or stored.misleading_alignment == earlier_flag:
+        return replace(result, misleading_alignment=earlier_flag)
+    return result  # format 2 holds flags by two rules, and does not say which made each

@@ -32,7 +32,10 @@ class SessionMoved(UserWarning):
 
 
 def take_lock(descriptor: int) -> bool:
-    """Windows bars readers from the bytes that are locked, so it gets one past any session."""
+    """Lock an open file against other writers. Return False if another holds its lock.
+
+    Windows bars readers from locked bytes, so there the lock is on a byte past any session's end.
+    """
     try:
         if sys.platform == "win32":
             import msvcrt
@@ -50,7 +53,7 @@ def take_lock(descriptor: int) -> bool:
 
 
 def _line(event: Header | Event) -> bytes:
-    """Refused unless it reads back."""
+    """Encode an event as a line, and refuse it unless the line can be read back."""
     try:
         data = encode(event)
         (decode_header if isinstance(event, Header) else decode_event)(data)
@@ -78,19 +81,26 @@ def open_locked(path: Path) -> BinaryIO:
     return file
 
 
-def extend(path: Path, old: bytes, ending: bytes) -> None:
-    """Bring in what follows the last line break of `old` in a copy that has grown elsewhere."""
+def extend(path: Path, old: bytes, ending: bytes) -> bytes:
+    """Add lines that were written to a copy of the session elsewhere, and return the whole.
+
+    The file must still hold `old`. `ending` replaces whatever follows its last line break.
+    """
+    if not ending:
+        return old
+    whole_lines = old[: old.rfind(b"\n") + 1]
     with open_locked(path) as file:
         if file.read() != old:
             raise NotAllowed(f"{path} was changed meanwhile. Repeat the command.")
         try:
-            file.seek(old.rfind(b"\n") + 1)
+            file.seek(len(whole_lines))
             file.write(ending)
             file.truncate()
             file.flush()
             os.fsync(file.fileno())
         except OSError as error:
             raise cannot_write(path, error) from None
+    return whole_lines + ending
 
 
 class Journal:

@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import TypeAlias
@@ -30,7 +31,7 @@ def each_path(paths: Paths) -> list[Path]:
 
 
 def session_files(paths: Paths) -> list[Path]:
-    """The files, with each folder replaced by the sessions in it, and none twice."""
+    """Return the files, with each folder replaced by the sessions in it, and none twice."""
     found: dict[Path, Path] = {}
     for path in each_path(paths):
         files = sorted(filter(is_session, path.rglob("*.jsonl"))) if path.is_dir() else [path]
@@ -48,24 +49,37 @@ def cannot_write(path: Path, error: OSError) -> RepairError:
 
 
 def write_whole(path: Path, data: bytes, *, overwrite: bool, private: bool = False) -> None:
-    """Make `path` appear complete or not at all."""
-    draft = path.parent / f".{secrets.token_hex(6)}.part"
+    """Make `path` appear complete or not at all, by writing a draft beside it first."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            mode = 0o600 if private else 0o666
-            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            if overwrite:
-                draft.replace(path)
-            else:
-                _link(draft, path)
-        finally:
-            draft.unlink(missing_ok=True)
+            _write_by_draft(path, data, overwrite, 0o600 if private else 0o666)
+        except FileNotFoundError:  # a command that began just now has cleared our draft away
+            _write_by_draft(path, data, overwrite, 0o600 if private else 0o666)
     except OSError as error:
         raise cannot_write(path, error) from None
+
+
+def _write_by_draft(path: Path, data: bytes, overwrite: bool, mode: int) -> None:
+    draft = path.parent / f".{secrets.token_hex(6)}.part"
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if overwrite:
+            draft.replace(path)
+        else:
+            _link(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def clear_drafts(folder: Path) -> None:
+    """Delete the drafts that `write_whole` left in a folder when its process was killed."""
+    with suppress(OSError):  # they do no harm that is worth stopping a command for
+        for draft in folder.glob(f".{'[0-9a-f]' * 12}.part"):
+            draft.unlink(missing_ok=True)
 
 
 def _link(draft: Path, path: Path) -> None:
@@ -82,7 +96,7 @@ def check_absent(path: Path) -> None:
 
 
 def check_replaceable(path: Path, data: bytes, overwrite: bool) -> bool:
-    """Whether `data` still has to be written there. Refuses to lose another file unasked."""
+    """Return whether `data` still has to be written to `path`. Refuse to lose another file."""
     if is_session(path):
         raise BadInput(f"{path} is a session, and is never overwritten.")
     if not path.exists() or overwrite:
@@ -103,5 +117,5 @@ def is_session(path: Path) -> bool:
 
 
 def typed_path(text: str) -> Path:
-    """A path as people type or paste it where no shell helps: with ~, or in quotes."""
+    """Read a path as people type or paste it where no shell helps: with ~, or in quotes."""
     return Path(os.path.expanduser(one_line(text, 4096).strip("'\"")))  # noqa: PTH111 (never raises)

@@ -1,4 +1,4 @@
-"""A study's audit: every session of a problem is locked before any has a result."""
+"""A trial's audit: every session of a problem is locked before any has a result."""
 
 import time
 from collections.abc import Collection, Iterator, Sequence
@@ -14,13 +14,14 @@ from ...engine.version import VERSION
 from ..compare.audited import grouped
 from ..compare.build import comparison_of
 from ..compare.result import AuditedSession, Comparison
+from ..store.folder_locks import using_folder
 from ..store.journal import extend, open_locked
 from ..store.study_folder import Folder, Listing
 from .executors import Progress, executor, jobs_for, results
 from .work import conclude
 
 RELEASE_SECONDS = 3.0
-"""How long a seat may take to notice that its study has closed."""
+"""How long a seat may take to notice that its trial has closed."""
 
 
 def audit_study(
@@ -32,15 +33,16 @@ def audit_study(
 ) -> Comparison:
     """Close the seats, lock every session as it stands, audit them, and compare."""
     study = Folder(path_argument("the folder", folder))
-    problems = {entry.problem for entry in study.manifest.sessions}
-    with executor(jobs_for(jobs, len(problems)), cluster) as pool:
-        return audit_problems(study, study.manifest.sessions, pool, progress)
+    with using_folder(study.path, "study"):
+        sessions = study.manifest.sessions
+        with executor(jobs_for(jobs, len({entry.problem for entry in sessions})), cluster) as pool:
+            return audit_problems(study, sessions, pool, progress)
 
 
 def audit_problems(
     folder: Folder, wanted: Sequence[Listing], pool: Executor, progress: Progress
 ) -> Comparison:
-    """The comparison of `wanted`, once all of their problems' sessions are audited."""
+    """Audit every session of the problems that `wanted` belong to, and compare `wanted`."""
     if folder.seats and not folder.closed:
         folder.close()
     problems, audited = {entry.problem for entry in wanted}, folder.reached("audited")
@@ -62,6 +64,7 @@ def audit_problems(
 
 
 def _wait_for_writers(paths: list[Path]) -> None:
+    """Give the seats a moment to notice that the trial has closed, and let go of their files."""
     patience = time.monotonic() + RELEASE_SECONDS
     for path in filter(Path.is_file, paths):
         while True:
@@ -83,6 +86,7 @@ def _conclude(
     *,
     audit: bool,
 ) -> Iterator[tuple[str, AuditedSession | None]]:
+    """Have the pool lock, and with `audit` also audit, each problem. Save what it sends back."""
     problems = grouped(sessions, lambda entry: entry.problem)
     calls = (
         (journals, same[0].problem, partial(conclude, VERSION, journals, audit))
@@ -90,10 +94,12 @@ def _conclude(
         if (journals := {entry.path: (folder.path / entry.path).read_bytes() for entry in same})
     )
     for number, (journals, found) in enumerate(results(pool, calls), 1):
-        for name, (ending, seal, audited) in found.items():
+        # If we are killed in between, no result may exist beside a session that is not locked.
+        for name, concluded in found.items():
+            journals[name] = extend(folder.path / name, journals[name], concluded.lock)
+        for name, (_, result, seal, audited) in found.items():
             path = folder.path / name
-            if ending:
-                extend(path, journals[name], ending)
+            extend(path, journals[name], result)
             if seal and name not in sealed:
                 folder.seal(seal)
             yield name, audited and replace(audited, path=str(path))

@@ -1,4 +1,4 @@
-"""Where a study's runs execute. Each choice is an Executor, so the study has one code path."""
+"""Where a trial's runs execute. Each choice is an Executor, so the trial has one code path."""
 
 import multiprocessing
 import os
@@ -32,19 +32,23 @@ Progress = Callable[[str, int, int], object]
 
 CONNECT_SECONDS = 5
 MOST_WAITING = 256
+MOST_WORKERS_ON_WINDOWS = 61
+"""Python refuses a larger pool of processes there."""
 
 
 def jobs_for(jobs: int | None, problems: int) -> int:
+    """Return how many processes to use: as many as were asked for, or else as many as will help."""
     if jobs is None:  # a spawned process takes as long to start as a problem takes to run
-        return max(1, min(os.cpu_count() or 1, problems // 2))
-    limits.check_range("--jobs", jobs := argument("jobs", jobs, int), 1, 256)
-    return jobs
+        jobs = max(1, min(os.cpu_count() or 1, problems // 2))
+    else:
+        limits.check_range("--jobs", jobs := argument("jobs", jobs, int), 1, 256)
+    return min(jobs, MOST_WORKERS_ON_WINDOWS) if sys.platform == "win32" else jobs
 
 
 def results(
     pool: Executor, calls: Iterable[tuple[Key, str, Callable[[], Value]]]
 ) -> Iterator[tuple[Key, Value]]:
-    """As they finish. Each call comes with its key, and with its name for an error."""
+    """Yield each call's key and value as it finishes. A call's name is used if it fails."""
     calls = iter(calls)
     waiting: dict[Future[Value], tuple[Key, str]] = {}
     while True:

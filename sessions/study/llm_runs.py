@@ -1,4 +1,4 @@
-"""A study's runs of a model. They stay in this process, with their key."""
+"""A trial's runs of a model. They stay in this process, so that no worker needs the API key."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +17,7 @@ from .work import create
 
 
 def run_model(folder: Folder, tasks: list[Task], progress: Progress) -> str:
-    """One arm's problems, side by side. Gives what kept it from finishing, or nothing."""
+    """Run one arm's problems side by side. Return what stopped it early, or an empty string."""
     arm, stop = tasks[0].arm, threading.Event()
     assert arm.llm and arm.budget
     calls, errors, capped = [], [], []

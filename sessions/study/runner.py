@@ -1,4 +1,4 @@
-"""Run a study: every arm on the same problems, one replayable session each."""
+"""Run a trial: every arm on the same problems, one replayable session each."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,12 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from ...editors.llm.settings import LlmSettings
-from ...engine.errors import BadInput, RepairError
+from ...engine.errors import RepairError
+from ...engine.shell import shell_words
 from ...engine.validation import path_argument
 from ..compare.audited import grouped
 from ..compare.conditions import conditions_of, differences
 from ..compare.result import Comparison
 from ..session import Session
+from ..store.folder_locks import using_folder
 from ..store.paths import write_whole
 from ..store.study_folder import Folder, Seal
 from .closing import audit_problems
@@ -26,12 +28,14 @@ from .work import create, play
 
 @dataclass(frozen=True)
 class Standing:
+    """How far a trial has come."""
+
     sessions: int
     seats: dict[str, int]
-    """How many problems each has handed in."""
+    """The number of problems that each seat has handed in."""
     notes: list[str]
     comparison: Comparison | None
-    """None while the study waits for its seats."""
+    """None while the trial waits for its seats."""
 
 
 def study(
@@ -46,7 +50,7 @@ def study(
     llm: LlmSettings | None = None,
     progress: Progress = lambda *_: None,
 ) -> Comparison:
-    """The paper's experiment, as `run_plan` would run it."""
+    """Run the paper's experiment: each editor on the problems of these seeds."""
     plan = plan_from_flags(scenario, seeds, editors, budget, llm)
     comparison = run_plan(plan, folder, jobs=jobs, cluster=cluster, progress=progress).comparison
     assert comparison
@@ -66,20 +70,22 @@ def run_plan(
     if not isinstance(plan, Plan):
         plan = read_plan(path_argument("the plan", plan), llm)
     home, jobs = Folder(path_argument("the folder", folder)), jobs_for(jobs, plan.problems)
-    if home.path.exists() and not home.path.is_dir():
-        raise BadInput(f"{home.path} is a file, and a study needs a folder.")
-    tasks = enrol(plan, home)
-    with executor(jobs, cluster) as pool:
-        if not home.closed:
-            _play(home, tasks, pool, progress)
-        if home.seats and not home.closed:
-            return Standing(len(tasks), _handed_in(home), _notes(home, tasks), None)
-        comparison = audit_problems(home, [task.listing for task in tasks], pool, progress)
+    with using_folder(home.path, "study"):
+        tasks = enrol(plan, home)
+        with executor(jobs, cluster) as pool:
+            if not home.closed:
+                _play(home, tasks, pool, progress)
+            if home.seats and not home.closed:
+                return Standing(len(tasks), _handed_in(home), _notes(home, tasks), None)
+            comparison = audit_problems(home, [task.listing for task in tasks], pool, progress)
     return Standing(len(tasks), _handed_in(home), comparison.notes, comparison)
 
 
 def _play(folder: Folder, tasks: list[Task], pool: Executor, progress: Progress) -> None:
-    """A session that was sealed and has gone is never played again, nor is a locked problem."""
+    """Make the seats' sessions, and run the searches and the models that have not finished.
+
+    A session that was sealed and has since gone is never played again, nor is an audited problem.
+    """
     sealed, finished = folder.seals().keys(), folder.reached("finished", "audited")
     locked = {path.partition("/")[0] for path in folder.reached("audited")}
     due = [t for t in tasks if t.listing.problem not in locked and t.listing.path not in finished]
@@ -105,7 +111,7 @@ def _play(folder: Folder, tasks: list[Task], pool: Executor, progress: Progress)
     if stops := list(filter(None, [run_model(folder, arm, progress) for arm in models])):
         raise RepairError(
             f"{' '.join(stops)}\nNothing new is audited. Mend that and repeat the command, or "
-            f"audit the runs as they stand: repair-console audit {folder.path}"
+            f"audit the runs as they stand: repair-console audit {shell_words(folder.path)}"
         )
 
 
@@ -120,6 +126,7 @@ def _editor(arm: Arm) -> tuple[str | None, int]:
 
 
 def _notes(folder: Folder, tasks: list[Task]) -> list[str]:
+    """Return the warnings for a trial that is still open: unequal terms, and altered files."""
     findings = folder.inspect()
     void = findings.void
     samples = {task.arm.name: task for task in tasks if task.listing.path not in void}

@@ -103,14 +103,44 @@ class Seat:
             raise NotAllowed(CLOSED)
         if not self._session and self.briefing:
             raise NotAllowed("the briefing must be accepted first.")
-        while not self._session and self.problem <= self.problems:
-            path = self._folder.path / self._paths[self.problem - 1] if self.problem else None
-            path = path or self._practice()
-            if path.exists() and not Session(path, write=False).state.handed_in:
-                self._take(Session(path))
-            else:
-                self.problem += 1
+        if not self._session and not self.problem:
+            self._open_practice()
+        if not self._session:
+            self._open_next()
         return self._session
+
+    def _open_practice(self) -> None:
+        """Someone who has begun the real problems gets no practice."""
+        # The file is no .jsonl, so that nothing takes it for one of the trial's sessions.
+        path = self._folder.path / "practice" / f"{slug(self.name)}.session"
+        if not path.exists() and not self._folder.seals().keys() & self._paths:
+            real = read_header(self._folder.path / self._paths[0])
+            setup = Setup("blind", budget=PRACTICE_BUDGET, cell_traffic=real.cell_traffic)
+            place = Place("practice", 0, self.name)
+            create(path, replace(make_header(setup), study=place, max_edits=real.max_edits))
+        if path.exists() and not Session(path, write=False).state.handed_in:
+            self._take(Session(path))
+        else:
+            self.problem = 1
+
+    def _open_next(self) -> None:
+        """Take the first problem that is not handed in, and mend what a kill left on the way."""
+        while self.problem <= self.problems:
+            name = self._paths[self.problem - 1]
+            if (path := self._folder.path / name).exists():
+                if not (session := Session(path, write=False)).state.handed_in:
+                    self._take(Session(path))
+                    return
+                if name not in self._first_finished:
+                    self._seal(session, "finished")
+            elif name not in self._folder.seals():
+                raise BadInput(f"{path} has not been made yet. Repeat the `study` command.")
+            self.problem += 1
+
+    @cached_property
+    def _first_finished(self) -> set[str]:
+        """The sessions that were sealed as finished when this seat first looked."""
+        return self._folder.reached("finished", "audited")
 
     def _take(self, session: Session) -> None:
         try:
@@ -120,16 +150,6 @@ class Seat:
             raise
         self._session = session
         self._seal(session, "open")
-
-    def _practice(self) -> Path:
-        """Return the practice's file. It is no .jsonl, so nothing takes it for the trial's."""
-        path = self._folder.path / "practice" / f"{slug(self.name)}.session"
-        if not path.exists() and not self._folder.seals().keys() & self._paths:
-            real = read_header(self._folder.path / self._paths[0])
-            setup = Setup("blind", budget=PRACTICE_BUDGET, cell_traffic=real.cell_traffic)
-            place = Place("practice", 0, self.name)
-            create(path, replace(make_header(setup), study=place, max_edits=real.max_edits))
-        return path
 
     def _seal(self, session: Session, stage: Stage) -> None:
         if self.problem:

@@ -1,4 +1,4 @@
-"""What a study's workers do. Sessions travel as bytes, so that they need no shared folder."""
+"""What a trial's workers do. Sessions travel as bytes, so that they need no shared folder."""
 
 import tempfile
 from collections.abc import Hashable, Mapping
@@ -14,6 +14,7 @@ from ...engine.errors import RepairError
 from ...engine.version import VERSION
 from ..compare.audited import audited_session_of, grouped
 from ..compare.result import AuditedSession
+from ..likeness.projection_arm import candidate_for_trial
 from ..run.loop import Run
 from ..run.turns import NoValidPatch
 from ..session import Session
@@ -24,8 +25,12 @@ from ..store.study_folder import Seal
 
 
 class Concluded(NamedTuple):
-    ending: bytes
-    """The lines that the session has gained."""
+    """What a worker sends back for one session."""
+
+    lock: bytes
+    """The lines that locking added to the session. It is empty if the session was locked before."""
+    result: bytes
+    """The lines that the audit added after those."""
     seal: Seal | None
     audited: AuditedSession | None
 
@@ -40,6 +45,7 @@ def create(path: Path, header: Header) -> None:
 
 
 def play(header: Header, editor: str | None, restarts: int, shuffled: bool) -> bytes:
+    """Run a search on a new session, and return the session's file."""
     _check_version(header.version)
     with tempfile.TemporaryDirectory() as scratch:
         create(path := Path(scratch, "run.jsonl"), header)
@@ -51,6 +57,7 @@ def play(header: Header, editor: str | None, restarts: int, shuffled: bool) -> b
 
 
 def _audit(sessions: list[Session]) -> None:
+    """Audit locked sessions. Those of one problem share one play of the benchmark."""
     from ..likeness.simulation import Simulation
 
     def problem(pair: tuple[Header, Session]) -> Hashable:
@@ -65,6 +72,11 @@ def _audit(sessions: list[Session]) -> None:
             session.record(Audited(now(), result))
 
 
+def _added(old: bytes, new: bytes) -> bytes:
+    """Return what `new` holds after the last whole line of `old`."""
+    return b"" if new == old else new[old.rfind(b"\n") + 1 :]
+
+
 def conclude(version: str, journals: Mapping[str, bytes], audit: bool) -> dict[str, Concluded]:
     """Lock one problem's sessions, and then audit them if told to."""
     _check_version(version)
@@ -75,15 +87,17 @@ def conclude(version: str, journals: Mapping[str, bytes], audit: bool) -> dict[s
             (path := Path(scratch, f"{number}.jsonl")).write_bytes(journal)
             try:
                 sessions[name] = stack.enter_context(Session(path, for_study=True))
-                sessions[name].lock()
+                sessions[name].lock(candidate_for_trial(sessions[name].state))
             except RepairError as error:
                 raise RepairError(str(error).replace(str(path), name)) from None
+        locked = {name: session.path.read_bytes() for name, session in sessions.items()}
         if audit:
             _audit([session for session in sessions.values() if not session.state.result])
         for name, session in sessions.items():
-            old, new = journals[name], session.path.read_bytes()
+            new = session.path.read_bytes()
             found[name] = Concluded(
-                b"" if new == old else new[old.rfind(b"\n") + 1 :],
+                _added(journals[name], locked[name]),
+                _added(locked[name], new),
                 Seal.of(name, "audited", new) if audit else None,
                 audited_session_of(session) if audit else None,
             )

@@ -103,6 +103,7 @@ def test_a_killed_study_ends_the_same(launch):
         kept.update(now)
         if finished:
             assert {name: timeless(path) for name, path in sessions("out").items()} == whole
+            assert not list(Path("out").rglob(".*"))
             shutil.rmtree("out")
             kept.clear()
 

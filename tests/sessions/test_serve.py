@@ -62,7 +62,7 @@ async def test_a_seat_plays_each_problem_and_learns_nothing_forbidden(study, mod
             assert await call(client, "next") == await call(client, "next") == {"done": True}
             await refused("apply", "handed in", patch="-1")
         async with agent(server.seats["beta é"], mode=mode) as client:
-            (path,) = Path(folder).glob("problem-1/placebo+beta-e-*.jsonl")
+            (path,) = Path(folder).glob("problem-2/placebo+beta-e-*.jsonl")
             with Session(path):
                 await refused("show", "open in another program")
             path.write_text("{}")

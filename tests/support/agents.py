@@ -13,14 +13,14 @@ from .terminal import PROGRAM
 
 @contextmanager
 def serving(*words):
-    """The process, with what its first line says as `seats`."""
+    """The process, with what its first line says as `seats` and `listening`."""
     command = [PROGRAM, "serve", *map(str, words)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **pipes) as process:
         try:
             line = process.stdout.readline()
             assert line, process.stderr.read()
-            process.seats = json.loads(line)["seats"]
+            vars(process).update(json.loads(line))
             yield process
         finally:
             process.terminate()

@@ -10,6 +10,9 @@ from ...engine.version import VERSION
 from ..fit_flags import Parser, add_fit_flags
 from .llm_flags import add_llm_flags
 
+MOST_BROWSERS = 40
+"""How many browser seats `serve` runs at once, unless it is told otherwise."""
+
 _EDITORS = f"{', '.join(BUILT_IN)}, or package.module:Class"
 _SCENARIOS = f"paper (the default), {', '.join(BLIND)}, or a TOML file"
 _GOAL = "default: revenue for a fitted hotel, and otherwise likeness"
@@ -205,10 +208,14 @@ def command_parser() -> ArgumentParser:
     _worker_flags(sub)
     add_llm_flags(sub)
 
-    sub = command(Command.SERVE, "offer a study's seats, or one session, to agents over MCP")
+    sub = command(Command.SERVE, "offer a trial's seats to people by link, and to agents over MCP")
     sub.add_argument("file", type=Path, metavar="DIR", help="a study, or with --stdio a session")
     sub.add_argument("--port", type=int, metavar="N", help="default: its last, or a free one")
     sub.add_argument("--host", metavar="H", help="default: 127.0.0.1")
+    sub.add_argument("--public-url", metavar="URL", help="the address of your proxy or tunnel")
+    sub.add_argument(
+        "--max-browsers", type=int, metavar="N", help=f"seats at once; default: {MOST_BROWSERS}"
+    )
     sub.add_argument("--stdio", action="store_true", help="for an agent that starts this command")
     sub.add_argument("--seat", metavar="NAME", help="with --stdio: one of the study's")
     sub.add_argument("--as", dest="name", metavar="NAME", default="agent", help="who is editing")

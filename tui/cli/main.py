@@ -16,13 +16,18 @@ INTERRUPTED = 130
 CLOSED_PIPE = 141
 
 
-def entry() -> int:
-    """`main`, in a process of its own."""
+def tune_process() -> None:
+    """Suit Python and NumPy to this program. Only a process of our own may be changed so."""
     # The matrices here are tiny, and a pool of BLAS threads only slows the start and spins.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A full garbage collection walks all of numba's objects. That would cost the console several
     # frames, and every command a tenth of a second on its way out.
     gc.set_threshold(100_000, 10, 10_000)
+
+
+def entry() -> int:
+    """Run `main` as the `repair-console` program."""
+    tune_process()
     status = main()
     if status == INTERRUPTED:  # a normal exit would wait for a study's runs to finish
         os._exit(status)

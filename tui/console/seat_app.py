@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from textual.screen import Screen
 
@@ -78,8 +78,17 @@ class SeatConsole(RepairConsole):
             self.push_screen(SeatScreen(controller))
 
         self.controller = controller
-        page = ReadingPage("Your task", controller.instructions, "Begin the practice")
-        self.push_screen(page, begin)
+        paragraphs = [*controller.instructions, self._how_to_play()]
+        self.push_screen(ReadingPage("Your task", paragraphs, "Begin the practice"), begin)
+
+    def _how_to_play(self) -> str:
+        key = cast(Page[None], self.screen).key
+        return (
+            f"Select cells with the mouse, or a region with {key('worst')}, and press "
+            f"{key('raise')} or {key('lower')} to draft an edit. {key('evaluate').capitalize()} "
+            f"evaluates the draft, {key('hand_in')} goes on to the next problem, and "
+            f"{key('help')} explains the screen."
+        )
 
     def on_next_problem(self, request: NextProblem) -> None:
         from .screens.seat import SeatScreen

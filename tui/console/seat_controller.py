@@ -30,7 +30,10 @@ class SeatController(Controller):
             f"{plural(self.seat.problems, 'problem')} after a short practice, with "
             f"{plural(budget, 'evaluation')} for each."
         )
-        patches = "You change the table by patches. Each edit in a patch moves one block of cells."
+        patches = (
+            "You change the table by patches. Each edit in a patch moves the prices in one block "
+            "of cells, and evaluating the patch tells you the new mismatch."
+        )
         return [
             GOAL,
             f"{patches} {patch_cost(max_edits)}",

@@ -1,0 +1,1 @@
+"""A person's seat in a browser. It needs the `web` extra."""
