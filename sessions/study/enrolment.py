@@ -126,9 +126,20 @@ def _seen_as(header: Header, regions: Mapping[str, int], cell_traffic: bool) -> 
     return structs.replace(header, **{field: getattr(seen, field) for field in fields})
 
 
+def _problem_header(plan: Plan, seed: int) -> Header:
+    """Make the first line that a problem's sessions share.
+
+    A trial always measures likeness. It needs neither a fitted hotel's reservations nor the start
+    grid's workbook, which are large and private, so they are not copied into every session.
+    """
+    header = make_header(replace(plan.setup, seed=seed, goal="likeness"))
+    layout = header.layout and structs.replace(header.layout, workbook=None)
+    return structs.replace(header, layout=layout, reservations=None)
+
+
 def _tasks(plan: Plan, number: int, seed: int) -> list[Task]:
     """Return one problem's sessions: one for each editor's arm, and one for each seat."""
-    base = _seen_as(make_header(replace(plan.setup, seed=seed)), dict(plan.regions), False)
+    base = _seen_as(_problem_header(plan, seed), dict(plan.regions), False)
     problem = f"seed-{seed}" if plan.from_flags else f"problem-{number}"
     tasks = []
     for arm in plan.arms:

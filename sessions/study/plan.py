@@ -16,6 +16,7 @@ from msgspec.structs import asdict
 from ...audit.result import METRICS
 from ...editors.base import USUAL_SETTINGS, EditorSpec
 from ...editors.llm.settings import LlmSettings, checked_settings, layered
+from ...editors.names import goal_of_editor
 from ...editors.registry import find_editor
 from ...engine import limits
 from ...engine.errors import BadInput, suggest
@@ -155,6 +156,13 @@ def slug(name: str) -> str:
     return re.sub(r"[^\w.]+", "-", letters + mark).lstrip(".-")
 
 
+def _find(editor: str, llm: LlmSettings | None) -> EditorSpec:
+    spec = find_editor(editor, llm)
+    if goal_of_editor(spec.name) == "revenue":
+        raise BadInput(f"{spec.name} needs to see revenue, and a trial shows none to any editor.")
+    return spec
+
+
 def _seeds(given: Iterable[int]) -> tuple[int, ...]:
     if not isinstance(given, Iterable):
         raise BadInput("seeds must be the seeds themselves, such as range(5).")
@@ -173,7 +181,7 @@ def plan_from_flags(
     """Plan the paper's experiment, in which each editor has its own budget and restarts."""
     chosen = _seeds(seeds)
     names = [editors] if isinstance(editors, str) else editors
-    specs = {(s := find_editor(name, llm)).name: s for name in names if name != CONSTANT}.values()
+    specs = {(s := _find(name, llm)).name: s for name in names if name != CONSTANT}.values()
 
     def arm(spec: EditorSpec, shuffled: bool) -> Arm:
         notes = [one_line(spec.service.model, 60)] if spec.service else []
@@ -325,7 +333,7 @@ def _arm(raw: dict[str, Any], plan: _WrittenPlan, folder: Path, usual: LlmSettin
             asked["prompt"] = str(folder / typed_path(prompt))
         llm = convert(layered(asdict(usual), asked | {"restarts": restarts}), LlmSettings)
     if editor and editor != CONSTANT:
-        spec = replace(find_editor(editor, llm), restarts=restarts)
+        spec = replace(_find(editor, llm), restarts=restarts)
     seats = arm.seats
     return Arm(
         name=name,

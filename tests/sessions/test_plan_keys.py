@@ -169,6 +169,7 @@ def test_primary_metrics_are_named_freely_and_fixed_by_the_audit():
         (f"briefing = 3\n{PEOPLE}", "briefing"),
         ('[[arms]]\neditor = "tree"\nminutes = 3', "only seats"),
         ('[[arms]]\neditor = "mend"\nmax_edits = 3', "whole tables"),
+        ('[[arms]]\neditor = "earn"', "a trial shows none"),
     ],
 )
 def test_a_bad_value_is_refused_by_name(cli, text, words):

@@ -120,7 +120,8 @@ async def test_50_seats_at_once_lose_nothing_even_to_a_kill(cli, study):
         async with agent(again.seats["placebo 1"]) as client:
             assert "closed for its audit" in (await client.call_tool("next")).content[0].text
     for number, answer in enumerate(answers):
-        state = Session(f"{folder}/problem-1/placebo+placebo-{number + 1}.jsonl", write=False).state
+        first = f"{folder}/problem-{number % 2 + 1}/placebo+placebo-{number + 1}.jsonl"
+        state = Session(first, write=False).state
         assert (state.evaluations, state.archive.candidates[4].mismatch) == answer
         assert state.archive.table(4)[number % 10, number // 10].tolist() == [1, 1, 3]
     assert cli(f"replay {folder}/problem-1").out.count(": ok") == 50

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from repair_console.editors.instructions import AUDIT, GOAL, SELECTION, patch_cost, time_limit
-from repair_console.sessions.api import Session, run_plan
+from repair_console.sessions.api import Seat, Session, run_plan
+from repair_console.sessions.serve.tools import Player
 from repair_console.tui.keys import COMMANDS
 from support.console import console
 from support.models import events
@@ -52,6 +53,8 @@ async def test_a_person_is_told_what_a_model_is_told():
         await person.press("enter", "w", "-")
         assert patch_cost(None) in words(person)
         assert all(sentence in " ".join(person.app.screen.help_text()) for sentence in told)
+    with Seat("hidden", "placebo 1") as seat:
+        assert all(sentence in Player(seat, "agent").show()[0] for sentence in told)
 
 
 async def test_the_help_has_no_path_no_dead_key_and_no_word_of_the_arm(tmp_path):
