@@ -17,7 +17,7 @@ browser: $(VENV)/.dev
 
 # The tests again, on the lowest version of each dependency that pyproject.toml allows.
 lowest: $(LOWEST)/.installed
-	$(LOWEST)/bin/pytest -q -n auto $(ARGS)
+	NUMBA_CACHE_DIR=$(abspath $(LOWEST))/kernels $(LOWEST)/bin/pytest -q -n auto $(ARGS)
 
 check: $(VENV)/.dev
 	$(BIN)/ruff check .
