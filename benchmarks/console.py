@@ -33,7 +33,7 @@ def first_frame():
     path = session()
     launches = {
         "bare": ((sys.executable, "-c", BARE), False, b"Repair Console"),
-        "start screen": ((PROGRAM,), False, b"Pick an editor"),
+        "start screen": ((PROGRAM,), False, b"What would you like"),
         "start screen, with nothing compiled": ((PROGRAM,), True, b"Preparing the simulator"),
         "open, with nothing compiled": ((PROGRAM, "open", path), True, b"Opening"),
         "open, until the workbench shows": ((PROGRAM, "open", path), True, b"early, low"),

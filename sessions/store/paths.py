@@ -1,6 +1,7 @@
 """Where files go, and how they get there without harming another."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,7 +12,7 @@ from typing import TypeAlias
 import platformdirs
 
 from ...engine.errors import BadInput, RepairError
-from ...engine.text import one_line
+from ...engine.text import plain
 from ...engine.validation import path_argument
 
 Paths: TypeAlias = str | Path | Iterable[str | Path]
@@ -116,6 +117,24 @@ def is_session(path: Path) -> bool:
         return False
 
 
+def _unquoted(name: str) -> str:
+    if os.name != "nt" and name.startswith("'") and name.endswith("'"):
+        return name[1:-1].replace("'\\''", "'")
+    name = name.strip("'\"")
+    return name if os.name == "nt" else re.sub(r"\\(.)", r"\1", name)
+
+
 def typed_path(text: str) -> Path:
-    """Read a path as people type or paste it where no shell helps: with ~, or in quotes."""
-    return Path(os.path.expanduser(one_line(text, 4096).strip("'\"")))  # noqa: PTH111 (never raises)
+    """Read a path as people type it, paste it or drag it into a terminal, where no shell helps.
+
+    A terminal gives a dragged file in quotes, with a backslash before each space, or as a file:
+    address. A file that really has such a name is taken as it is.
+    """
+    name = plain(text).strip()
+    if name.startswith("file://"):
+        from urllib.request import url2pathname
+
+        name = url2pathname(name.removeprefix("file://").removeprefix("localhost"))
+    elif not os.path.lexists(name):
+        name = _unquoted(name)
+    return Path(os.path.expanduser(name))  # noqa: PTH111 (never raises)

@@ -175,9 +175,7 @@ async def test_the_console_checks_a_grid_shows_each_tab_and_goes_on_with_fixes()
     shutil.copy(HARBOUR, "h.toml")
     shutil.copy(HARBOUR_RATES, "g.csv")
     async with console() as operator:
-        await operator.press(
-            "tab", *"h.toml", "tab", *"g.csv", "shift+tab", "shift+tab", "end", "enter"
-        )
+        await operator.press("tab", *"h.toml", "tab", *"g.csv", "tab", "tab", "tab", "end", "enter")
         assert "your grid, unchanged" in operator.text()
         first = operator.session.explain().fixes[0]
         await operator.press("tab")

@@ -43,9 +43,9 @@ def test_a_hotel_goes_from_file_to_audit_to_a_grid_that_imports_unchanged(cli, h
 async def test_a_hotel_goes_from_file_to_audit_to_a_grid_in_the_console(cli, hotel):
     Path("hotel.toml").write_text(HOTELS[hotel])
     async with console() as operator:
-        await operator.press("down", "tab")
+        await operator.press("tab")
         await operator.type("hotel.toml")
-        await operator.press("enter")
+        await operator.press("tab", "tab", "tab", "tab", "down", "enter")
         assert "Demand is assumed" in operator.text()
         await operator.press("f", "A", "enter", "X", "ctrl+u")
         await operator.type("rates.xlsx")
@@ -170,7 +170,7 @@ def test_the_city_grid_goes_out_as_it_came_in_with_its_changes(cli):
 
 async def test_the_city_grid_goes_through_the_console_in_its_own_words():
     async with console() as operator:
-        await operator.press("down", "tab")
+        await operator.press("tab")
         await operator.type(str(GRIDS / "city.toml"))
         await operator.press("tab")
         await operator.type(str(GRIDS / "city.csv"))

@@ -1,11 +1,13 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
+from textual.events import Paste
 
 from repair_console.engine.errors import BadInput
 from repair_console.sessions.api import Session, replay
-from repair_console.sessions.store.paths import data_folder
+from repair_console.sessions.store.paths import data_folder, typed_path
 from repair_console.sessions.store.reading import read_header
 from repair_console.tui.console.app import RepairConsole
 from repair_console.tui.console.screens import (
@@ -21,9 +23,11 @@ from repair_console.tui.console.screens import (
 )
 from repair_console.tui.console.screens.replay import ReplayScreen
 from repair_console.tui.console.screens.seat import SeatScreen
+from repair_console.tui.console.screens.seat_pages import ReadingPage
 from repair_console.tui.keys import COMMANDS, EVERYWHERE, commands_in
 from repair_console.tui.settings import load_settings, settings_path
 from support.console import console
+from support.models import GRIDS
 
 
 def write_settings(text):
@@ -43,20 +47,56 @@ async def test_a_newcomer_starts_steps_patches_and_audits():
 
 async def test_the_start_screen_takes_a_set_up_and_shows_its_errors():
     async with console() as operator:
-        await operator.press("down", "down", "tab", *"nope", "enter")
+        await operator.press("tab", *"nope", "enter")
         assert "unknown scenario" in operator.text()
-        await operator.press("ctrl+u", *"Blind", "tab", "tab", "7", "tab", "space", "shift+tab")
-        await operator.press("enter", "s")
+        await operator.press("ctrl+u", *"Blind", "tab", "tab", "7", "tab", "space", "tab")
+        await operator.press("down", "down", "enter", "s")
         header = read_header(operator.session.path)
         assert (header.blind, header.budget, header.cell_traffic) == (True, 7, True)
         assert operator.state.archive.entries[0].who == "projection"
+
+
+async def test_a_newcomer_with_no_files_sees_a_priced_change_after_three_keys():
+    async with console() as operator:
+        assert "Budget" not in operator.text() and "What would you like to do?" in operator.text()
+        await operator.press("down", "enter", "enter")
+        assert operator.state.conditions.goal == "revenue" and operator.state.pending == 1
+        assert re.search(r"\+€[\d,]+", operator.text())
+
+
+async def test_a_file_field_completes_paths_and_takes_dragged_ones():
+    Path("my files").mkdir()
+    shutil.copy(GRIDS / "city.toml", "my files/city hotel.toml")
+    shutil.copy(GRIDS / "city.csv", "my files/rates 2024.csv")
+    async with console() as operator:
+        await operator.press("down", "enter", "down", "m", "tab", "c", "tab", "tab")
+        assert "my files/city hotel.toml" in operator.text()
+        operator.app.post_message(Paste(r"my\ files/rates\ 2024.csv "))
+        await operator.press("enter")
+        assert operator.state.conditions.layout.file_name == "rates 2024.csv"
+        await operator.press("X")
+        assert "rates 2024-repaired.csv" in operator.text()
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "/a b/it's  (1).csv",
+        r"/a\ b/it\'s\ \ \(1\).csv ",
+        "'/a b/it'\\''s  (1).csv' ",
+        '"/a b/it\'s  (1).csv"',
+        "file:///a%20b/it's%20%20(1).csv",
+    ],
+)
+def test_a_path_is_read_as_each_terminal_drops_it(typed):
+    assert typed_path(typed) == Path("/a b/it's  (1).csv")
 
 
 async def test_a_headless_session_reopens_from_the_list_and_a_damaged_one_says_why(cli):
     cli("run --editor tree --budget 20 --out a.jsonl")
     Path("b.jsonl").write_bytes(Path("a.jsonl").read_bytes() + b"oops\n")
     async with console() as operator:
-        await operator.press("shift+tab", "enter")
+        await operator.press("down", "down", "enter", "enter")
         assert "line 24" in operator.text()
         await operator.press("down", "enter", "s")
         assert operator.state.evaluations == 20 and "budget of 20" in operator.text()
@@ -150,6 +190,7 @@ def test_every_command_has_an_action_and_no_key_that_terminals_take():
         EVERYWHERE: RepairConsole,
         "workbench": workbench.Workbench,
         "seat": SeatScreen,
+        "briefing": ReadingPage,
         "replay": ReplayScreen,
         "compare": compare.CompareScreen,
         "start": start.StartScreen,

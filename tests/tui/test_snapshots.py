@@ -11,8 +11,9 @@ from textual.widgets import Input
 
 from repair_console.sessions.api import Session, Setup, new_session, run, run_plan
 from repair_console.tui.console.app import RepairConsole
-from repair_console.tui.console.screens import start, text
+from repair_console.tui.console.screens import text
 from repair_console.tui.console.seat_app import SeatConsole
+from repair_console.tui.console.widgets import recent_list
 from repair_console.tui.settings import Settings
 from support.console import Operator, screenshot
 from support.models import GRIDS, ROOT
@@ -22,6 +23,8 @@ SVGImageExtension.file_extension = "svg"
 SIZES = {"80x24": (80, 24), "160x48": (160, 48)}
 SCREENS = {
     "start": (None, ""),
+    "start-hotel": (None, "down enter"),
+    "start-research": (None, "tab"),
     "workbench": ("tree", "s"),
     "draft": ("tree", "w + +"),
     "traffic": ("traffic", ""),
@@ -53,7 +56,7 @@ class Clock(datetime):
 
 @pytest.fixture(autouse=True)
 def saved_sessions(monkeypatch):
-    monkeypatch.setattr(start, "datetime", Clock)
+    monkeypatch.setattr(recent_list, "datetime", Clock)
     monkeypatch.setattr(text, "settings_path", lambda: "settings.toml")
     monkeypatch.setattr(RepairConsole, "export_screenshot", screenshot)
     monkeypatch.setattr(Input, "cursor_blink", False)

@@ -28,7 +28,7 @@ def restored(terminal):
 def test_from_launch_to_audit_and_out_with_the_terminal_restored():
     with Terminal(PROGRAM) as terminal:
         for expected, keys in (
-            ("Pick an editor", "\r"),
+            ("What would you like", "\r"),
             ("s Step", "s"),
             ("a Accept", "a"),
             ("s Step", ":time 0-4 market weak =220\r"),  # in one burst, as from a script
@@ -99,7 +99,7 @@ def action_theme(self):
 RepairConsole.action_theme = action_theme
 sys.exit(main([]))"""
     with Terminal(sys.executable, "-c", script, env={"MY_KEY": "sk-SECRET"}) as terminal:
-        terminal.expect("Pick an editor")
+        terminal.expect("What would you like")
         terminal.send("T")
         assert terminal.wait() == 1 and restored(terminal)
         assert b"a bug" in terminal.raw and b"SECRET" not in terminal.raw

@@ -20,18 +20,20 @@ Value = TypeVar("Value")
 Failed = Callable[[RepairError], object]
 
 CHECK = "check"
-"""In place of an editor: audit the start grid as it is."""
+"""The name that stands in place of an editor's when the start grid is to be audited as it is."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Form:
     """The start screen's fields, as typed."""
 
-    scenario: str
-    start: str
-    budget: str
-    cell_traffic: bool
-    editor: str | None
+    scenario: str = ""
+    start: str = ""
+    budget: str = ""
+    cell_traffic: bool = False
+    editor: str | None = None
+    sample: bool = False
+    """Whether to use the made-up sample hotel, and open it with a first change proposed."""
 
 
 @dataclass
@@ -49,7 +51,7 @@ class OpenSession(Message):
 @dataclass
 class ReplaySession(Message):
     find: Callable[[], Path]
-    """Called on the worker's thread."""
+    """It gives the session's path, and is called on the worker's thread."""
 
 
 @dataclass

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from threading import Event
 
 from textual.screen import Screen
 
@@ -36,9 +37,23 @@ def reopen(path: Path, editor: str | None, settings: Settings) -> Controller:
     return Controller(open_or_read(path), settings, editor)
 
 
+def _sample(editor: str | None, settings: Settings) -> Controller:
+    """A newcomer sees a change with its money at once. No model is called without being asked."""
+    from ...sessions.sample import fitted_sample
+
+    session = new_session(None, Setup(fitted_sample()), first_editor=editor)
+    controller = Controller(session, settings, editor)
+    if not editor:
+        controller.step(controller.first_editor, Event())
+        controller.first_snapshot = controller.snapshot()
+    return controller
+
+
 def create(form: Form, settings: Settings) -> Controller:
     editor = None if form.editor == CHECK else form.editor
     _check_editor(editor)
+    if form.sample:
+        return _sample(editor, settings)
     digits = form.budget.replace(",", "")
     if digits and not (digits.isdecimal() and len(digits) < 20):
         raise BadInput(f"the budget {quoted(form.budget)} is not a whole number.")

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
 from rich import box
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
@@ -13,10 +15,11 @@ from ...engine.model.patch_text import patch_words
 from ...engine.model.rectangle_text import spans_text
 from ...engine.model.report import LEGEND, Report, advice
 from ...engine.text import one_line
-from ...sessions.export.tables import TextTable
+from ...sessions.report import blocks
+from ...sessions.report.figures import COUNT
 from .charts import histogram
+from .figure_table import figure_table
 from .heat import legend, table_maps
-from .tables import draw_table
 from .words import change, direction, tidy_patch
 
 RECENT = 5
@@ -35,24 +38,39 @@ def step_line(step: Step, axes: Axes) -> Text:
 
 
 def report_table(report: Report, axes: Axes, before: Report | None = None) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-    for heading in ("Region", "Days", "Yours", "Bench", "Move", "Part"):
+    """A row for each region. With `before`, a mismatch that has changed shows both values."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0)
+    headings = ("Region", "Your\nprices", "Benchmark\nprices", "What to do")
+    for heading in (*headings, "Your days\n(benchmark)", "Its\nmismatch"):
         table.add_column(heading, overflow="fold")
     for number, (region, row) in enumerate(zip(axes.regions, report.rows, strict=True)):
-        earlier = f"{before.rows[number].part:.3f}→" if before else ""
+        part = f"{row.part:.3f}"
+        earlier = f"{before.rows[number].part:.3f}" if before else part
         table.add_row(
             Text(region.name),
-            Text(f"{row.share:3.0%} v {row.benchmark_share:3.0%}"),
             *histogram(row.mix, axes.levels),
             *histogram(row.benchmark_mix, axes.levels),
             direction(row, wordy=True),
-            Text(f"{earlier}{row.part:.3f}"),
+            Text(f"{row.share:3.0%} ({row.benchmark_share:.0%})"),
+            Text(part if earlier == part else f"{earlier}→{part}"),
         )
     return table
 
 
+def _visits(traffic: NDArray[np.int64], market: int, axes: Axes) -> blocks.Table:
+    """How often the table was in each cell of one market, with the fullest band on top."""
+    days = (axes.days_words((time, time)) for time in range(axes.time_bands))
+    rows: list[list[blocks.Cell]] = [
+        [axes.occupancy_words((band, band)), *map(COUNT, visits)]
+        for band, visits in enumerate(traffic[:, :, market].T.tolist())
+    ]
+    return blocks.Table([f"Visits, {axes.markets[market]}", *days], rows[::-1])
+
+
 @dataclass(frozen=True)
 class PrintedView:
+    """What `show` prints: the table, its regions, the advice and the recent patches."""
+
     view: View
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
@@ -62,17 +80,8 @@ class PrintedView:
         if self.view.rules.binding:
             yield Text(f"{one_line(self.view.rules.words, 2000)}\n")
         if (traffic := current.report.traffic) is not None:
-            for market, name in enumerate(axes.markets):
-                columns = [
-                    f"Visits, {name}",
-                    *(axes.days_words((t, t)) for t in range(axes.time_bands)),
-                ]
-                by_band = enumerate(traffic[:, :, market].T.tolist())
-                rows = [
-                    [axes.occupancy_words((band, band)), *map(str, visits)]
-                    for band, visits in by_band
-                ]
-                yield from draw_table(TextTable("", columns, rows[::-1]), options.max_width)
+            for market in range(len(axes.markets)):
+                yield figure_table(_visits(traffic, market, axes), options.max_width)
             yield Text()
         yield report_table(current.report, axes)
         yield Text()

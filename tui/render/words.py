@@ -31,7 +31,7 @@ def hanging(items: Iterable[Sequence[str]]) -> Table:
 
 
 def direction(row: Row, wordy: bool = False) -> Text:
-    """Which way to move a region's prices, and by how many levels on average."""
+    """Which way to move a region's prices, and by how many steps of the ladder on average."""
     gap = row.gap
     if gap is None:
         return Text("too few visits", "dim italic")
@@ -41,7 +41,7 @@ def direction(row: Row, wordy: bool = False) -> Text:
         return Text("≠ mix differs" if wordy else "≠mix", "bold")
     word, style = ("▼ lower ", "#2f9fd8") if gap > 0 else ("▲ raise ", "#d98212")
     size = f"{abs(gap):.{int(abs(gap) < 9.95)}f}"
-    return Text((word if wordy else word[0]) + size, f"bold {style}")
+    return Text(f"{word}{size} steps" if wordy else word[0] + size, f"bold {style}")
 
 
 def change(before: float, after: float) -> Text:

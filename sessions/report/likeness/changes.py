@@ -26,10 +26,11 @@ def changes(found: Sequence[Change]) -> Section:
     return _section(len(found), blocks)
 
 
-def priced_changes(why: Why) -> Section:
-    """The changes with what each earns. If there are too many to price, they are only listed."""
-    if not why.found.changes:
-        return changes(why.conclusion.changes if why.conclusion.from_grid else ())
-    note = "What each earns, against the table without it. Ranges are 95% intervals."
-    table = Table(("Change", "Per room", "A year"), why.gain_rows(why.found.changes), note=note)
-    return _section(len(why.found.changes), [table])
+def priced_changes(found: Sequence[Change], why: Why) -> Section:
+    """The same list, with what each change earns, unless there are too many to price."""
+    gains = {gain.edit: gain for gain in why.found.changes}
+    if not gains:
+        return changes(found)
+    rows = why.gain_rows([gains[change.edit] for change in found])
+    note = "What each earns in the simulator, against the table without it, with 95% intervals."
+    return _section(len(found), [Table(("Change", "Per room", "A year"), rows, note=note)])

@@ -4,7 +4,7 @@ from ....audit.conclusion import Conclusion, Finding, Tone
 from ..blocks import Block, Depth, Prose, Section
 
 NOT_AUDITED = "This is the current table. Nothing is known yet about what it earns."
-BENCHMARK = "The benchmark is the pricing rule, or the approved grid, that the repair aims at."
+BENCHMARK = "The benchmark is the pricing rule or approved grid that the repair aims at."
 
 
 def verdict(conclusion: Conclusion | None) -> Section:

@@ -5,9 +5,9 @@ from textual.app import ComposeResult
 from textual.widgets import Input, OptionList
 
 from ....sessions.run.resume import EditorChoice
+from ..widgets.start_forms import editor_options
 from ..widgets.toggle import Toggle
 from .base import Dialog
-from .start import editor_options
 
 
 class EditorDialog(Dialog[EditorChoice]):

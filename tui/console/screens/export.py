@@ -10,6 +10,7 @@ from textual.widgets import Input, Static
 from ....engine.errors import RepairError
 from ....engine.text import plain
 from ....sessions.store.paths import typed_path
+from ..widgets.path_input import PathInput
 from .base import Dialog
 
 
@@ -24,7 +25,7 @@ class ExportDialog(Dialog[None]):
 
     def content(self) -> ComposeResult:
         yield Static(f"\n.xlsx and .csv give {self._flat}, .html a report, and .json the data.\n")
-        yield Input(self._suggestion, compact=True)
+        yield PathInput((), value=self._suggestion)
         yield Static(classes="problem")
 
     def on_mount(self) -> None:

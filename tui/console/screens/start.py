@@ -1,135 +1,111 @@
-"""The first screen: start a session, or reopen one. It imports nothing slow."""
+"""The first screen, which asks what the user came to do. It imports nothing slow."""
 
-from datetime import datetime
-from functools import partial
+from collections.abc import Callable, Sequence
+from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from rich.cells import set_cell_size
 from rich.text import Text
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Vertical
 from textual.widget import Widget
-from textual.widgets import Input, Label, OptionList, Static
-from textual.widgets.option_list import Option
+from textual.widgets import Input, OptionList, Static
 
-from ....editors.names import SUMMARIES, default_editor
-from ....engine.errors import RepairError
-from ....engine.files.names import EXPORT_KINDS
+from ....engine.errors import BadInput, RepairError
 from ....engine.text import one_line, plain
-from ..host import CHECK, CompareSessions, Form, OpenSession, ReplaySession, StartSession
+from ..host import CompareSessions, Form, OpenSession, ReplaySession, StartSession
 from ..widgets.key_bar import KeyBar
-from ..widgets.paging import ChangingList
-from ..widgets.toggle import Toggle
+from ..widgets.recent_list import RecentList
+from ..widgets.start_forms import HotelForm, ResearchForm
 from .base import Page, bindings_for
 
-if TYPE_CHECKING:
-    from ....sessions.store.recent import RecentSession
 
-_INTRO = (
-    "Repair a hotel's price table until it prices like a hidden benchmark, "
-    "seeing only where they differ. Then audit it, once."
+class Errand(IntEnum):
+    """What the user came to do, in the order of the menu."""
+
+    PAPER = 0
+    HOTEL = 1
+    OPEN = 2
+
+
+_MENU = (
+    ("Try the paper's hotel", "repair a price table from its diagnostics"),
+    ("Improve my hotel's rates", "find a few changes that earn more"),
+    ("Open a session", "carry on, replay or compare"),
 )
 _GUIDE = """\
-1  Step the editor, and accept or reject each patch that it proposes.
+This simulated hotel has 100 rooms, and its prices are all wrong. Repair \
+them until they are like a hidden rule's, seeing only where they differ.
+
+1  Ask the editor for a patch, and accept or reject it.
 2  Write patches of your own: select cells, press + or -, then enter.
-3  Audit, to learn what the table earns on guests it has never met.
-
-paper is a hotel of 100 rooms, 30 days and seven prices. blind is the same hotel, \
-with demand and a benchmark that nobody has seen. For your own hotel, give a reservations export \
-as the scenario, and your rate grid to start from."""
-
-
-def editor_options(extra: str | None = None) -> list[Option]:
-    names = SUMMARIES if not extra or extra in SUMMARIES else {extra: "your own"} | SUMMARIES
-    return [_option(name, summary) for name, summary in names.items()]
-
-
-def _option(name: str, summary: str) -> Option:
-    return Option(Text.assemble((f"{one_line(name):<10} ", "bold"), summary), id=name)
-
-
-def _recent_paths() -> list[Path]:
-    from ....sessions.store.recent import recent_paths
-
-    return recent_paths()
-
-
-def _describe_recent(path: Path) -> "RecentSession":
-    from ....sessions.store.recent import describe_recent
-
-    return describe_recent(path)
-
-
-def _when(time: float | None) -> str:
-    return f"{datetime.fromtimestamp(time):%d %b %H:%M}" if time else ""
+3  Audit once, to learn what the table earns on guests it has never met."""
+_HELP = (
+    "In a field for a file, the rest of a name shows in grey as you type, and tab or → takes it. "
+    "You can also drag a file onto the window.",
+    "To improve your rates, give an export of your reservations from your property system, and "
+    "your rate grid if you have one. Both stay on this computer.",
+    "The research controls choose the scenario, a start grid, a budget and the editor. The "
+    "scenario blind is the paper's hotel with demand and a benchmark that nobody has seen.",
+)
 
 
 class StartScreen(Page[None]):
     PLACE = "start"
     BINDINGS: ClassVar[list[BindingType]] = bindings_for(PLACE)
-    AUTO_FOCUS = "#editors"
+    AUTO_FOCUS = "#menu"
 
     def __init__(self, opening: Path | None) -> None:
+        """With `opening`, a session only passes through, and the menu is built when it is left."""
         super().__init__(id="_default")
         self._doing = f"Opening {one_line(opening.name)}…" if opening else ""
         self._problem = ""
-        self._form = not opening
-        self._recent: list[RecentSession] = []
-        self._marked: list[Path] = []
-        self._listing = 0
-        self._from_grid = False
+        self._has_menu = not opening
 
     def compose(self) -> ComposeResult:
         yield Static(Text("Repair Console", "bold"), classes="title")
-        yield Static(_INTRO, id="intro")
-        if self._form:  # not built for a session that is only passing through
+        if self._has_menu:
             yield self._panes()
         yield Static(self._status(), id="status")
         yield KeyBar()
 
     def _panes(self) -> Vertical:
-        fields: list[Widget] = []
-        for name, label, hint in (
-            ("scenario", "Scenario or reservations", "paper, .toml or .csv"),
-            ("start", "Start from a rate grid", "none, a .csv or .xlsx"),
-            ("budget", "Budget of evaluations", "no limit"),
-        ):
-            fields += [Label(label), Input(placeholder=hint, id=name, compact=True)]
-        first = self.console.first_editor
-        editors = OptionList(*editor_options(first), id="editors", compact=True)
-        editors.highlighted = editors.get_option_index(first) if first else 0
-        choice = Static("Pick an editor, and press enter", classes="heading")
-        new = Horizontal(
-            Vertical(choice, editors, id="choice"),
-            Vertical(*fields, Toggle("Show cell traffic"), id="fields"),
-            id="new",
-            classes="pane",
-        )
-        recent = ChangingList(Option("Looking…", disabled=True), id="recent", compact=True)
-        recent.can_focus = False
-        old = Vertical(recent, id="old", classes="pane")
-        new.border_title, old.border_title = "New session", "Recent sessions"
-        return Vertical(new, Static(_GUIDE, id="guide"), old, id="panes")
+        choices = (Text.assemble((f" {name:<27}", "bold"), about) for name, about in _MENU)
+        self._menu = OptionList(*choices, id="menu", compact=True)
+        self._guide = Static(_GUIDE, id="guide", classes="pane")
+        self._guide.border_title = "The paper's hotel"
+        editor = self.console.first_editor
+        self._research, self._hotel = ResearchForm(editor), HotelForm(editor)
+        self._research.display = self._hotel.display = False
+        self._recent = RecentList()
+        old = Vertical(self._recent, id="old", classes="pane")
+        old.border_title = "Recent sessions"
+        question = Static("What would you like to do?", classes="heading")
+        panes = (self._guide, self._research, self._hotel, old)
+        return Vertical(question, self._menu, *panes, id="panes")
 
     def on_mount(self) -> None:
         self.redraw()
 
     async def show_form(self) -> None:
-        """Before coming back to a screen that a session only passed through."""
-        if not self._form:
-            self._form = True
-            await self.mount(self._panes(), after="#intro")
+        """Build the menu, if it was left out because a session only passed through."""
+        if not self._has_menu:
+            panes, self._has_menu = self._panes(), True
+            await self.mount(panes, after=".title")
 
     def on_screen_resume(self) -> None:
-        if self._form:
-            self.call_after_refresh(self._list_recent)
+        if self._has_menu:
+            self.call_after_refresh(self._recent.list_again, self.console)
 
     def on_screen_suspend(self) -> None:
-        self._listing += 1  # stops the listing under way
+        if self._has_menu:
+            self._recent.stop_listing()
         self._set(doing="")
+
+    def help_text(self) -> Sequence[str]:
+        return _HELP
 
     def _status(self) -> Text:
         if self._problem:
@@ -144,111 +120,119 @@ class StartScreen(Page[None]):
     def _failed(self, error: RepairError) -> None:
         self._set(problem=str(error))
 
+    @property
+    def _errand(self) -> Errand:
+        return Errand(self._menu.highlighted or 0)
+
     def redraw(self) -> None:
         for status in self.query("#status").results(Static):
             status.update(self._status())
-            if self.focused and self.focused.id == "recent":
-                self.show_keys(("enter", "Open"), "mark", "compare", "replay", "help", "quit")
-            else:
-                self.show_keys(("enter", "Start"), ("tab", "Next field"), "help", "quit")
+            self.show_keys(*self._keys(), "help", "quit")
+
+    def _keys(self) -> Sequence[str | tuple[str, str]]:
+        if not self._has_menu:
+            return ()
+        if self.focused is self._recent:
+            return ("enter", "Open"), "mark", "compare", "replay", ("esc", "Back")
+        if self.focused not in (self._menu, None):
+            return ("enter", "Start"), ("tab", "Next field"), ("esc", "Back")
+        if self._errand is Errand.PAPER:
+            return ("↑↓", "Choose"), ("enter", "Start"), ("tab", "Research controls")
+        return ("↑↓", "Choose"), ("enter", "Go on")
 
     def on_descendant_focus(self) -> None:
         self.redraw()
 
-    def _list_recent(self) -> None:
-        self._listing = listing = self._listing + 1
+    def _show_pane(self, shown: Widget | None) -> None:
+        for pane in (self._guide, self._research, self._hotel):
+            pane.display = pane is shown
+        self._set(self._doing)
 
-        # One file per job, so that starting a session never waits for the whole list.
-        def read(paths: list[Path], found: "list[RecentSession]") -> None:
-            if listing != self._listing:
-                return
-            if found or not paths:
-                self._recent = found
-                self._show_recent()
-            if paths:
-                job = partial(_describe_recent, paths[0])
-                self.console.later(job, lambda recent: read(paths[1:], [*found, recent]))
+    @on(OptionList.OptionHighlighted, "#menu")
+    def _follow_the_menu(self) -> None:
+        self._show_pane((self._guide, self._hotel, None)[self._errand])
 
-        self.console.later(_recent_paths, lambda paths: read(paths, []))
+    def _step_in(self) -> None:
+        """Move from the menu to the controls of the highlighted choice."""
+        if self._errand is Errand.PAPER:
+            self._show_pane(self._research)
+            self.set_focus(self._research.scenario)
+        elif self._errand is Errand.HOTEL:
+            self.set_focus(self._hotel.sample)
+        elif self._recent.can_focus:
+            self.set_focus(self._recent)
 
-    def _show_recent(self) -> None:
-        options = self.query_one("#recent", OptionList)
-        highlighted = options.highlighted or 0
-        rows = [
-            Text.assemble(
-                "● " if recent.path in self._marked else "  ",
-                (set_cell_size(one_line(recent.path.stem, 21), 22), "bold"),
-                f"{_when(recent.time):<14}{recent.about}",
-            )
-            for recent in self._recent
-        ]
-        options.set_options(rows or [Option("None yet.", disabled=True)])
-        options.can_focus = bool(rows)
-        options.highlighted = min(highlighted, len(rows) - 1) if rows else None
-
-    def _chosen(self) -> Path | None:
-        index = self.query_one("#recent", OptionList).highlighted if self._recent else None
-        return None if index is None else self._recent[index].path
-
-    @on(Input.Changed)
-    def _suit_the_grid(self) -> None:
-        """The editor and cell traffic follow, until the user has chosen otherwise."""
-        scenario, start, _ = (field.value.strip().lower() for field in self.query(Input))
-        from_grid = bool(start) or scenario == "blind-damaged" or scenario.endswith(EXPORT_KINDS)
-        if from_grid == self._from_grid:
+    def on_key(self, event: events.Key) -> None:
+        if not self._has_menu:
             return
-        editors = self.query_one("#editors", OptionList)
-        old, new = (
-            editors.get_option_index(default_editor(from_grid=g))
-            for g in (self._from_grid, from_grid)
-        )
-        if editors.highlighted == old and not self.console.first_editor:
-            editors.highlighted = new
-        self._from_grid = from_grid
-        if from_grid:
-            editors.add_option(_option(CHECK, "is my grid good? Audit it as it is"))
+        if event.key == "escape":
+            self.set_focus(self._menu)
+            self._follow_the_menu()
+        elif event.key == "tab" and self.focused is self._menu:
+            event.stop()
+            self._step_in()
+        elif event.key in ("up", "down") and self._in_a_field:
+            event.stop()
+            (self.focus_next if event.key == "down" else self.focus_previous)()
+
+    @property
+    def _in_a_field(self) -> bool:
+        """Whether the focus is on one line of a form, and not in a list with arrows of its own."""
+        return self.focused is self._hotel.sample or not isinstance(self.focused, OptionList)
+
+    def on_paste(self, event: events.Paste) -> None:
+        """A file that is dragged onto the window, while no field has the focus, is the hotel's."""
+        if self._has_menu and (path := event.text.strip()):
+            self._menu.highlighted = Errand.HOTEL
+            self._follow_the_menu()
+            self._hotel.take(plain(path.splitlines()[0]))
+
+    @on(OptionList.OptionSelected, "#menu")
+    def _choose(self) -> None:
+        if self._errand is Errand.PAPER:
+            self._start(lambda: Form(editor=self.console.first_editor))
         else:
-            editors.remove_option(CHECK)
-        self.query_one("#new").set_class(from_grid, "check")
-        self.query_one(Toggle).value = from_grid and not scenario.startswith("blind")
+            self._step_in()
+
+    @on(OptionList.OptionSelected, "#sample")
+    def _start_sample(self) -> None:
+        self._start(self._hotel.sample_form, "Making the sample hotel, and looking for a change…")
 
     @on(Input.Submitted)
     @on(OptionList.OptionSelected, "#editors")
-    def _start(self) -> None:
+    def _submit(self) -> None:
+        self._start((self._hotel if self._hotel.display else self._research).form)
+
+    def _start(self, read_form: Callable[[], Form], doing: str = "Starting…") -> None:
         if self._doing or not self.is_active:
             return
-        self._suit_the_grid()
-        editors = self.query_one("#editors", OptionList)
-        scenario, start, budget = (field.value.strip() for field in self.query(Input))
-        form = Form(
-            scenario=scenario,
-            start=start,
-            budget=budget,
-            cell_traffic=self.query_one(Toggle).value,
-            editor=editors.get_option_at_index(editors.highlighted or 0).id,
-        )
-        self._set("Starting…")
-        self.post_message(StartSession(form, self._failed))
+        try:
+            request = StartSession(read_form(), self._failed)
+        except BadInput as error:
+            self._failed(error)
+        else:
+            self._set(doing)
+            self.post_message(request)
 
     @on(OptionList.OptionSelected, "#recent")
     def _reopen(self) -> None:
-        if (path := self._chosen()) and not self._doing and self.is_active:
+        if (path := self._recent.chosen) and not self._doing and self.is_active:
             self._set(f"Opening {one_line(path.name)}…")
             self.post_message(OpenSession(path, self._failed))
 
     def action_mark(self) -> None:
-        if path := self._chosen():
-            marked = [other for other in self._marked if other != path]
-            self._marked = marked if path in self._marked else [*marked, path]
-            self._show_recent()
+        if self._has_menu:
+            self._recent.toggle_mark()
 
     def action_replay(self) -> None:
-        if path := self._chosen():
+        if self._has_menu and (path := self._recent.chosen):
             self.post_message(ReplaySession(lambda: path))
 
     def action_compare(self) -> None:
-        if len(self._marked) < 2:
+        if not self._has_menu:
+            return
+        if len(self._recent.marked) < 2:
             self._set(problem=f"Mark two or more recent sessions with {self.key('mark')} first.")
         elif not self._doing:
             self._set("Comparing…")
-            self.post_message(CompareSessions(list(self._marked), self._failed))
+            self.post_message(CompareSessions(list(self._recent.marked), self._failed))

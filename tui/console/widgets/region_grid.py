@@ -17,7 +17,7 @@ from ..snapshot import Picture
 from .lines import Lines
 
 NARROWEST = 21
-_NOTES = 17
+_NOTES = 18
 """The width of the words beside tall histograms."""
 
 
@@ -39,7 +39,7 @@ class RegionGrid(Lines):
         self.pitch, self._tall, self.headers = NARROWEST, 1, 1
 
     def arrange_for(self, width: int, gutter: int, tall: int, under_markets: bool) -> bool:
-        """`tall` is the lines per region. False if the grid must scroll sideways."""
+        """Lay the grid out with `tall` lines for each region, and say whether it fits `width`."""
         room = (width - gutter) // self._across
         self.pitch, self.gutter_width = max(room, NARROWEST), gutter
         self._tall = tall
@@ -80,11 +80,12 @@ class RegionGrid(Lines):
 
     @property
     def _wordy(self) -> bool:
+        """Whether there is room for words beside the histograms."""
         return self.pitch >= 2 * min(self._axes.levels, 7) + _NOTES + 3
 
     @property
     def _bars(self) -> int:
-        """The width of one histogram."""
+        """The width of one histogram, in cells."""
         room = (self.pitch - 3 - (_NOTES if self._wordy else 4)) // 2
         levels = self._axes.levels
         return min(room // levels, 3) * levels or room
@@ -97,11 +98,7 @@ class RegionGrid(Lines):
             names = (set_cell_size(f" {r.labels[2]}", self.pitch) for r in regions[: self._across])
             return self.line("", self.strip(Text("".join(names), "bold")))
         if y < self.headers:
-            titles = ["yours", "bench", "" if self._wordy else "move"]
-            if picture.comparing:
-                titles = ["after", "bench"] if self._wordy else ["after", "its mismatch"]
-            header = " " + "".join(title.ljust(self._bars + 1) for title in titles)
-            line = header.ljust(self.pitch)[: self.pitch] * self._across
+            line = self._header(picture.comparing).ljust(self.pitch)[: self.pitch] * self._across
             return self.line("region", self.strip(Text(line, "dim underline")))
         row, line_number = divmod(y - self.headers + self.scroll_offset.y, self._tall)
         if row >= self.rows:
@@ -112,6 +109,18 @@ class RegionGrid(Lines):
                 self._drawn[number] = self._cell(picture, number)
         label = ", ".join(regions[numbers[0]].labels[:2]) if line_number == self._label_line else ""
         return self.line(label, Strip.join(self._drawn[n][line_number] for n in numbers))
+
+    def _header(self, comparing: bool) -> str:
+        """The titles over one region's cell, with "benchmark" spelled out wherever it fits."""
+        column = self._bars + 1
+        ours = f" {'after' if comparing else 'yours'}"
+        if comparing and not self._wordy:
+            return ours.ljust(column + 1) + "its mismatch"
+        last = "" if self._wordy else "move"
+        whole = ours.ljust(column + (column > 9)) + "benchmark ".ljust(column) + last
+        if len(whole.rstrip()) <= self.pitch:
+            return whole
+        return ours.ljust(column + 1) + "bench".ljust(column) + last
 
     @property
     def _label_line(self) -> int:
@@ -135,7 +144,7 @@ class RegionGrid(Lines):
         return [strip.adjust_cell_length(self.pitch) for strip in strips]
 
     def _histogram(self, mix: tuple[float, ...], height: int) -> list[Strip]:
-        """Most look the same from one candidate to the next, so they are kept."""
+        """A histogram's lines. Most look the same after a patch, so they are cached."""
         rounded = tuple(round(share, 2) for share in mix)
         key = (rounded, self._bars, height)
         if key not in self._histograms:
@@ -143,14 +152,17 @@ class RegionGrid(Lines):
         return self._histograms[key]
 
     def _notes(self, row: Row, before: float | None, comparing: bool) -> list[Text]:
-        """The most useful first."""
-        part = Text(f"{row.part:.3f}".lstrip("0"))
-        if before is not None:
-            moved = round(row.part, 3) - round(before, 3)
-            sign, style = (" ✓", BETTER) if moved < 0 else (" ✗", WORSE) if moved else ("", "dim")
-            part = Text.assemble((f"{before:.3f}".lstrip("0") + f"→{part.plain}{sign}", style))
+        """The words beside a region's histograms, the most useful first.
+
+        `before` is the region's mismatch before the last patch, if there was one.
+        """
+        moved = 0 if before is None else round(row.part, 3) - round(before, 3)
+        style = BETTER if moved < 0 else WORSE if moved else "dim"
+        change = f"{'fell' if moved < 0 else 'rose'} {abs(moved):.3f}" if moved else "the same"
         if not self._wordy:
-            return [part if comparing else direction(row)]
-        days = Text(f"days {row.share:.0%} v {row.benchmark_share:.0%}", "dim")
-        notes = [direction(row, wordy=True), Text.assemble(("part ", "dim"), part), days]
-        return [notes[1], notes[0], days] if comparing else notes
+            return [Text.assemble((change, style)) if comparing else direction(row)]
+        mismatch = Text.assemble(("mismatch ", "dim"), f"{row.part:.3f}")
+        if moved:
+            mismatch = Text.assemble((f"mismatch {change.replace(' 0.', ' .')}", style))
+        move, days = direction(row, wordy=True), Text(f"{row.share:.0%} of your days", "dim")
+        return [mismatch, move, days] if comparing else [move, mismatch, days]
