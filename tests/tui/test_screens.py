@@ -97,7 +97,7 @@ async def test_a_headless_session_reopens_from_the_list_and_a_damaged_one_says_w
     Path("b.jsonl").write_bytes(Path("a.jsonl").read_bytes() + b"oops\n")
     async with console() as operator:
         await operator.press("down", "down", "enter", "enter")
-        assert "line 24" in operator.text()
+        assert "line 24" in " ".join(operator.text().split())
         await operator.press("down", "enter", "s")
         assert operator.state.evaluations == 20 and "budget of 20" in operator.text()
         await operator.press("n")

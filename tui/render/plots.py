@@ -117,7 +117,8 @@ def _plot(
 def draw_mixes(chart: MixChart, width: int, height: int = 3) -> Text:
     """A histogram for each name, all on one scale, with the prices under the bars."""
     prices = chart.prices
-    each = min(max(max(map(len, prices)) + 1, 4 if len(prices) > 7 else 5), max(width // len(prices), 1))
+    wanted = max(max(map(len, prices)) + 1, 4 if len(prices) > 7 else 5)
+    each = min(wanted, max(width // len(prices), 1))
     span = min(each * len(prices), width)
     top = max(max(mix) for mix in chart.mixes.values()) or 1
     panels = []

@@ -34,7 +34,7 @@ def read_workbook(path: Path) -> bytes:
 def workbook_sheets(path: Path) -> list[Sheet]:
     """Every sheet but those that one of our own exports added."""
     data = io.BytesIO(read_workbook(path))
-    sheets, cells = [], 0
+    sheets, room = [], _MOST_CELLS
     try:
         if sum(entry.file_size for entry in zipfile.ZipFile(data).infolist()) > _MOST_UNZIPPED:
             raise BadInput(f"{path} unpacks to over 20 MB. Save the grid in a workbook of its own.")
@@ -44,21 +44,27 @@ def workbook_sheets(path: Path) -> list[Sheet]:
                 source.reset_dimensions()
                 if is_own_sheet(source.title, next(source.iter_rows(values_only=True), ())):
                     continue
-                sheets.append(sheet := Sheet(one_line(source.title, 31), []))
-                if source.sheet_state != "visible":
-                    sheet.hidden.append(f'the hidden sheet "{sheet.name}"')
-                    continue
-                for row in source.iter_rows():
-                    cells += len(row) + 1
-                    if cells > _MOST_CELLS:
-                        raise BadInput(f"{path} has too many cells to be a rate grid.")
-                    sheet.rows.append([_shown(cell, sheet) for cell in row])
-                _apply_markup(source, sheet)
+                sheets.append(_read_sheet(source, path, room))
+                room -= sum(len(row) + 1 for row in sheets[-1].rows)
     except BadInput:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
         raise BadInput(f"{path} is not a readable .xlsx file ({one_line(str(error))}).") from None
     return sheets
+
+
+def _read_sheet(source: Any, path: Path, room: int) -> Sheet:
+    """`room` is how many more cells the workbook may have."""
+    sheet = Sheet(one_line(source.title, 31), [])
+    if source.sheet_state != "visible":
+        sheet.hidden.append(f'the hidden sheet "{sheet.name}"')
+        return sheet
+    for row in source.iter_rows():
+        if (room := room - len(row) - 1) < 0:
+            raise BadInput(f"{path} has too many cells to be a rate grid.")
+        sheet.rows.append([_shown(cell, sheet) for cell in row])
+    _apply_markup(source, sheet)
+    return sheet
 
 
 def _shown(cell: Any, sheet: Sheet) -> Cell:

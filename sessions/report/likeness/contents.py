@@ -26,15 +26,15 @@ def audit_report(repair: Repair) -> Report:
 
 
 def explain_report(repair: Repair, why: Why) -> Report:
-    sections = [verdict(why.conclusion), priced_changes(repair.changes, why), stress(why), *_explanation(why)]
-    return _report(repair, [*sections, _notes(repair)])
+    sections = [verdict(why.conclusion), priced_changes(repair.changes, why), stress(why)]
+    return _report(repair, [*sections, *_explanation(why), _notes(repair)])
 
 
 def full_report(repair: Repair, why: Why) -> Report:
     """Everything, for a page or a workbook. What a manager needs comes first."""
     conclusion = why.conclusion
-    sections = [verdict(conclusion), priced_changes(repair.changes, why), prices(repair), stress(why)]
-    sections += [key_figures(conclusion), *_explanation(why)]
+    sections = [verdict(conclusion), priced_changes(repair.changes, why), prices(repair)]
+    sections += [stress(why), key_figures(conclusion), *_explanation(why)]
     sections += [closeness(conclusion), every_metric(conclusion), search(repair)]
     return _report(repair, [*sections, _notes(repair)])
 
