@@ -142,11 +142,19 @@ def _changes_sheet(grid: RateGrid, grids: GridSheets, given_up: GivenUp) -> Shee
                     remark = "It was the formula {}." if mark.changed else _FOLLOWED
                     remarks[cell] = remark.format(formula)
     changes = _list_sheet("Changes", grid.change_rows(where, remarks))
-    for column, first in enumerate(changes.rows[1] if changes.rows[1:] else ()):
-        heading = changes.rows[0][column]
-        if isinstance(first.value, int | float):
-            changes.rows[0][column] = heading._replace(look=Look(bold=True, right=True))
-        elif column and isinstance(changes.rows[1][column - 1].value, int | float):
-            for row in changes.rows:
-                row[column] = SheetCell(row[column].value, row[column].look._replace(indented=True))
+    _align_with_numbers(changes)
     return changes
+
+
+def _align_with_numbers(sheet: Sheet) -> None:
+    """Align the heading of each column of numbers with them, and indent the text that follows."""
+    heading, *rows = sheet.rows
+    numeric = [
+        any(isinstance(row[n].value, int | float) for row in rows) for n in range(len(heading))
+    ]
+    for column, holds_numbers in enumerate(numeric):
+        if holds_numbers:
+            heading[column] = SheetCell(heading[column].value, Look(bold=True, right=True))
+        elif column and numeric[column - 1]:
+            for row in sheet.rows:
+                row[column] = SheetCell(row[column].value, Look(bold=row is heading, indented=True))

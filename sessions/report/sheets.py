@@ -51,7 +51,7 @@ class Sheet:
     """The numbers of rows and columns that stay in view when the sheet is scrolled."""
 
 
-_FIRST_WIDTH, _WIDTH, _PROSE_COLUMNS = 58, 14, 4
+_FIRST_WIDTH, _WIDTH, _PROSE_COLUMNS = 58, 13, 5
 _HEADING = Look(bold=True, wrapped=True, ruled=True)
 
 

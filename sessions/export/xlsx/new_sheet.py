@@ -11,6 +11,8 @@ from .styles import Styles
 _LINE_HEIGHT, _LARGE_LINE_HEIGHT = 15, 19
 _TALLEST_ROW = 409
 _A4 = 9
+_WIDEST_UPRIGHT = 135
+"""A sheet that is wider than this many letters is printed on its side."""
 
 
 def sheet_xml(sheet: Sheet, styles: Styles) -> str:
@@ -22,6 +24,7 @@ def sheet_xml(sheet: Sheet, styles: Styles) -> str:
         f'<mergeCell ref="A{row + 1}:{address((row, columns - 1))}"/>'
         for row, columns in sheet.spans.items()
     )
+    paper = "landscape" if sum(sheet.widths.values()) > _WIDEST_UPRIGHT else "portrait"
     parts = (
         f'<worksheet xmlns="{MAIN}"><sheetPr><pageSetUpPr fitToPage="1"/></sheetPr>',
         _view(sheet),
@@ -30,7 +33,7 @@ def sheet_xml(sheet: Sheet, styles: Styles) -> str:
         *(_row(sheet, number, styles) for number in range(len(sheet.rows))),
         "</sheetData>",
         merged and f"<mergeCells>{merged}</mergeCells>",
-        f'<pageSetup paperSize="{_A4}" fitToHeight="0"/></worksheet>',
+        f'<pageSetup paperSize="{_A4}" fitToHeight="0" orientation="{paper}"/></worksheet>',
     )
     return "".join(parts)
 
