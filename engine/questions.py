@@ -52,13 +52,11 @@ class Question(NamedTuple):
         name, equals, _ = self.form.value.rpartition("=")
         return Flag(self.form.name, f"{name}{equals}{answer}")
 
-    def advice(self) -> str:
-        """Say how to answer on the command line."""
+    def advice(self) -> list[str]:
+        """Say how to answer on the command line, with a line for each way."""
         if not self.form:
-            return "; ".join(f"{choice.label}: {choice.flag}" for choice in self.choices)
-        if not self.guess:
-            return f"Answer with {self.form}"
-        return f"Probably {self.guess}"
+            return [f"{choice.label}: {choice.flag}" for choice in self.choices]
+        return [f"Probably {self.guess}" if self.guess else f"Answer with {self.form}"]
 
 
 class Unanswered(BadInput):
@@ -80,7 +78,7 @@ class Unanswered(BadInput):
         count = "1 question" if len(self.questions) == 1 else f"{len(self.questions)} questions"
         lines = [f"{self.subject or 'it'} cannot be fitted until you answer {count}."]
         for number, question in enumerate(self.questions, 1):
-            lines += [f"{number}. {question.text}", f"   {question.advice()}"]
+            lines += [f"{number}. {question.text}", *(f"   {way}" for way in question.advice())]
         if self.columns:
             lines.append(f"Its columns are: {listed(self.columns, 80)}.")
         flags = (question.guess or question.form for question in self.questions)

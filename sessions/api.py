@@ -12,6 +12,7 @@ from ..engine.fit.account import Fit
 from ..engine.model.changes import Change, PricedChange
 from ..engine.model.money import Earnings, Money
 from ..engine.model.patch import Edit, Patch, edits_between
+from ..engine.questions import Unanswered
 from .compare.build import compare
 from .compare.result import Comparison
 from .effects import Effect, drop, effects
@@ -64,6 +65,7 @@ __all__ = [
     "Setup",
     "Standing",
     "Step",
+    "Unanswered",
     "View",
     "audit_study",
     "audit_together",

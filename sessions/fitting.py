@@ -1,50 +1,36 @@
-"""From a reservations export to a scenario, the grid that its prices imply, and a back-test."""
+"""From a reservations export to a hotel that can be repaired, or to the questions in the way."""
 
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
-from itertools import pairwise
 from pathlib import Path
 from typing import TypeAlias
 
-import numpy as np
 from msgspec.structs import replace
 
 from ..engine import limits
 from ..engine.errors import BadInput
-from ..engine.files.reservations.reading import read_export
-from ..engine.files.reservations.stays import Stays
-from ..engine.files.saved_reservations import ReservationKeys, bookings_csv
-from ..engine.files.scenarios import build_scenario
-from ..engine.fit.account import (
-    ONE_ROOM_TYPE,
-    Fit,
-    Trust,
-    account_of,
-    doubts_about_reservations,
-    sensitivity_text,
-)
+from ..engine.files.reservations.options import Fact, ReservationOptions
+from ..engine.files.reservations.reading import Reading, Remembered, read_export
+from ..engine.fit.account import Fit, account_of
 from ..engine.fit.frame import FitOptions
-from ..engine.fit.hotel import Fitted, fit_hotel
-from ..engine.fit.scenario_text import scenario_text
-from ..engine.model.season_dates import dates_in_label
-from ..engine.questions import Flag, Unanswered
-from ..engine.text import one_line, quoted, read_bytes
-from ..engine.validation import argument, parse_toml, path_argument, unboxed
-from .export.fit_page import fit_page
-from .export.grid_sheets import grid_sheets
-from .export.rate_grid import RateGrid
-from .export.rows import csv_bytes
-from .store.paths import check_replaceable, write_whole
+from ..engine.fit.hotel import Calendar, fit_hotel, lay_out_calendar
+from ..engine.model.season_names import seasons_starting
+from ..engine.questions import Flag, Question, Unanswered
+from ..engine.shell import shell_words
+from ..engine.text import listed, one_line, quoted
+from ..engine.validation import argument, path_argument, unboxed
+from .fit_folder import (
+    Answers,
+    digest_of,
+    file_names,
+    fit_files,
+    remembered_answers,
+    write_folder,
+)
 
 Pairs: TypeAlias = Mapping[str, str] | Iterable[tuple[str, str]]
-
-FILES = {
-    "scenario": "hotel.toml",
-    "history": "history.csv",
-    "report": "fit.html",
-    "reservations": "stays.csv",
-}
+Names: TypeAlias = str | Iterable[str]
 
 
 def fit(
@@ -61,14 +47,26 @@ def fit(
     where: Pairs = (),
     columns: Pairs = (),
     statuses: Pairs = (),
+    ignore: Names = (),
     dates: str | None = None,
+    repeats: str | None = None,
+    confirm: Names = (),
     elasticity: float | None = None,
+    forget: bool = False,
     overwrite: bool = False,
     progress: Callable[[str, int, int | None], object] = lambda *_: None,
 ) -> Fit:
-    """Write `FILES` in the folder `out`. A different file is replaced only with `overwrite`."""
+    """Read a reservations export, and write the hotel that it describes into the folder `out`.
+
+    Each keyword is a flag of the `fit` command, and `overwrite` is `--force`. The answers of the
+    last fit into the same folder still hold, unless they are given anew or `forget` is set.
+
+    Raises:
+        Unanswered: Something is missing or in doubt. Its `questions` say what.
+        BadInput: A file or an option is wrong. Nothing is written in either case.
+    """
     path, folder = path_argument("the export", export), path_argument("the folder", out)
-    options = FitOptions(
+    given = FitOptions(
         rooms=_count("--rooms", rooms, 1, limits.ROOMS),
         days=_count("--days", days, 2, limits.DAYS),
         prices=None if prices is None else tuple(sorted({_number("--prices", p) for p in prices})),
@@ -76,78 +74,128 @@ def fit(
         markets=_count("--markets", markets, 1, limits.MARKETS),
         since=_date(since),
         seasons=_pairs(seasons),
-        elasticity=None if elasticity is None else _number("--elasticity", elasticity),
+        elasticity=_elasticity(elasticity),
     )
-    if options.elasticity is not None and not 0.05 <= options.elasticity <= 20:
+    pairs = {"--column": columns, "--where": where, "--status": statuses}
+    names = {"--ignore": ignore, "--dates": dates, "--repeats": repeats, "--confirm": confirm}
+    flags = [Flag(flag, "=".join(pair)) for flag in pairs for pair in _pairs(pairs[flag])]
+    flags += [Flag(flag, name) for flag in names for name in _names(names[flag])]
+    earlier = Answers() if forget else remembered_answers(folder)
+    remembered = Remembered([Flag(*flag) for flag in earlier.flags], earlier.headings)
+    reading = read_export(path, flags, remembered, lambda rows: progress("rows", rows, None))
+    options = _with_remembered(given, earlier, folder, reading)
+    calendar, questions = _calendar_or_questions(reading, options)
+    if not (calendar and reading.stays) or questions:
+        command = _command(path, folder, given, flags, questions)
+        command += " --forget" * forget + " --force" * overwrite
+        shown = reading.headings if reading.questions else ()
+        raise Unanswered(questions, subject=str(path), columns=shown, command=command)
+    stays = reading.stays
+    fitted = fit_hotel(stays, calendar, options, lambda n, count: progress("seasons", n, count))
+    name = stays.hotel or one_line(path.name.partition(".")[0], 60) or "hotel"
+    found = account_of(name, fitted, stays, options.elasticity)
+    answers = Answers(
+        flags=list(reading.options.flags()),
+        headings=reading.headings,
+        seasons=calendar.frame.given_dates,
+        rooms=options.rooms,
+        grid=file_names(options.grid).get("grid"),
+        prices=options.prices if options.grid else None,
+        export=digest_of(path),
+        last_night=found.last_night,
+    )
+    write_folder(folder, fit_files(found, fitted, options), answers, earlier, overwrite=overwrite)
+    files = {kind: str(folder / name) for kind, name in file_names(options.grid).items()}
+    notes = [*found.notes, *_remembered_note(answers, given, flags)]
+    return replace(found, files=files, notes=notes)
+
+
+def _with_remembered(
+    given: FitOptions, earlier: Answers, folder: Path, reading: Reading
+) -> FitOptions:
+    """Fill in what the user said last time and has not said now. A new grid has its own ladder."""
+    options = dataclasses.replace(
+        given,
+        rooms=given.rooms or _count("the remembered --rooms", earlier.rooms, 1, limits.ROOMS),
+        earlier_seasons=earlier.seasons,
+        never_closed=Fact.OPEN in reading.options.confirmed,
+    )
+    copy = folder / Path(earlier.grid).name if earlier.grid else None
+    if given.grid or not copy or not copy.is_file():
+        return options
+    return dataclasses.replace(options, grid=copy, prices=given.prices or earlier.prices)
+
+
+def _remembered_note(answers: Answers, given: FitOptions, flags: list[Flag]) -> list[str]:
+    """Say which answers came from the last fit, since they do not show in the command."""
+    now = ReservationOptions().answered(flags).flags()
+    used = [str(Flag(*flag)) for flag in answers.flags if flag not in now]
+    if answers.seasons and not given.seasons:
+        used.insert(0, "the seasons' dates")
+    if answers.grid and not given.grid:
+        used.insert(0, f"the grid {answers.grid}")
+    if answers.rooms and not given.rooms:
+        used.insert(0, f"--rooms {answers.rooms}")
+    return [f"Kept from the last fit, unless you pass --forget: {listed(used, 8)}."] if used else []
+
+
+def _calendar_or_questions(
+    reading: Reading, options: FitOptions
+) -> tuple[Calendar | None, list[Question]]:
+    """Lay out the seasons even if the reading is in doubt, so that all is asked at once."""
+    if not reading.stays:
+        return None, reading.questions
+    try:
+        return lay_out_calendar(reading.stays, options), reading.questions
+    except Unanswered as doubt:
+        return None, [*reading.questions, *doubt.questions]
+    except BadInput:
+        if not reading.questions:
+            raise
+        return None, reading.questions  # The fault may lie with a guessed answer.
+
+
+def _command(
+    path: Path, folder: Path, given: FitOptions, flags: list[Flag], questions: list[Question]
+) -> str:
+    """Write the user's command again, without the flags that the proposed answers replace."""
+    answers = [flag for question in questions if (flag := question.guess or question.form)]
+    asked = [flag.value.rpartition("=")[0] for flag in answers if flag.name == "--season"]
+    standing = ReservationOptions().answered(flags)
+    after = standing.answered(question.guess for question in questions if question.guess).flags()
+    values = {
+        "--grid": given.grid,
+        "--rooms": given.rooms,
+        "--days": given.days,
+        "--prices": given.prices and ",".join(f"{price:.12g}" for price in given.prices),
+        "--markets": given.markets,
+        "--since": given.since,
+        "--elasticity": given.elasticity,
+    }
+    kept = [
+        *(Flag(name, str(value)) for name, value in values.items() if value),
+        *(
+            Flag("--season", f"{name}={dates}")
+            for name, dates in given.seasons
+            if not seasons_starting(name, asked)
+        ),
+        *(flag for flag in standing.flags() if flag in after),
+    ]
+    return " ".join([shell_words("repair-console", "fit", path, "--out", folder), *map(str, kept)])
+
+
+def _elasticity(value: float | None) -> float | None:
+    if value is not None and not 0.05 <= (value := _number("--elasticity", value)) <= 20:
         raise BadInput(
             "--elasticity must be from 0.05 to 20: the per cent of bookings lost per 1%."
         )
-    pairs = {"--column": columns, "--where": where, "--status": statuses}
-    flags = [Flag(flag, "=".join(pair)) for flag in pairs for pair in _pairs(pairs[flag])]
-    flags += [Flag("--dates", dates)] if dates else []
-    stays, questions, headings, _ = read_export(
-        path, flags, (), lambda n: progress("rows", n, None)
-    )
-    if questions or not stays:
-        raise Unanswered(questions, subject=str(path), columns=headings)
-    fitted = fit_hotel(stays, options, lambda done, count: progress("markets", done, count))
-    name = stays.hotel or one_line(path.name.partition(".")[0], 60) or "hotel"
-    found = account_of(name, fitted, stays, options.elasticity)
-    doubt = [] if found.trust is Trust.GOOD else [found.verdict.partition(" On held")[0]]
-    note = " ".join([*doubt, sensitivity_text(fitted, options.elasticity), ONE_ROOM_TYPE])
-    files, grid_name = dict(FILES), FILES["history"]
-    contents = {
-        "history": _history_csv(fitted),
-        "report": fit_page(found),
-        "reservations": bookings_csv(fitted.bookings),
-    }
-    if options.grid:  # a copy, so that the grid that was in force stays as it was
-        taken = options.grid.name.casefold() in FILES.values()
-        files["grid"] = grid_name = one_line(f"{'own-' * taken}{options.grid.name}", 255)
-        contents["grid"] = read_bytes(options.grid)
-    saved = _reservation_keys(fitted, stays, options, grid_name)
-    text = scenario_text(fitted, name, note, saved)
-    build_scenario(parse_toml(text))  # nothing is written that would not open
-    contents["scenario"] = text.encode()
-    changed = [
-        k for k, data in contents.items() if check_replaceable(folder / files[k], data, overwrite)
-    ]
-    for kind in changed:
-        write_whole(folder / files[kind], contents[kind], overwrite=overwrite)
-    return replace(found, files={kind: str(folder / name) for kind, name in files.items()})
+    return value
 
 
-def _history_csv(fitted: Fitted) -> bytes:
-    """The grid that past prices imply, with each season's dates in its label."""
-    labels = tuple(
-        season.name if dates_in_label(season.name) else f"{season.name} ({season.dates})"
-        for season in fitted.seasons
-    )
-    axes = dataclasses.replace(fitted.axes, markets=labels)
-    history = RateGrid(axes, fitted.history, fitted.history, np.zeros(axes.shape, np.bool_))
-    return csv_bytes(grid_sheets(history, None, for_csv=True).stacked())
-
-
-def _reservation_keys(
-    fitted: Fitted, stays: Stays, options: FitOptions, grid: str
-) -> ReservationKeys:
-    nights = fitted.nights.tolist()
-    gaps = [(a + 1, b - 1) for a, b in pairwise(nights) if b > a + 1]
-    return ReservationKeys(
-        file=FILES["reservations"],
-        grid=grid,
-        own_grid=options.grid is not None,
-        seasons_chosen=fitted.seasons_chosen,
-        first_night=fitted.first_night,
-        last_night=fitted.last_night,
-        closed=tuple(f"{date.fromordinal(a)} to {date.fromordinal(b)}" for a, b in gaps),
-        whole_year=fitted.whole_year,
-        elasticity=options.elasticity,
-        warnings=tuple(
-            one_line(text, 1000) for _, text in doubts_about_reservations(fitted, stays)
-        ),
-        no_simulator=fitted.no_simulator,
-    )
+def _names(given: Names | None) -> list[str]:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(map(str, given))
+    return [] if given is None else [str(given)]
 
 
 def _count(name: str, value: int | None, low: int, high: int) -> int | None:

@@ -36,7 +36,8 @@ def _write(folder: Path, export_name: str, *, overwrite: bool) -> SampleFiles:
 
 def fitted_sample() -> Path:
     """The sample hotel's `hotel.toml`. It is fitted once, into the user's data folder."""
-    from .fitting import FILES, fit
+    from .fit_folder import FILES
+    from .fitting import fit
 
     folder = data_folder().parent / "sample-hotel"
     if not (folder / FILES["scenario"]).is_file():

@@ -37,7 +37,7 @@ def add_fit_flags(parser: ArgumentParser) -> None:
     add("--days", type=int, metavar="N", help="selling days; default: 90")
     add("--prices", type=_prices, nargs="+", metavar="PRICE", help="the ladder")
     add("--grid", type=Path, metavar="GRID", help="take the ladder, bands and seasons from it")
-    add("--markets", type=int, metavar="N", help="default: 3")
+    add("--markets", type=int, metavar="N", help="seasons to choose if you name none; default: 3")
     add("--since", metavar="DATE", help="the first night; default: the last 12 complete months")
     for flag, form, meaning in (
         ("--season", "NAME=DATES", 'a season\'s dates, as in "low=Nov-Feb"; it wins over a label'),
@@ -46,8 +46,13 @@ def add_fit_flags(parser: ArgumentParser) -> None:
         ("--status", "VALUE=KIND", "what a status means: stayed, cancelled, no-show or ignore"),
     ):
         add(flag, type=_pair, action="append", default=[], metavar=form, help=meaning)
+    add("--ignore", action="append", default=[], metavar="COLUMN", help="it does not matter here")
     add("--dates", metavar="day-first|month-first", help="only needed if no date settles it")
+    add("--repeats", metavar="once|rooms", help="rows with the same id are copies, or are rooms")
+    facts = "something unusual is true: day-use, price, whole-hotel or open"
+    add("--confirm", action="append", default=[], metavar="FACT", help=facts)
     add("--elasticity", type=float, metavar="E", help="default: past prices were at the best level")
+    add("--forget", action="store_true", help="do not use the answers of the last fit in DIR")
     add("--force", action="store_true", help="replace the files of an earlier fit")
 
 
@@ -69,8 +74,12 @@ def run_fit(
         where=args.where,
         columns=args.column,
         statuses=args.status,
+        ignore=args.ignore,
         dates=args.dates,
+        repeats=args.repeats,
+        confirm=args.confirm,
         elasticity=args.elasticity,
+        forget=args.forget,
         overwrite=args.force,
         progress=progress,
     )

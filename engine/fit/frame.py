@@ -1,7 +1,7 @@
-"""Choose the hotel's rooms, days, ladder, bands and markets, where the user has not."""
+"""Choose the hotel's rooms, days, ladder, bands and seasons, where the user has not."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from .. import limits
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..errors import BadInput
 from ..files.grids.reader import read_grid
 from ..files.grids.survey import survey_grid
@@ -18,24 +18,26 @@ from ..files.reservations.values import NO_DATE
 from ..model.axes import Axes, Table
 from ..model.bands import Bands, rooms_at
 from ..model.scenario import Hotel, check_hotel
-from ..model.season_dates import SeasonDates, read_dates
+from ..model.season_dates import SeasonDates, dates_in_label, read_dates
 from ..model.season_names import without_brackets
 from ..text import fold, one_line, plural
 from ..validation import convert
 from .choose_seasons import season_names
-from .nights import books_of
-from .seasons import dates_of_seasons
+from .nights import books_of, span_words
+from .seasons import given_dates
 
 DAYS = 90
-MARKETS = 3
-NIGHTS_PER_MARKET = 60
+SEASONS = 3
+NIGHTS_PER_SEASON = 60
+ROOM_NIGHTS_PER_SEASON = 250
+"""A hotel with no seasons of its own gets `SEASONS`, or fewer if each would have too few."""
 _DAY_BANDS = (0, 4, 8, 15, 31, 61, 121)
 _OCCUPANCY_BANDS = (0, 41, 61, 76, 86, 96)
 
 
 @dataclass(frozen=True, kw_only=True)
 class FitOptions:
-    """None leaves the choice to the fit."""
+    """What the user has said about the hotel. None leaves the choice to the fit."""
 
     rooms: int | None = None
     days: int | None = None
@@ -46,26 +48,36 @@ class FitOptions:
     elasticity: float | None = None
     seasons: Sequence[tuple[str, str]] = ()
     """Pairs of a season's name and its dates."""
+    earlier_seasons: Mapping[str, str] = field(default_factory=dict)
+    """The dates that were given in the last fit, by the season's whole label."""
+    never_closed: bool = False
 
 
 @dataclass(frozen=True)
 class Frame:
+    """The shape of the hotel and of its table, which is settled before anything is fitted."""
+
     axes: Axes
-    """Its ladder is a stand-in unless `has_ladder`."""
+    """The ladder in these axes is only a stand-in, unless `has_ladder`."""
     has_ladder: bool
     by_strength: tuple[int, ...]
-    """The markets, weakest first."""
+    """The numbers of the seasons, from the cheapest in the grid to the dearest."""
     dates: list[SeasonDates | None] | None
     """Each season's dates, where the user gave them. It is None if `fit` is to choose them all."""
+    given_dates: dict[str, str]
+    """The dates that came from `--season` and not from a label, by the season's label."""
     table: Table | None
     """The user's grid."""
     choices: list[str]
     """What was chosen, and why."""
+    notes: list[str]
+    """The choices that a manager needs to know of, to compare the figures with their own."""
 
 
 def choose_frame(stays: Stays, nights: Ints, options: FitOptions) -> Frame:
     choices: list[str] = []
-    rooms = _rooms(stays, nights, options.rooms, choices)
+    sold = books_of(stays, nights, days=1, last_day=0).held[:, -1]
+    rooms, notes = _rooms(sold, nights, options.rooms)
     usual = float(np.median(stays.rate[(stays.cancelled == NO_DATE) & (stays.rate > 0)]))
     furthest = int(np.quantile(stays.arrival + stays.nights - 1 - stays.booked, 0.995))
     days = options.days or max(min(DAYS, furthest + 1), 7)
@@ -75,7 +87,10 @@ def choose_frame(stays: Stays, nights: Ints, options: FitOptions) -> Frame:
     labels: tuple[str, ...] = ()
     if options.grid:
         hotel, labels = _surveyed(options.grid, hotel, options)
-    names, dates = _seasons(labels, nights, options)
+    labels = _season_labels(labels, options)
+    names = _season_names(labels, sold, options)
+    given = _given_dates(labels, names, options)
+    dates = [given.get(label) or dates_in_label(label) for label in labels] or None
     order, grid = tuple(range(len(names))), None
     if options.grid:
         grid = read_grid(options.grid, hotel, names, may_add_day_0=False)
@@ -84,11 +99,7 @@ def choose_frame(stays: Stays, nights: Ints, options: FitOptions) -> Frame:
         order = tuple(means.argsort(kind="stable").tolist())
         choices += grid.layout.notes
     else:
-        time = Bands(
-            "days", tuple(start for start in _DAY_BANDS if start + 2 < days or not start), None
-        )
-        starts = {rooms_at(start, "%", rooms): start for start in reversed(_OCCUPANCY_BANDS)}
-        occupancy = Bands("%", tuple(sorted(s for sold, s in starts.items() if sold < rooms)), 100)
+        time, occupancy = _usual_bands(days, rooms)
     if not options.days:
         choices.append(
             f"Sales open {hotel.days} days before the night; earlier bookings are already on the "
@@ -107,49 +118,85 @@ def choose_frame(stays: Stays, nights: Ints, options: FitOptions) -> Frame:
         rate_names=hotel.rate_names,
     )
     table = grid.grid.table(axes) if grid else None
-    return Frame(axes, bool(options.prices or options.grid), order, dates, table, choices)
+    return Frame(
+        axes=axes,
+        has_ladder=bool(options.prices or options.grid),
+        by_strength=order,
+        dates=dates,
+        given_dates={label: found.words for label, found in given.items()},
+        table=table,
+        choices=[*notes, *choices],
+        notes=notes,
+    )
 
 
-def _seasons(
-    labels: tuple[str, ...], nights: Ints, options: FitOptions
-) -> tuple[tuple[str, ...], list[SeasonDates | None] | None]:
-    """The seasons' names and dates: from the grid's labels, or from `--season`, or left open."""
-    if not labels:
-        labels = tuple({fold(name): one_line(name, 60) for name, _ in options.seasons}.values())
-    if not labels and options.grid and not options.markets:
-        return ("all year",), [read_dates("all year")]
-    if not labels:
-        count = options.markets or max(min(MARKETS, nights.size // NIGHTS_PER_MARKET), 1)
-        return season_names(count), None
-    if options.markets not in (None, len(labels)):
+def _usual_bands(days: int, rooms: int) -> tuple[Bands, Bands]:
+    """Choose bands of days and of occupancy for a hotel that brought no grid."""
+    time = Bands("days", tuple(day for day in _DAY_BANDS if day + 2 < days or not day), None)
+    starts = {rooms_at(start, "%", rooms): start for start in reversed(_OCCUPANCY_BANDS)}
+    return time, Bands("%", tuple(sorted(s for sold, s in starts.items() if sold < rooms)), 100)
+
+
+def _season_labels(in_grid: tuple[str, ...], options: FitOptions) -> tuple[str, ...]:
+    """List the seasons that the user has: in the grid, under `--season`, or from the last fit."""
+    named = tuple({fold(name): one_line(name, 60) for name, _ in options.seasons}.values())
+    labels = in_grid or named
+    if not labels and not options.markets:
+        labels = tuple(options.earlier_seasons) or (("all year",) if options.grid else ())
+    if labels and options.markets not in (None, len(labels)):
         raise BadInput(f"you have named {plural(len(labels), 'season')}. Drop --markets.")
-    limits.check_range("the number of seasons", len(labels), 1, limits.MARKETS)
+    limits.check_range("the number of seasons", len(labels), 0, limits.MARKETS)
     if not all(labels):
         raise BadInput('--season needs a name before its dates, as in "low=Nov-Feb".')
-    names = tuple(
-        label if len(label) <= 60 else one_line(without_brackets(label), 60) for label in labels
-    )
-    return names, dates_of_seasons(names, labels, options.seasons)
+    return labels
 
 
-def _rooms(stays: Stays, nights: Ints, given: int | None, choices: list[str]) -> int:
-    sold = books_of(stays, nights, days=1, last_day=0).held[:, -1]
-    most = int(min(sold.max(), 1.1 * np.quantile(sold, 0.99) + 1))  # one freak night is no size
-    if not given:
-        choices.append(
-            f"The hotel has {plural(most, 'room')}, the most that it filled on a night. "
-            "If it has more, pass --rooms."
+def _season_names(labels: tuple[str, ...], sold: Floats, options: FitOptions) -> tuple[str, ...]:
+    """Name the user's seasons, or else as many seasons as the history has enough stays for."""
+    if labels:
+        return tuple(
+            label if len(label) <= 60 else one_line(without_brackets(label), 60) for label in labels
         )
-        limits.check_range("the hotel's rooms", most, 1, limits.ROOMS)
-    elif (sold > given * 1.05).mean() > 0.05:
-        raise BadInput(
-            f"--rooms is {given}, but {int((sold > given).sum())} nights had more rooms occupied, "
-            f"up to {int(sold.max())}. Raise it, or choose part of the hotel with --where."
-        )
-    return given or most
+    supported = min(sold.size // NIGHTS_PER_SEASON, int(sold.sum()) // ROOM_NIGHTS_PER_SEASON)
+    return season_names(options.markets or max(min(SEASONS, supported), 1))
+
+
+def _given_dates(
+    labels: tuple[str, ...], names: tuple[str, ...], options: FitOptions
+) -> dict[str, SeasonDates]:
+    """Collect the dates from `--season`, which win over those of the last fit."""
+    earlier = {
+        label: read_dates(text)
+        for label, text in options.earlier_seasons.items()
+        if label in labels
+    }
+    return earlier | {labels[n]: found for n, found in given_dates(names, options.seasons).items()}
+
+
+def _rooms(sold: Floats, nights: Ints, given: int | None) -> tuple[int, list[str]]:
+    """Return the hotel's rooms, and notes on how they were counted. `sold` is for each night."""
+    if given:
+        if (sold > given * 1.05).mean() > 0.05:
+            raise BadInput(
+                f"--rooms is {given}, but {int((sold > given).sum())} nights had more rooms "
+                f"occupied, up to {int(sold.max())}. Raise it, or choose part of the hotel with "
+                "--where."
+            )
+        return given, []
+    freak = sold > 1.1 * np.quantile(sold, 0.99) + 1
+    most = int(sold[~freak].max())
+    limits.check_range("the hotel's rooms", most, 1, limits.ROOMS)
+    note = f"The {plural(most, 'room')} are the most that it filled on a night"
+    if freak.any():
+        fullest = f"{int(sold.max())} on {span_words(nights[[sold.argmax()]])}"
+        count = int(freak.sum())
+        aside = "one night that was" if count == 1 else f"{count} nights that were"
+        note += f", but for {aside} set aside ({'' if count == 1 else 'up to '}{fullest})"
+    return most, [f"{note}. If it has more, pass --rooms."]
 
 
 def _surveyed(path: Path, hotel: Hotel, options: FitOptions) -> tuple[Hotel, tuple[str, ...]]:
+    """Take the ladder, the selling days and the seasons' labels from the user's grid."""
     survey = survey_grid(path, hotel)
     prices, last_day = options.prices or survey.prices, min(survey.nearest, 1)
     if not 2 <= len(prices) <= limits.PRICES:

@@ -3,23 +3,23 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
-from .. import limits
 from ..arrays import Floats, Ints
 from ..errors import BadInput
 from ..files.reservations.stays import Stays
 from ..files.reservations.values import NO_DATE
 from ..model.axes import Axes, Table
-from ..model.reservations import MOST_NIGHTS, STAYED, Bookings
+from ..model.reservations import STAYED, Bookings
 from ..model.scenario import Market
 from .choose_seasons import choose_seasons
 from .curve_check import Figures, real_figures
 from .frame import FitOptions, Frame, choose_frame
 from .history import implied_prices, ladder_for, nearest_levels
-from .nights import Books, books_of, complete_nights
+from .nights import Books, books_of, nights_to_fit
 from .price_check import PriceCheck, check_prices
 from .seasons import Seasons, assign_seasons
 from .simulator_fit import MarketResult, fit_market, fitted_weeks, obstacle_to_simulating
@@ -48,9 +48,11 @@ class Fitted(Struct, frozen=True, kw_only=True):
     no_simulator: str
     nights: Ints
     """The open nights, as ordinals."""
+    closed: Ints
     whole_year: bool
     bookings: Bookings
     choices: list[str]
+    notes: list[str]
 
     @property
     def first_night(self) -> date:
@@ -61,15 +63,31 @@ class Fitted(Struct, frozen=True, kw_only=True):
         return date.fromordinal(int(self.nights[-1]))
 
 
-def fit_hotel(stays: Stays, options: FitOptions, progress: Callable[[int, int], object]) -> Fitted:
-    nights = complete_nights(stays, options.since)
-    limits.check_range("the nights since --since", int(nights[-1] - nights[0]) + 1, 1, MOST_NIGHTS)
+class Calendar(NamedTuple):
+    """The nights to fit, their books and their seasons. Laying it out may raise questions."""
+
+    nights: Ints
+    closed: Ints
+    frame: Frame
+    books: Books
+    seasons: Seasons
+
+
+def lay_out_calendar(stays: Stays, options: FitOptions) -> Calendar:
+    nights, closed = nights_to_fit(stays, options.since, never_closed=options.never_closed)
     frame = choose_frame(stays, nights, options)
-    axes, fitted = frame.axes, fitted_weeks(nights)
-    books = books_of(stays, nights, axes.days, axes.last_day)
+    books = books_of(stays, nights, frame.axes.days, frame.axes.last_day)
     if not books.revenue.any():
         raise BadInput("no stay on these nights was paid for. Export more months.")
-    seasons = _seasons(frame, nights, books.revenue)
+    return Calendar(nights, closed, frame, books, _seasons(frame, nights, books.revenue))
+
+
+def fit_hotel(
+    stays: Stays, calendar: Calendar, options: FitOptions, progress: Callable[[int, int], object]
+) -> Fitted:
+    """Work out each season's past prices, and fit the simulator to it if that is possible."""
+    nights, closed, frame, books, seasons = calendar
+    axes, fitted = frame.axes, fitted_weeks(nights)
     members = [seasons.of_night == number for number in range(len(axes.markets))]
     own_books = [books.of(member) for member in members]
     prices = np.stack([_past_prices(frame, n, own, books) for n, own in enumerate(own_books)], 2)
@@ -108,9 +126,11 @@ def fit_hotel(stays: Stays, options: FitOptions, progress: Callable[[int, int], 
         results=results,
         no_simulator=obstacle,
         nights=nights,
-        whole_year=_is_whole_year(stays, nights, options),
+        closed=closed,
+        whole_year=_is_whole_year(np.union1d(nights, closed)),
         bookings=_bookings(stays, nights),
         choices=frame.choices,
+        notes=frame.notes,
     )
 
 
@@ -131,11 +151,9 @@ def _past_prices(frame: Frame, season: int, own: Books, every: Books) -> Floats:
     return np.asarray(np.array(frame.axes.prices)[frame.table[:, :, season]])
 
 
-def _is_whole_year(stays: Stays, nights: Ints, options: FitOptions) -> bool:
-    """Whether the nights are a year, or all of a year that the export shows the hotel open."""
-    span = int(nights[-1] - nights[0]) + 1
-    earlier = np.quantile(stays.arrival, 0.05) <= nights[-1] - 364
-    return span <= 366 and (span >= 360 or (bool(earlier) and not options.since))
+def _is_whole_year(period: Ints) -> bool:
+    """Tell whether the period's nights, open or closed, make up one year."""
+    return 360 <= period.size <= 366
 
 
 def _bookings(stays: Stays, nights: Ints) -> Bookings:

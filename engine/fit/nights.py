@@ -7,10 +7,14 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import limits
 from ..arrays import Floats, Ints
 from ..errors import BadInput
 from ..files.reservations.stays import Stays
 from ..files.reservations.values import NO_DATE
+from ..model.reservations import MOST_NIGHTS
+from ..model.season_dates import MONTHS
+from .closures import closed_nights
 
 FEWEST_NIGHTS = 56
 SLACK_DAYS = 2
@@ -18,16 +22,17 @@ SLACK_DAYS = 2
 
 
 def _end_of(values: Ints, *, last: bool) -> int:
-    """The first or the last, ignoring a few stray dates."""
+    """Return the earliest or the latest of some dates, ignoring a few strays."""
     strays = min(values.size // 500, 3)
     return int(np.sort(values)[-1 - strays if last else strays])
 
 
-def complete_nights(stays: Stays, since: date | None) -> Ints:
-    """The nights to fit, as ordinals: the last twelve complete months, or those from `since`.
+def nights_to_fit(stays: Stays, since: date | None, *, never_closed: bool) -> tuple[Ints, Ints]:
+    """Return the open nights and the closed ones, as ordinals, of the period to fit.
 
-    Early nights lack guests who arrived or booked before the export begins, and late ones those
-    who had not booked yet. Months in which nobody stayed are taken to be closed.
+    That period is the last twelve complete months, or begins at `since`. It avoids both ends of the
+    export. Its early nights lack guests who arrived or booked before it begins, and its late ones
+    lack those who had not booked yet.
     """
     lead = stays.arrival - stays.booked
     known = _end_of(np.maximum(stays.booked, stays.cancelled), last=True) + int(
@@ -46,10 +51,11 @@ def complete_nights(stays: Stays, since: date | None) -> Ints:
         nights = np.arange(year.start, min(year.stop, last + 1))
     else:
         nights = np.arange(max(first, last - 364), last + 1)
-    if nights.size:
-        stayed = stays.arrival[stays.cancelled == NO_DATE]
-        stayed = stayed[(stayed >= nights[0] - 31) & (stayed <= nights[-1])]
-        nights = nights[np.isin(months_of(nights, years=True), months_of(stayed, years=True))]
+    limits.check_range("the nights since --since", nights.size, 0, MOST_NIGHTS)
+    closed = nights[:0]
+    if nights.size and not never_closed:
+        shut = closed_nights(stays, nights)
+        nights, closed = nights[~shut], nights[shut]
     if nights.size < FEWEST_NIGHTS:
         span = f" ({date.fromordinal(first)} to {date.fromordinal(last)})" if first < last else ""
         advice = "Pass an earlier --since" if since and since.toordinal() > first else "Export more"
@@ -57,14 +63,23 @@ def complete_nights(stays: Stays, since: date | None) -> Ints:
             f"too little history: {nights.size} complete nights{span}, "
             f"and a fit needs {FEWEST_NIGHTS}. {advice}: a year of past arrivals is best."
         )
-    return nights
+    return nights, closed
 
 
-def months_of(nights: Ints, *, years: bool = False) -> Ints:
-    """From 0 for January, and with `years`, for January 1970."""
+def span_words(nights: Ints) -> str:
+    """Write the first and the last of some nights, as in "7 Jan 2026 to 25 Feb 2026"."""
+    ends = (date.fromordinal(int(night)) for night in nights[[0, -1]])
+    return " to ".join(dict.fromkeys(map(day_words, ends)))
+
+
+def day_words(day: date) -> str:
+    return f"{day.day} {MONTHS.split()[day.month - 1][:3]} {day.year}"
+
+
+def months_of(nights: Ints) -> Ints:
+    """Return each night's month, from 0 for January."""
     days = (nights - date(1970, 1, 1).toordinal()).astype("datetime64[D]")
-    months = days.astype("datetime64[M]").astype(np.int64)
-    return months if years else months % 12
+    return days.astype("datetime64[M]").astype(np.int64) % 12
 
 
 def is_weekend(nights: Ints) -> NDArray[np.bool_]:
@@ -73,19 +88,27 @@ def is_weekend(nights: Ints) -> NDArray[np.bool_]:
 
 @dataclass(frozen=True, kw_only=True)
 class Books:
-    """By [night, selling day], in rooms or money. `held` has one more day, for the end."""
+    """What happened to each night's books on each selling day.
+
+    The arrays have the shape [night, selling day], and count rooms, unless they say otherwise.
+    """
 
     held: Floats
-    """On the books as the day begins."""
+    """The rooms on the books as each day begins. One more day holds those that stayed."""
     booked: Floats
     booked_fixed: Floats
+    """The part of `booked` that groups and contracts booked."""
     cancelled: Floats
     stayed: Floats
-    """Rooms booked that day at the posted price, and not cancelled."""
+    """The rooms that were booked that day at the posted price, and never cancelled."""
     paid: Floats
-    """What those paid."""
+    """The money that the rooms in `stayed` paid."""
     totals: Floats
-    """[night, (opening, fixed, all), (rooms that stayed, what they paid)]"""
+    """Sums over the selling days, with the shape [night, 3, 2].
+
+    The three kinds of stay are those booked before sales opened, later groups and contracts, and
+    all stays. The two sums are of their rooms and of their money.
+    """
 
     def of(self, nights: NDArray[np.bool_]) -> "Books":
         return Books(**{name: values[nights] for name, values in vars(self).items()})
@@ -96,7 +119,10 @@ class Books:
 
 
 def books_of(stays: Stays, nights: Ints, days: int, last_day: int) -> Books:
-    """A booking that is cancelled on the day that it is made was never on the books."""
+    """Follow the books of `nights` over `days` selling days, the last being `last_day` days out.
+
+    A booking that is cancelled on the day that it is made was never on the books.
+    """
     inside = (stays.arrival <= nights[-1]) & (stays.arrival + stays.nights > nights[0])
     lengths = stays.nights * inside
     stay = np.repeat(np.arange(lengths.size, dtype=np.int32), lengths)
@@ -104,7 +130,7 @@ def books_of(stays: Stays, nights: Ints, days: int, last_day: int) -> Books:
     place = nights.searchsorted(night).clip(max=nights.size - 1)
 
     def day_of(dates: Ints) -> Ints:
-        """0 is before sales open, and the selling days follow."""
+        """Number each date's selling day from 1. A date before sales open gets 0."""
         return np.asarray(days - (night - dates[stay] - last_day)).clip(0, days)
 
     made, kept = day_of(stays.booked), stays.cancelled[stay] == NO_DATE

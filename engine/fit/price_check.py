@@ -14,6 +14,8 @@ LEAST_SPREAD = 0.04
 """A grid whose prices varied by less than this share cannot show whether guests' followed."""
 LEAST_SLOPE = 0.25
 """Where the grid was 10% higher, guests must have paid at least a quarter of that more."""
+CLOSE_SLOPE = 0.7
+"""From this slope up, what guests paid is said to follow the grid closely."""
 USUAL_SHARES = (0.6, 1.6)
 """Tax, room types and discounts can put what guests pay this far from the grid's price."""
 SEASONS_APART = 1.25

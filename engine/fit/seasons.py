@@ -1,5 +1,6 @@
-"""Give every night to its season, by the dates that the user gave. Nothing here is guessed."""
+"""Give every night to its season, by the dates that the user gave, and ask for any that lack."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -8,12 +9,17 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..errors import BadInput
-from ..model.season_dates import MONTHS, SeasonDates, dates_in_label, read_dates, season_of_each
+from ..model.season_dates import MONTHS, SeasonDates, read_dates, season_of_each
 from ..model.season_names import find_season, short_names
-from ..shell import shell_words
-from ..text import listed, plural, quoted
+from ..questions import Flag, Question, Unanswered
+from ..text import fold, plural, quoted
 from .choose_seasons import choose_seasons, month_words
+from .closures import runs_of
 from .nights import months_of
+
+LONGEST_DATES = 300
+"""A season's dates may take this many characters to write."""
+_CHRISTMAS = re.compile(r"christmas|xmas|new year|nye\b|festive|weihnacht|no[eë]l|navidad|natal")
 
 
 @dataclass(frozen=True)
@@ -25,33 +31,13 @@ class Seasons:
     """Whether `fit` chose these dates, because the user brought no seasons."""
 
 
-class SeasonDatesMissing(BadInput):
-    """The user must say which dates some seasons have. A form can be drawn from this."""
-
-    def __init__(self, problem: str, known: dict[str, str], guesses: dict[str, str]) -> None:
-        self.problem = problem
-        self.known = known
-        """The dates of every season by its short name, or an empty string where there are none."""
-        self.guesses = guesses
-        """Dates that would do for the seasons that need them. The user must check them."""
-        self.flags = " ".join(
-            f"--season {shell_words(f'{name}={dates}')}" for name, dates in guesses.items()
-        )
-        super().__init__(f"{problem}\nCheck this guess, and add it to the command: {self.flags}")
-
-
-def dates_of_seasons(
-    names: Sequence[str], labels: Sequence[str], given: Sequence[tuple[str, str]]
-) -> list[SeasonDates | None]:
-    """`given` holds the pairs of `--season`, which win over a label. Repeats of a name add up."""
+def given_dates(names: Sequence[str], given: Sequence[tuple[str, str]]) -> dict[int, SeasonDates]:
+    """Read the pairs of `--season`, by the number of their season. Repeats of a name add up."""
     texts: dict[int, list[str]] = {}
     try:
         for name, text in given:
             texts.setdefault(find_season(name, names), []).append(text)
-        return [
-            read_dates("; ".join(texts[number])) if number in texts else dates_in_label(label)
-            for number, label in enumerate(labels)
-        ]
+        return {number: read_dates("; ".join(each)) for number, each in texts.items()}
     except BadInput as error:
         raise BadInput(f"--season: {error}") from None
 
@@ -63,75 +49,119 @@ def assign_seasons(
     nights: Ints,
     revenue: Floats,
 ) -> Seasons:
-    """`by_price` lists the seasons from the cheapest up. It and `revenue` only serve a guess."""
+    """Give each night its season. `by_price` lists the seasons from the cheapest up.
+
+    Raises:
+        Unanswered: A season has no dates, or a night has no season or two. `by_price` and each
+            night's `revenue` serve only to propose answers.
+    """
     short = short_names(names)
     dated = {number: found for number, found in enumerate(dates) if found}
-    undated = [number for number in by_price if number not in dated]
-    season = tied = np.full(nights.size, -1)
-    if dated:
-        numbers = np.array([*dated, -1])
-        season, tied = (numbers[each] for each in season_of_each(nights, list(dated.values())))
-    if (tied >= 0).any():
-        night = int((tied >= 0).argmax())
+    if long := [n for n, found in dated.items() if len(found.words) > LONGEST_DATES]:
         raise BadInput(
-            f"{quoted(short[season[night]])} and {quoted(short[tied[night]])} are equally long, "
-            f"and both have the night of {date.fromordinal(int(nights[night]))}. "
-            "Give each its own dates with --season."
+            f"the dates of {quoted(short[long[0]])} take over {LONGEST_DATES} characters. "
+            "Join some."
         )
-    known = {name: found.words if found else "" for name, found in zip(short, dates, strict=True)}
-    if long := [name for name, words in known.items() if len(words) > 300]:
-        raise BadInput(f"the dates of {quoted(long[0])} take over 300 characters. Join some.")
-    if undated:
-        guesses = _guess_dates(undated, nights, revenue, season < 0)
-        have = "has" if len(undated) == 1 else "have"
-        problem = f"the grid does not say which dates {listed([short[n] for n in undated])} {have}."
-    elif (season < 0).any():
-        guesses = _extend_neighbours(dated, nights, season)
-        lost = nights[season < 0]
-        problem = f"no season has {_run_words(lost)} ({plural(lost.size, 'open night')})."
-    else:
-        return Seasons(list(known.values()), season, chosen=False)
-    raise SeasonDatesMissing(problem, known, {short[n]: words for n, words in guesses.items()})
+    season, tied = _claims(dated, nights)
+    if (tied >= 0).any():
+        raise Unanswered(_ask_about_tie(short, dated, nights, season, tied))
+    if undated := [number for number in by_price if number not in dated]:
+        guesses = _guess_dates(undated, short, dated, nights, revenue)
+        raise Unanswered(
+            _ask(short[n], f"Which dates does the season {quoted(short[n])} have?", guesses[n])
+            for n in sorted(guesses)
+        )
+    if (season < 0).any():
+        raise Unanswered(_ask_about_gaps(short, dated, nights, season))
+    return Seasons([dated[number].words for number in range(len(names))], season, chosen=False)
 
 
-def _guess_dates(undated: list[int], nights: Ints, revenue: Floats, free: Mask) -> dict[int, str]:
-    """Share the free nights out by what they earned. Other seasons get the busiest weeks."""
-    guesses: dict[int, str] = {}
-    if free.any():
-        count = min(len(undated), np.unique(months_of(nights[free])).size)
-        for tried in range(count, 0, -1):
-            try:
-                words = choose_seasons(nights[free], revenue[free], free[free], tried)[1]
-            except BadInput:
-                continue
-            guesses = dict(zip(undated, words, strict=False))
-            break
-        guesses = guesses or {undated[0]: _run_words(nights[free])}
-    weeks = np.bincount((nights - nights[0]) // 7, revenue).argsort(kind="stable")[::-1]
-    rest = [number for number in reversed(undated) if number not in guesses]
-    for place, number in enumerate(rest):
-        first = int(nights[0] + 7 * weeks[place % weeks.size])
-        guesses[number] = _run_words(np.arange(first, first + 7))
-    return dict(sorted(guesses.items()))
+def _claims(dated: Mapping[int, SeasonDates], nights: Ints) -> tuple[Ints, Ints]:
+    """Return each night's season, and another with as good a claim to it. -1 is none."""
+    if not dated:
+        return np.full(nights.size, -1), np.full(nights.size, -1)
+    numbers = np.array([*dated, -1])
+    season, tied = season_of_each(nights, list(dated.values()))
+    return numbers[season], numbers[tied]
 
 
-def _extend_neighbours(
-    dated: Mapping[int, SeasonDates], nights: Ints, season: Ints
-) -> dict[int, str]:
-    """Give each night that has no season to the season of the last night before it that has."""
+def _ask(name: str, text: str, guess: str | None) -> Question:
+    proposed = Flag("--season", f"{name}={guess}") if guess else None
+    return Question(text, (), proposed, Flag("--season", f"{name}=DATES"))
+
+
+def _ask_about_tie(
+    short: Sequence[str], dated: Mapping[int, SeasonDates], nights: Ints, season: Ints, tied: Ints
+) -> list[Question]:
+    """Only the user can say which of two seasons of equal length has a night that both claim."""
+    night = int((tied >= 0).argmax())
+    one, other = int(season[night]), int(tied[night])
+    text = (
+        f"{quoted(short[one])} ({dated[one].words}) and {quoted(short[other])} "
+        f"({dated[other].words}) are equally long, and both have the night of "
+        f"{date.fromordinal(int(nights[night]))}. Which dates does {quoted(short[other])} have?"
+    )
+    return [_ask(short[other], text, None)]
+
+
+def _ask_about_gaps(
+    short: Sequence[str], dated: Mapping[int, SeasonDates], nights: Ints, season: Ints
+) -> list[Question]:
+    """Propose to give each night that has no season to the season of the night before it."""
     placed = np.flatnonzero(season >= 0)
-    if not placed.size:
-        return {next(iter(dated)): "all year"}
-    before = season[placed[(placed.searchsorted(np.arange(nights.size)) - 1).clip(0)]]
-    return {
-        number: f"{dated[number].words}; {_run_words(nights[(season < 0) & (before == number)])}"
-        for number in np.unique(before[season < 0]).tolist()
-    }
+    if placed.size:
+        before = season[placed[(placed.searchsorted(np.arange(nights.size)) - 1).clip(0)]]
+    else:
+        before = np.full(nights.size, next(iter(dated)))
+    questions = []
+    for number in np.unique(before[season < 0]).tolist():
+        lost = nights[(season < 0) & (before == number)]
+        text = (
+            f"No season has {_run_words(lost)} ({plural(lost.size, 'open night')}). "
+            f"If {quoted(short[number])} does, which dates does it have in all?"
+        )
+        questions.append(_ask(short[number], text, f"{dated[number].words}; {_run_words(lost)}"))
+    return questions
+
+
+def _guess_dates(
+    undated: list[int],
+    short: Sequence[str],
+    dated: Mapping[int, SeasonDates],
+    nights: Ints,
+    revenue: Floats,
+) -> dict[int, str]:
+    """Propose dates for the `undated` seasons, which are listed from the cheapest up.
+
+    The nights that have no season are shared out by what they earned. If that leaves seasons over,
+    each gets a few nights in one of the busiest weeks.
+    """
+    festive = [number for number in undated[1:] if _CHRISTMAS.search(fold(short[number]))][:1]
+    guesses = dict.fromkeys(festive, "23 Dec - 2 Jan")
+    rest = [number for number in undated if number not in guesses]
+    if (free := _claims(dated, nights)[0] < 0).any():
+        guesses |= dict(zip(rest, _share_out(nights, revenue, free, len(rest)), strict=False))
+    weeks = np.bincount((nights - nights[0]) // 7, revenue).argsort(kind="stable")[::-1]
+    for place, number in enumerate(n for n in reversed(rest) if n not in guesses):
+        # Seasons that must share a week differ in length, so that the shorter one wins.
+        first = int(nights[0] + 7 * weeks[place % weeks.size])
+        guesses[number] = _run_words(np.arange(first, first + 7 - place // weeks.size))
+    return guesses
+
+
+def _share_out(nights: Ints, revenue: Floats, free: Mask, most: int) -> list[str]:
+    """Divide the `free` nights into at most `most` sets of months, the weakest first."""
+    for count in range(min(most, np.unique(months_of(nights[free])).size), 0, -1):
+        try:
+            return choose_seasons(nights[free], revenue[free], free[free], count)[1]
+        except BadInput:
+            continue
+    return [_run_words(nights[free])]
 
 
 def _run_words(nights: Ints) -> str:
-    """These nights as runs of dates, or as whole months if the runs would be too many."""
-    runs = np.split(nights, np.flatnonzero(np.diff(nights) > 1) + 1)
+    """Write nights as runs of dates, or as whole months if the runs would be too many."""
+    runs = runs_of(nights)
     whole_months = all(
         date.fromordinal(int(run[0])).day == date.fromordinal(int(run[-1]) + 1).day == 1
         for run in runs

@@ -1,46 +1,28 @@
-"""A fit's back-test, drawn for the terminal."""
+"""A fit's report, drawn for the terminal."""
 
 from dataclasses import dataclass
 
 from rich.console import Console, ConsoleOptions, RenderResult
-from rich.text import Text
 
 from ...engine.fit.account import Fit
-from ...sessions.export.fit_page import TONES, fit_sections, fit_tables
-from .charts import booking_charts
-from .tables import draw_table
-from .words import finding_line, hanging
+from ...sessions.export.fit_report import fit_report
+from .report import ReportView
+
+SHORT_LINES = 25
+"""The short form takes at most so many lines, which leaves five of thirty for the next command."""
 
 
 @dataclass(frozen=True)
 class FitView:
     fit: Fit
+    details: bool = False
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        fit, width = self.fit, options.max_width
-        yield finding_line(fit.trust, TONES[fit.trust], fit.verdict)
-        yield from (Text(f"! {warning}", "yellow") for warning in fit.warnings)
-        yield Text.assemble(
-            ("\nRooms on the books", "bold"),
-            ", by days before the night: ",
-            ("● real", "cyan"),
-            ", ",
-            ("○ simulated", "yellow"),
-            ", ◆ both",
-        )
-        curves = {
-            m.name: ((m.real_curve.mean, "●", "cyan"), (m.simulated_curve.mean, "○", "yellow"))
-            for m in fit.markets
-        }
-        days = (fit.days + fit.last_day, fit.last_day)
-        if curves:
-            yield booking_charts(curves, days, width, 9 if width < 120 else 13)
-        yield from (
-            Text.assemble((market.name, "bold"), f": {market.dates}") for market in fit.markets
-        )
-        for figures in fit_tables(fit):
-            yield Text()
-            yield from draw_table(figures, width)
-        for title, lines in fit_sections(fit):
-            yield Text(f"\n{title}", "bold")
-            yield hanging(("•", line) for line in lines)
+        """Without `details`, list as many warnings, notes and seasons as there is room for."""
+        fit = self.fit
+        items = min(len(fit.reading_warnings) + len(fit.notes) + len(fit.seasons), SHORT_LINES)
+        view = ReportView(fit_report(fit, items), self.details)
+        while not self.details and items and len(console.render_lines(view, options)) > SHORT_LINES:
+            items -= 1
+            view = ReportView(fit_report(fit, items))
+        yield view

@@ -15,7 +15,7 @@ from ...text import listed, one_line, quoted
 from ..money import Amount
 from .labels import BASE_HEADING
 from .markets import Markets
-from .prices import levels_of, name_key, read_amount, read_level
+from .prices import is_code, levels_of, name_key, read_amount, read_level
 from .sheets import Place, Sheet
 
 _INLINE = re.compile(r"([^=:,;]+?) ?[=:] ?([^=:;]+?)(?:[,;] |;|$)")
@@ -61,6 +61,13 @@ def _best_legend(
             if len(hits) > best[0]:
                 best = (len(hits), sheet, [pair for pair in pairs if pair[2][along] in lines])
     return best[1:]
+
+
+def legend_beside(sheets: Sequence[Sheet], hotel: Hotel, used: set[str]) -> list[Amount]:
+    """List the prices of the rate names that share a legend with the `used` ones."""
+    pairs = _best_legend(sheets, hotel, used)[1]
+    coded = all(map(is_code, used))  # Then "Extra bed" is not one of BAR1, BAR2 and so on.
+    return [price for name, price, *_ in pairs if is_code(name_key(name)) or not coded]
 
 
 def read_rate_names(sheets: Sequence[Sheet], hotel: Hotel, wanted: set[str]) -> tuple[str, ...]:

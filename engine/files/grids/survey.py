@@ -8,13 +8,15 @@ from pathlib import Path
 from ...errors import BadInput
 from ...model.scenario import Hotel
 from ...text import fold, one_line
+from ..money import Amount
 from .axis_detection import read_lines
 from .blocks import Block
 from .labels import MARKET_HEADING, OCCUPANCY_HEADING
-from .legends import BaseRates, legend_prices
+from .legends import BaseRates, legend_beside, legend_prices
 from .markets import Markets
 from .prices import name_key, read_amount
 from .reader import find_blocks
+from .sheets import Sheet
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Survey:
     furthest: int
     """The lowest and the highest number of days that a label names."""
     open_ended: bool
+    """Whether the furthest band of days has no end, as "31+" has none."""
 
 
 class _AnyMarkets(Markets):
@@ -39,7 +42,7 @@ class _AnyMarkets(Markets):
 
 
 def survey_grid(path: Path, hotel: Hotel) -> Survey:
-    """`hotel.prices` need only be of the right size, to settle what 1.250 means."""
+    """Survey a grid. `hotel.prices` need only be of the right size, to settle what 1.250 means."""
     sheets, blocks = find_blocks(path, hotel, _AnyMarkets())
     try:
         labels = [
@@ -52,31 +55,45 @@ def survey_grid(path: Path, hotel: Hotel) -> Survey:
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
     markets = _market_names(blocks)
-    legend, prices = legend_prices(sheets, hotel), set()
-    for block in blocks:
-        sheet, bases = block.sheet, BaseRates(block.sheet, hotel, Markets(markets))
-        for entry in block.entries:
-            cell = sheet.cell(*entry.price)
-            amount = legend.get(name_key(cell)) or read_amount(cell, hotel)
-            if not amount:
-                continue
-            value = min(amount.values, key=lambda v: abs(math.log(abs(v) / hotel.prices[0] or 1)))
-            if amount.signed or amount.percent:
-                base = bases.at(entry.price, None) or 0
-                share = value / 100 + (amount.signed or value < 50)
-                value = round(base * share if amount.percent else base + value, 2)
-            prices.add(value)
     ends = [end for label in labels for end in (label.low, label.high) if end is not None]
     top = max(ends, default=0)
     closed = any(label.high == top and (label.countdown or not label.lone) for label in labels)
     from_zero = not labels or any(label.low is None or label.lone for label in labels)
     return Survey(
-        tuple(sorted(price for price in prices if price > 0)),
+        _ladder(sheets, blocks, hotel, Markets(markets)),
         markets,
         0 if from_zero else int(min(ends)),
         int(top),
         not closed or any(label.high is None and label.low == top for label in labels),
     )
+
+
+def _ladder(
+    sheets: list[Sheet], blocks: list[Block], hotel: Hotel, markets: Markets
+) -> tuple[float, ...]:
+    """Collect the grid's prices, and those of the rate names in its legend that no cell uses."""
+    legend, prices, names = legend_prices(sheets, hotel), set(), set()
+    for block in blocks:
+        bases = BaseRates(block.sheet, hotel, markets)
+        for entry in block.entries:
+            cell = block.sheet.cell(*entry.price)
+            names |= {name_key(cell)} & legend.keys()
+            if amount := legend.get(name_key(cell)) or read_amount(cell, hotel):
+                relative = amount.signed or amount.percent
+                base = bases.at(entry.price, None) if relative else None
+                prices.add(_price(amount, hotel, base or 0))
+    if prices := {price for price in prices if price > 0}:
+        others = (_price(amount, hotel, 0) for amount in legend_beside(sheets, hotel, names))
+        prices |= {price for price in others if min(prices) / 2 <= price <= 2 * max(prices)}
+    return tuple(sorted(prices))
+
+
+def _price(amount: Amount, hotel: Hotel, base: float) -> float:
+    """Work out a price. If it reads two ways, take the one nearer to the hotel's usual price."""
+    value = min(amount.values, key=lambda v: abs(math.log(abs(v) / hotel.prices[0] or 1)))
+    if amount.percent:
+        return round(base * (value / 100 + (amount.signed or value < 50)), 2)
+    return round(base + value, 2) if amount.signed else value
 
 
 def _market_names(blocks: list[Block]) -> tuple[str, ...]:

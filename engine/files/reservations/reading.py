@@ -1,6 +1,6 @@
 """Read an export's reservations, or gather every question about it to be asked at once."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,10 +51,17 @@ class Reading(NamedTuple):
     """The options that were given, after those earlier answers that still apply."""
 
 
+class Remembered(NamedTuple):
+    """The answers that were given about an earlier export, and that export's headings."""
+
+    flags: Sequence[Flag] = ()
+    headings: Sequence[str] = ()
+
+
 def read_export(
     path: Path,
     flags: Sequence[Flag] = (),
-    remembered: Sequence[Flag] = (),
+    remembered: Remembered = Remembered(),  # noqa: B008 (it cannot be changed)
     progress: Callable[[int], object] = lambda _: None,
 ) -> Reading:
     """Read an export with the user's `flags`, and with the answers `remembered` from another.
@@ -63,7 +70,7 @@ def read_export(
     be. So each question's likeliest answer is tried at once, until no new question comes up. The
     user is then asked everything together, and the proposed answers are known to work.
     """
-    named = ReservationOptions().answered((*remembered, *flags)).columns.values()
+    named = ReservationOptions().answered((*remembered.flags, *flags)).columns.values()
     try:
         table = read_table(path, named, progress)
         options = ReservationOptions().answered((*_applicable(remembered, flags, table), *flags))
@@ -73,19 +80,22 @@ def read_export(
     return Reading(stays, questions, table.headings, options)
 
 
-def _applicable(remembered: Iterable[Flag], given: Sequence[Flag], table: Table) -> list[Flag]:
+def _applicable(remembered: Remembered, given: Sequence[Flag], table: Table) -> list[Flag]:
     """Keep the earlier answers that are about columns of this export, and are not given anew."""
+    before = set(map(key, remembered.headings))
+    if len(before & set(map(key, table.headings))) < 0.75 * len(before):
+        return []  # This export comes from another system.
     chosen_anew = {key(flag.value.partition("=")[0]) for flag in given if flag.name == "--where"}
 
     def applies(flag: Flag) -> bool:
-        before, _, after = flag.value.partition("=")
+        name, _, value = flag.value.partition("=")
         if flag.name == "--where":
-            exists = key(before) == Role.CURRENCY or table.find(before)
-            return bool(exists) and key(before) not in chosen_anew
-        heading = {"--column": after, "--ignore": flag.value}.get(flag.name)
+            exists = key(name) == Role.CURRENCY or table.find(name)
+            return bool(exists) and key(name) not in chosen_anew
+        heading = {"--column": value, "--ignore": flag.value}.get(flag.name)
         return heading is None or bool(table.find(heading))
 
-    return list(filter(applies, remembered))
+    return list(filter(applies, remembered.flags))
 
 
 def _read_with_guesses(
@@ -147,7 +157,6 @@ def _read(draft: Draft) -> Stays:
         notes=draft.notes,
         unread=draft.table.unread,
         doubts=draft.doubts,
-        headings=draft.table.headings,
     )
 
 

@@ -41,8 +41,6 @@ def read_statuses(draft: Draft) -> NDArray[np.str_]:
 def read_cancellations(draft: Draft, statuses: NDArray[np.str_]) -> Ints:
     """Return each row's date of cancellation, or NO_DATE. Undated cancellations are left out."""
     gone = statuses == Status.CANCELLED
-    if not draft.share(gone):
-        draft.notes.append("The export shows no cancellations, so every row counts as a stay.")
     when = _cancellation_dates(draft, gone)
     undated = gone & (when == NO_DATE)
     if 2 * draft.share(undated) > draft.share(gone):

@@ -40,5 +40,3 @@ class Stays:
     unread: list[str] = field(default_factory=list)
     """Descriptions of the sheets and title lines that hold no reservations."""
     doubts: list[Doubt] = field(default_factory=list)
-    headings: list[str] = field(default_factory=list)
-    """The heading of every column, used or not."""

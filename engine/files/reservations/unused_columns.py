@@ -57,8 +57,8 @@ _Found = tuple[Column, Question] | None
 
 
 def _ask(column: Column, role: Role, seen: str, meaning: str, *, likely: bool = True) -> _Found:
-    use = Choice(f"It is {meaning}", column_flag(role, column.heading))
-    ignore = Choice("It is something else", Flag("--ignore", column.heading))
+    use = Choice("Yes", column_flag(role, column.heading))
+    ignore = Choice("No", Flag("--ignore", column.heading))
     text = f"The column {quoted(column.heading)} is not used, but {seen}. Is it {meaning}?"
     return column, Question(text, (use, ignore), (use if likely else ignore).flag)
 
@@ -97,7 +97,7 @@ def _status(evidence: _Evidence, columns: list[Column]) -> _Found:
         return None
     values = listed(list(map(quoted, best.showable(evidence.draft.keep))), 5)
     seen = f"it looks like a status{f' ({values})' if values else ''}"
-    return _ask(best, Role.STATUS, seen, "the status that tells cancellations from stays")
+    return _ask(best, Role.STATUS, seen, "the status")
 
 
 def _status_score(evidence: _Evidence, column: Column) -> float:
