@@ -18,10 +18,12 @@ class Flag(NamedTuple):
     name: str
     value: str
 
+    def words(self) -> list[str]:
+        """Return the flag as words of a command. A value such as "-x" must not stand alone."""
+        return [f"{self.name}={self.value}"] if self.value.startswith("-") else list(self)
+
     def __str__(self) -> str:
-        if self.value.startswith("-"):  # A separate word would be taken for another flag.
-            return shell_words(f"{self.name}={self.value}")
-        return f"{self.name} {shell_words(self.value)}"
+        return shell_words(*self.words())
 
 
 class Choice(NamedTuple):

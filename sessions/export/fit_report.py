@@ -105,6 +105,7 @@ def _simulator_check(fit: Fit) -> list[Block]:
     return [
         Prose(purpose),
         *(Prose(text, "warning") for text in own_warnings),
+        *[Prose(f"For such a session: {fit.verdict}")] * bool(own_warnings),
         _curves(fit),
         _all_nights(fit, fit.simulated),
         _held_out_weeks(fit),
@@ -141,7 +142,8 @@ _COMPARED = ("Season", "Nights", "Occupancy", "simulated", "RevPAR", "simulated"
 
 def _all_nights(fit: Fit, simulated: Figures) -> Table:
     rows = [
-        [without_brackets(m.name), COUNT(m.nights), *_side_by_side(fit, m.real, m.simulated)] for m in fit.markets
+        [without_brackets(m.name), COUNT(m.nights), *_side_by_side(fit, m.real, m.simulated)]
+        for m in fit.markets
     ]
     rows.append(["All", COUNT(fit.nights), *_side_by_side(fit, fit.real, simulated)])
     note = "The simulator's demand is scaled to these figures, so they are no test of it."

@@ -1,3 +1,4 @@
+from datetime import date
 from pathlib import Path
 
 import msgspec
@@ -9,7 +10,7 @@ from repair_console.engine.files.scenarios import load_problem, load_scenario
 from repair_console.engine.fit.demand import play
 from repair_console.engine.sim.demand import fixed_rival_terms, share
 from repair_console.sessions.api import check_up, fit
-from support import exports
+from support import exports, forms
 from support.console import console
 from support.exports import GUEST, HARBOUR, HARBOUR_RATES, HARBOUR_SEASONS, save, table
 from support.simulated_export import COLUMNS, simulate
@@ -100,9 +101,9 @@ def test_each_vendors_form_gives_the_same_scenario(clean, vendor, name, options)
 
 
 def test_the_command_says_what_it_chose_and_no_guest_reaches_any_output(cli, export):
-    printed = cli("fit export.csv --out out")
+    printed = cli("fit export.csv --out out --details")
     said = " ".join(printed.out.split())
-    assert all(words in said for words in ("--rooms", "elasticities", "one room type", "held-out"))
+    assert all(words in said for words in ("--rooms", "elasticities", "one room type", "held out"))
     audit = cli("run --editor tree --budget 9 --scenario out/hotel.toml --start out/history.csv "
                 "--audit --out out/a.jsonl")  # fmt: skip
     assert "elasticities" in audit.out
@@ -137,15 +138,51 @@ def test_a_bad_option_is_named_and_nothing_is_written(export, options, message):
     assert not Path("out").exists()
 
 
-def test_a_hotel_that_the_model_cannot_follow_is_called_poor():
-    """Every fourth week is nearly empty, which no season explains."""
-    stays = [s for s in exports.stays() if (s.arrival.toordinal() - 3) // 7 % 4 != 1]
-    rows = table(exports.cloudbeds, stays)
-    for row in rows[1::3]:
-        row[4] = "31/02/2026"
-    found = fit(save("a.csv", rows), "out")
-    assert found.trust == "poor" and "too poor to trust" in Path("out/fit.html").read_text()
+def test_a_hotel_that_the_simulator_cannot_follow_is_called_poor(cli):
+    """In each season, one night in two is nearly full and the other nearly empty."""
+    made = [b._replace(nights=1) for b in forms.bookings(rooms=120)]
+    save("a.csv", forms.plain([b for b in made if b.arrival.toordinal() % 2 or b.id % 20 == 0]))
+    found = fit("a.csv", "out")
+    assert (found.trust, found.reading_trust) == ("poor", "good")
     assert "too poor to trust" in load_scenario("out/hotel.toml").note
+    assert "too poor to trust" in Path("out/fit.html").read_text().partition("simulator&#")[2]
+    assert "poor" not in cli("fit a.csv --out out").out.lower()  # A repair does not simulate.
+
+
+def test_an_export_that_loses_many_rows_is_called_poor():
+    rows = forms.plain()
+    for row in rows[1::3]:
+        row[1] = "2025-02-31"
+    found = fit(save("a.csv", rows), "out")
+    assert found.reading_trust == "poor" and "no readable date of arrival" in found.warnings[0]
+
+
+def test_the_check_of_the_simulator_learns_nothing_from_its_held_out_weeks():
+    made = [b._replace(nights=1) for b in forms.bookings(rooms=60)]
+    options = {"rooms": 99, "markets": 1, "prices": range(50, 200, 15), "since": "2025-03-03"}
+
+    def held_out(made):
+        return (
+            fit(save("a.csv", forms.plain(made)), "out", overwrite=True, **options)
+            .markets[0]
+            .held_out
+        )
+
+    def is_held_out(booking):
+        return (booking.arrival - date(2025, 3, 3)).days // 7 % 4 == 3
+
+    before = held_out(made)
+    after = held_out([b._replace(rooms=2 * b.rooms) if is_held_out(b) else b for b in made])
+    assert after.simulated == before.simulated
+    assert after.real.occupancy == pytest.approx(2 * before.real.occupancy)
+
+
+def test_weekends_that_fit_chooses_are_friday_and_saturday_nights():
+    made = [b._replace(nights=1, rate=100) for b in forms.bookings(rooms=60)]
+    dearer = [b._replace(rate=900) if f"{b.arrival:%a}" in ("Fri", "Sat") else b for b in made]
+    low, high = fit(save("a.csv", forms.plain(dearer)), "out", markets=2).seasons
+    assert "Friday and Saturday" in high.dates and high.real.adr == pytest.approx(900)
+    assert "Sunday to Thursday" in low.dates
 
 
 async def test_the_start_screen_fits_an_export_and_goes_on_to_repair(export):

@@ -227,7 +227,7 @@ class Finder:
         heading, cells = column.heading, list(filter(None, column.cells))
         if labels.MARKET_HEADING.search(heading) and self._markets.titled(heading) is None:
             known = all(self._markets.named(text) is not None for text in cells)
-            return known or not any(map(_is_band, cells))
+            return known or not any(map(read_label, cells))  # A season may be named by its dates.
         return any(self._markets.named(t) is not None and not _is_band(t) for t in cells[:1])
 
     def _price_columns(self, header: int, columns: list[int], first: int) -> list[int]:
