@@ -30,14 +30,21 @@ def _regions(report: Report, axes: Axes) -> list[Document]:
 
 
 def step_data(step: Step, axes: Axes) -> Document:
-    before, after = step.parent.report, step.candidate and step.candidate.report
-    return {
+    data: Document = {
         "candidate": step.candidate and step.candidate.id,
         "parent": step.parent.id,
         "who": step.who,
         "patch": step.patch and listed_patch(step.patch),
         "refusal": step.refusal or None,
         "kept": step.kept,
+    }
+    if step.parent.gain:
+        return data | {
+            "gain_before": step.parent.gain,
+            "gain": step.candidate and step.candidate.gain,
+        }
+    before, after = step.parent.report, step.candidate and step.candidate.report
+    return data | {
         "mismatch_before": before.mismatch,
         "mismatch": after and after.mismatch,
         "parts_before": [row.part for row in before.rows],
@@ -45,14 +52,33 @@ def step_data(step: Step, axes: Axes) -> Document:
     }
 
 
+def _evidence(view: View) -> Document:
+    """What the session's goal lets an editor know of the current table."""
+    if earnings := view.earnings:
+        up, down = earnings.step_gains(view.current.table)
+        return {
+            "gain": view.current.gain,
+            "period": earnings.period,
+            "room_nights": earnings.room_nights().round(1).tolist(),
+            "step_up": up.round(2).tolist(),
+            "step_down": down.round(2).tolist(),
+        }
+    report = view.current.report
+    return {
+        "mismatch": report.mismatch,
+        "legend": LEGEND,
+        "regions": _regions(report, view.axes),
+        "traffic": None if report.traffic is None else report.traffic.tolist(),
+    }
+
+
 def view_data(view: View, recent: int) -> Document:
     """Give the view as plain data, with only the last `recent` steps of its history."""
-    axes, report = view.axes, view.current.report
+    axes = view.axes
     return {
         "budget_left": view.budget_left,
         "rules": rules_data(view.rules),
         "candidate": view.current.id,
-        "mismatch": report.mismatch,
         "prices": axes.prices,
         "table": view.current.table.tolist(),
         "axes": {
@@ -65,15 +91,13 @@ def view_data(view: View, recent: int) -> Document:
             "rooms_sold": axes.rooms_sold,
             "rate_names": axes.rate_names,
         },
-        "legend": LEGEND,
         "start_table": view.rules.start.tolist(),
-        "regions": _regions(report, axes),
-        "traffic": None if report.traffic is None else report.traffic.tolist(),
+        **_evidence(view),
         "history": [step_data(step, axes) for step in view.history[-recent:]] if recent else [],
     }
 
 
 def rules_data(rules: Rules) -> Document:
-    return {
-        name: getattr(rules, name) for name in ("max_changes", "max_shift", "keep", "max_edits")
-    }
+    names = ("max_changes", "max_shift", "keep", "max_edits")
+    limits = {"min_price": rules.price_limits.lowest, "max_price": rules.price_limits.highest}
+    return {name: getattr(rules, name) for name in names} | {k: v for k, v in limits.items() if v}

@@ -3,6 +3,7 @@
 from ..audit.conclusion import Conclusion
 from ..audit.explain.explanation import Explanation
 from ..audit.money import MoneyAudit
+from ..audit.money_explanation import MoneyExplanation
 from ..audit.result import Interval, Result
 from ..editors.base import Editor, Proposal
 from ..editors.llm.settings import LlmSettings
@@ -22,7 +23,6 @@ from .follow_up import carry_on, check_grid, explain
 from .joint_audit import audit_together
 from .likeness.checkup import check_up
 from .replay import Disagreement, replay
-from .revenue.explanation import MoneyExplanation
 from .run.loop import run, step
 from .run.turns import Outcome
 from .sample import write_sample

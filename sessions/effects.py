@@ -49,7 +49,7 @@ def drop(session: Session, change: Change, *, who: str = OPERATOR) -> None:
     That costs an evaluation, unless the table is already a candidate.
     """
     with session.writing():
-        if change not in session.changes():
+        if change.edit not in [each.edit for each in session.changes()]:
             raise BadInput("that is not one of the current table's changes.")
         state, axes = session.state, session.axes
         table = without(change.edit, state.rules.base, state.table, axes)

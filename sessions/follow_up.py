@@ -5,12 +5,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ..audit.explain.explanation import FIXES, Explanation
+from ..audit.money_explanation import MoneyExplanation
 from ..engine.errors import BadInput
 from ..engine.files.scenarios import Problem, remembers_grid
 from ..engine.model.patch import shift_cells
 from ..engine.text import plural
 from ..engine.validation import path_argument
-from .revenue.explanation import MoneyExplanation
 from .session import Session
 from .setup import Setup, carrying, header_for, new_session, seed_for, unused_path
 from .store.events import Goal

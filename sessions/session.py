@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Literal, Self, TypeAlias, get_args
 from ..audit.conclusion import Conclusion
 from ..audit.explain.explanation import FIXES, MOST_FIXES, Explanation
 from ..audit.money import MoneyAudit
+from ..audit.money_explanation import MoneyExplanation
 from ..audit.result import Result
 from ..editors.base import Proposal
 from ..editors.view import Step, View
 from ..engine import limits
 from ..engine.errors import NotAllowed
-from ..engine.model.changes import Change, PricedChange, changes_between, largest_first
+from ..engine.model.changes import Change, PricedChange, changes_between, priced_changes
 from ..engine.model.money import Earnings
 from ..engine.model.patch import MOST_LISTED, CellShifts, Patch
 from ..engine.model.patch_text import read_patch
@@ -24,7 +25,6 @@ from ..engine.model.rectangle_text import read_boxes
 from ..engine.text import one_line
 from ..engine.validation import argument, choice, path_argument
 from .goal import Judges, Progress
-from .revenue.explanation import MoneyExplanation
 from .store import protocol
 from .store.archive import Entry
 from .store.events import (
@@ -80,6 +80,7 @@ class Session:
         self._why_not = "was opened for reading only"
         self._whole_result: Result | None = None
         self._explained: dict[int, Explanation] = {}
+        self._money_explained: dict[int, MoneyExplanation] = {}
         if not write:
             with reading(self._path) as reader:
                 self._adopt(*reader.fold(observe))
@@ -255,11 +256,14 @@ class Session:
         Before the audit the money is from the weeks that editors see, and after it from all.
         """
         with self._turnstile:
-            if money := self.state.money:
-                return largest_first(self.changes(), money.change_gains)
-            if self.conditions.goal != "revenue":
+            state = self.state
+            if state.money:
+                gains = state.money.change_gains
+            elif state.conditions.goal == "revenue":
+                gains = self._judges.pricing.seen_gains(state.table)
+            else:
                 raise NotAllowed("changes have no money before the audit of a likeness session.")
-            return largest_first(self.changes(), self._judges.pricing.seen_gains(self.state.table))
+            return priced_changes(state.rules.start, state.table, self.axes, gains)
 
     def conclusion(self, *, as_stored: bool = False) -> Conclusion | None:
         """What the audit of a likeness session concludes, or None. `as_stored` never simulates."""
@@ -296,7 +300,10 @@ class Session:
             fixes = self._check_can_explain(fixes)
             if not self.state.money:
                 raise NotAllowed(f"{self.path} has no reservations, so it has no backtest.")
-            return explain_money(self._judges.pricing, self.state.rules, self.state.table, fixes)
+            if fixes not in self._money_explained:
+                pricing, rules, table = self._judges.pricing, self.state.rules, self.state.table
+                self._money_explained[fixes] = explain_money(pricing, rules, table, fixes)
+            return self._money_explained[fixes]
 
     def _check_can_explain(self, fixes: int) -> int:
         limits.check_range("--fixes", fixes := argument("fixes", fixes, int), 0, MOST_FIXES)

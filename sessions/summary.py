@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..audit.conclusion import Finding
 from ..engine.model.changes import Change
 from ..engine.text import one_line, plural
-from .revenue.words import MoneyWords, money_words
+from .report.revenue.words import MoneyWords, money_words
 from .session import INFORMED, Session
 from .store.archive import Entry
 from .store.state import Conditions, State

@@ -13,7 +13,7 @@ from .rectangles import Guesses, stride_of
 
 MOST_CHANGES = 8
 """Without `--max-changes`, the search stops at this many, besides those that price limits force."""
-CAUTION = 0.25
+CAUTION = 0.4
 """A table is judged by its gain, less this share of the way down to the low end of its range."""
 LEAST_GAIN = 0.0002
 """A further change must earn this share of the hotel's revenue to be worth a manager's time."""

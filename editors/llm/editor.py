@@ -42,6 +42,8 @@ def _stuck(view: View) -> bool:
 
 
 def _first_look(view: View, rng: Random) -> int:
+    if view.earnings:
+        return rng.randrange(len(view.axes.markets))
     rows, listed = view.current.report.rows, view.current.report.worst_first[:LEAST_REGIONS]
     return rng.choice([region for region in listed if not rows[region].too_few] or listed)
 
@@ -83,7 +85,8 @@ class _Model:
             await self._client.close()
 
     async def ask(self, view: View, rng: Random, insist: bool) -> Proposal | None:
-        if (not insist and _stuck(view)) or view.current.report.mismatch == 0:
+        perfect = not view.earnings and view.current.report.mismatch == 0
+        if (not insist and _stuck(view)) or perfect:
             return None
         await self._wait_for_room()
         self._in_flight += 1

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from ...engine.model.axes import Axes
 from ...engine.model.bands import Span, span_text, split
 from ...engine.model.changes import few_edits
+from ...engine.model.money import Earnings
 from ...engine.text import one_line
 from ..instructions import AUDIT, GOAL, SELECTION, patch_cost
 from ..view import View
 from ..view_data import view_data
+from . import money_evidence
 from .evidence import edits_text, history_text, place, report_text
 from .template import PARTS, render
 from .tokens import estimate_tokens
@@ -41,8 +43,8 @@ Edits apply in order."""
 def build_prompt(view: View, first_look: int | None = None, template: str | None = None) -> str:
     """Write the prompt for a model that replies with a patch.
 
-    `first_look` is a region to start from, which makes restarts differ at temperature 0. Without
-    one, the prompt is for someone who will apply the patch themselves.
+    `first_look` is a region to start from, or in a revenue session a season, which makes restarts
+    differ at temperature 0. Without one, the prompt is for someone who applies the patch by hand.
     """
     parts, _ = _parts(view, _ASK_FOR_JSON, _closing(view, first_look))
     if not template:
@@ -68,36 +70,58 @@ def _joined(parts: Mapping[str, str]) -> str:
 
 
 def _parts(view: View, request: str, closing: str) -> tuple[dict[str, str], Sequence[int]]:
-    axes, traffic = view.axes, view.current.report.traffic
-    tables = [_cells("Table of levels", view.current.table, axes, np.median)]
-    if traffic is not None:
-        per_mille = np.ceil(traffic * 1000 / max(int(traffic.sum()), 1)).astype(np.int64)
-        tables.append(_cells("Your table's visits, per 1,000", per_mille, axes, np.sum))
+    axes = view.axes
     parts = {
-        "task": f"{GOAL} {SELECTION} {AUDIT}",
         "form": f"{request}\n{_FORM} {patch_cost(view.rules.max_edits)}",
         "hotel": _hotel(axes),
-        "table": "\n\n".join(tables),
+        "table": _cells("Table of levels", view.current.table, axes, np.median),
         "rules": _rules(view),
-        "history": history_text(view),
         "closing": closing,
     }
+    if view.earnings:
+        return parts | _money_parts(view, view.earnings), ()
+    if (traffic := view.current.report.traffic) is not None:
+        per_mille = np.ceil(traffic * 1000 / max(int(traffic.sum()), 1)).astype(np.int64)
+        parts["table"] += "\n\n" + _cells("Your table's visits, per 1,000", per_mille, axes, np.sum)
+    parts |= {"task": f"{GOAL} {SELECTION} {AUDIT}", "history": history_text(view)}
     room = TOKENS - estimate_tokens("\n\n".join(parts.values()))
     parts["report"], regions = report_text(view.current.report, axes, room)
     return parts, regions
 
 
+def _money_parts(view: View, earnings: Earnings) -> dict[str, str]:
+    """The parts of a revenue session's prompt. Its maps are in round units, to save tokens."""
+    steps = earnings.step_gains(view.current.table)
+    unit = 10 ** max(len(f"{np.abs(steps).max():.0f}") - 2, 0)
+    maps = [
+        _cells(
+            f"What each cell alone adds to the gain if it moves {way} 1 level, in units of {unit}",
+            np.rint(gains / unit).astype(np.int64),
+            view.axes,
+            np.sum,
+        )
+        for way, gains in zip(("up", "down"), steps, strict=True)
+    ]
+    return {
+        "task": money_evidence.TASK,
+        "report": "\n\n".join([money_evidence.gain_text(view, earnings), *maps]),
+        "history": money_evidence.money_history_text(view),
+    }
+
+
 def _closing(view: View, first_look: int | None) -> str:
+    better, worse = "the mismatch falls", "the mismatch rises"
+    if view.earnings:
+        better, worse = "the gain rises", "the gain falls"
     if first_look is None:
-        kept = "A patch is kept even if the mismatch rises, unless it is applied as if-better."
+        kept = f"A patch is kept even if {worse}, unless it is applied as if-better."
     elif view.stepped:
-        kept = "An operator decides whether to keep a patch, even if the mismatch rises."
+        kept = f"An operator decides whether to keep a patch, even if {worse}."
     else:
-        kept = "A patch is kept only if the mismatch falls."
+        kept = f"A patch is kept only if {better}."
     left = "" if view.budget_left is None else f" Evaluations left: {view.budget_left}."
-    look = (
-        "" if first_look is None else f" Attempt {view.restart + 1}: look first at R{first_look}."
-    )
+    where = f"market {first_look}" if view.earnings else f"R{first_look}"
+    look = "" if first_look is None else f" Attempt {view.restart + 1}: look first at {where}."
     return f"{kept}{left}{look} Give your next patch as JSON."
 
 
@@ -129,6 +153,12 @@ def _rules(view: View) -> str:
         )
     if rules.max_shift:
         lines.append(f"Each cell stays within {rules.max_shift} of its level in the start table.")
+    lowest, highest = rules.price_limits.levels(axes)
+    lines += [
+        f"In market {market}, use only levels {low} to {high}."
+        for market, (low, high) in enumerate(zip(lowest, highest, strict=True))
+        if high - low < axes.levels - 1
+    ]
     lines += [f"Keep {place(box)} as it is." for box in rules.keep]
     if lines:
         lines.insert(0, "Rules for the table. A patch that breaks one is refused.")

@@ -21,6 +21,11 @@ Box: TypeAlias = tuple[Span, Span, Span]
 """A rectangle of cells, as band numbers by time, occupancy and market."""
 
 
+def box_of(cell: tuple[int, int, int]) -> Box:
+    time, occupancy, market = cell
+    return (time, time), (occupancy, occupancy), (market, market)
+
+
 def rectangle(spans: Box) -> tuple[slice, ...]:
     """An index into a table."""
     return tuple(slice(first, last + 1) for first, last in spans)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from ..arrays import Mask
 from ..text import listed, plural
 from .axes import Axes, Box, Table, rectangle
+from .bands import Span
 from .money import Money
 from .patch import Edit, edits_between, merge_edits
 
@@ -26,9 +27,15 @@ class PricedChange(Change, frozen=True):
     """What it adds to the table's other changes. It is None in a list too long to price."""
 
 
-def largest_first(changes: Sequence[Change], gains: Sequence[Money]) -> list[PricedChange]:
-    """Give each change its gain. Their places in this list are their numbers everywhere."""
-    priced = [PricedChange(c.edit, c.text, gain) for c, gain in zip_longest(changes, gains)]
+def priced_changes(
+    start: Table, table: Table, axes: Axes, gains: Sequence[Money]
+) -> list[PricedChange]:
+    """The changes, largest first. Their places in this list are their numbers everywhere.
+
+    `gains` is in the order of `few_edits`, or is empty if the changes were too many to price.
+    """
+    pairs = zip_longest(few_edits(start, table, axes), gains)
+    priced = [PricedChange(edit, describe_briefly(edit, start, axes), gain) for edit, gain in pairs]
     return sorted(priced, key=lambda change: -change.gain.value if change.gain else 0)
 
 
@@ -91,7 +98,7 @@ def place_words(box: Box, axes: Axes) -> str:
     time, occupancy, market = box
     days = axes.days_words(time)
     parts = (
-        _seasons_words(axes.short_markets[market[0] : market[1] + 1]),
+        _seasons_words(market, axes.short_markets),
         {"0": "on the day of arrival", "1": "1 day out"}.get(days, f"{days} days out"),
         f"{axes.occupancy_words(occupancy)} sold",
     )
@@ -99,8 +106,13 @@ def place_words(box: Box, axes: Axes) -> str:
     return ", ".join(part for part, span, whole in spans if span != whole) or "everywhere"
 
 
-def _seasons_words(names: tuple[str, ...]) -> str:
-    return " and ".join(names) if len(names) <= 3 else f"{names[0]} to {names[-1]}"
+def _seasons_words(span: Span, every: tuple[str, ...]) -> str:
+    names, others = every[span[0] : span[1] + 1], every[: span[0]] + every[span[1] + 1 :]
+    if len(names) <= 2:
+        return " and ".join(names)
+    if len(others) == 1:
+        return f"all but {others[0]}"
+    return "/".join(names) if len(names) <= 5 else f"{names[0]} to {names[-1]}"
 
 
 def describe(edit: Edit, start: Table, axes: Axes) -> str:
@@ -110,5 +122,23 @@ def describe(edit: Edit, start: Table, axes: Axes) -> str:
         for old in sorted(set(start[rectangle(box)].tobytes()))
         if (new := min(max(old + edit.shift, 0), axes.levels - 1)) != old
     ]
-    way = f"{'up' if edit.shift > 0 else 'down'} {plural(abs(edit.shift), 'step')}"
-    return f"{place_words(box, axes)}: {way}, {listed(moves, 5)}"
+    return f"{place_words(box, axes)}: {_way(edit)}, {listed(moves, 5)}"
+
+
+def describe_briefly(edit: Edit, start: Table, axes: Axes) -> str:
+    """Such as "Peak, 0-3 days out: up 1 step, 185-235 → 210-265", which fits beside its money."""
+    box = edit.spans(axes)
+    old = start[rectangle(box)].astype(np.int16)
+    new = (old + edit.shift).clip(0, axes.levels - 1)
+    moved = new != old
+    if not moved.any() or old[moved].min() == old[moved].max():
+        return describe(edit, start, axes)
+    before, after = (
+        "-".join(dict.fromkeys(axes.price_labels[n] for n in (levels.min(), levels.max())))
+        for levels in (old[moved], new[moved])
+    )
+    return f"{place_words(box, axes)}: {_way(edit)}, {before} → {after}"
+
+
+def _way(edit: Edit) -> str:
+    return f"{'up' if edit.shift > 0 else 'down'} {plural(abs(edit.shift), 'step')}"

@@ -2,6 +2,7 @@
 
 from typing import Annotated, NamedTuple, Protocol, TypeAlias
 
+import numpy as np
 from msgspec import Meta, Struct
 
 from ..arrays import Floats
@@ -9,6 +10,7 @@ from .axes import Table
 from .bands import Span, split
 
 MOST_BLOCKS = 10
+"""An axis with more bands than this is tried in this many blocks of neighbouring bands."""
 
 _Finite: TypeAlias = Annotated[float, Meta(ge=-1e24, le=1e24)]
 
@@ -21,14 +23,19 @@ class Money(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
     high: _Finite
 
 
-NO_GAIN = Money(0.0, 0.0, 0.0)
-
-
 class StepGains(NamedTuple):
     """What moving each cell alone would earn. Both arrays are shaped like a table."""
 
     up: Floats
     down: Floats
+
+    def best_cells(self, most: int) -> list[tuple[int, int, int]]:
+        """The cells where a step earns, the most first."""
+        best = np.maximum(self.up, self.down)
+        order = np.argsort(-best, axis=None, kind="stable")[: min(most, int((best > 0).sum()))]
+        return list(
+            zip(*(axis.tolist() for axis in np.unravel_index(order, best.shape)), strict=True)
+        )
 
 
 class Earnings(Protocol):

@@ -60,6 +60,8 @@ def session_document(session: Session, *, whole: bool = False) -> Document:
             "changes": conclusion.changes,
             "note": conclusion.note,
         }
+    if state.gain and not state.money:
+        document["changes"] = session.priced_changes()
     if state.money and (headline := money_headline(session)):
         money = msgspec.structs.asdict(state.money)
         del money["change_gains"]  # they stand beside the changes

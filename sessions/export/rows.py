@@ -30,6 +30,7 @@ STEP_COLUMNS = (
     "session", "candidate", "parent", "time", "who", "origin", "shuffled", "restart", "step",
     "patch", "rationale", "refusal", "mismatch_before", "mismatch", "decision", "audited",
     "model", "prompt_tokens", "reply_tokens", "kept", "arm", "seat", "problem",
+    "gain_before", "gain",
 )  # fmt: skip
 
 
@@ -82,6 +83,7 @@ def step_rows(session: Session) -> Iterator[Row]:
     place = read_header(session.path).study
     for entry in archive.entries:
         turn, exchange, patch = entry.turn, entry.exchange, entry.patch
+        parent = archive.candidates[entry.parent]
         values = (
             str(session.path),
             entry.id,
@@ -95,8 +97,8 @@ def step_rows(session: Session) -> Iterator[Row]:
             patch and patch_words(patch, session.axes, MOST_EDITS),
             patch and patch.rationale,
             entry.refusal,
-            archive.candidates[entry.parent].mismatch,
-            entry.id and entry.mismatch,
+            None if parent.gain else parent.mismatch,
+            None if parent.gain else entry.id and entry.mismatch,
             str(archive.decisions.get(entry.id, "")),
             bool(lock and lock.candidate == entry.id),
             exchange and exchange.model,
@@ -104,6 +106,8 @@ def step_rows(session: Session) -> Iterator[Row]:
             exchange and exchange.reply_tokens,
             session.viewer.kept(entry),
             *_place(place),
+            parent.gain and parent.gain.value,
+            entry.gain and entry.gain.value,
         )
         yield dict(zip(STEP_COLUMNS, values, strict=True))
 

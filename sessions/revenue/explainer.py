@@ -4,6 +4,7 @@ from datetime import date
 
 import numpy as np
 
+from ...audit.money_explanation import CaseGain, Fix, MoneyExplanation, Part, WhatIf
 from ...editors.earn.search import Search
 from ...engine.arrays import Floats, Mask
 from ...engine.backtest.backtest import Backtest
@@ -11,10 +12,9 @@ from ...engine.backtest.cases import CASES
 from ...engine.backtest.period import Weeks
 from ...engine.model.axes import Table
 from ...engine.model.change_rules import Rules
-from ...engine.model.changes import changes_between, largest_first
+from ...engine.model.changes import describe_briefly, few_edits, priced_changes
 from ...engine.model.patch import Patch, apply_patch
 from ...engine.model.season_dates import MONTHS
-from .explanation import CaseGain, Fix, MoneyExplanation, Part, WhatIf
 from .pricing import Pricing
 
 LOWER_SENSITIVITIES = (0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2)
@@ -39,13 +39,14 @@ def explain_money(
         losing = (by for by in factors if backtest.mean_gain_if(table, sensitivity=by) < 0)
         return next(losing, None) if gain.value > 0 else None
 
-    changes = changes_between(rules.start, table, rules.axes)
     return MoneyExplanation(
         about="suggested" if suggested else "audited",
         gain=gain,
         seasons=_parts(backtest, by_night, seasons),
         months=_parts(backtest, by_night, {m: months == m for m in dict.fromkeys(months.tolist())}),
-        changes=largest_first(changes, pricing.change_gains(table, Weeks.ALL)),
+        changes=priced_changes(
+            rules.start, table, rules.axes, pricing.change_gains(table, Weeks.ALL)
+        ),
         cases=_cases(backtest, by_night),
         what_ifs=_what_ifs(backtest, table),
         least_sensitivity=first_loss(LOWER_SENSITIVITIES),
@@ -101,10 +102,9 @@ def _fixes(pricing: Pricing, rules: Rules, table: Table, most: int) -> tuple[lis
     """Fixes are found on the weeks that editors see, so that the others can still check them."""
     search, fixes = Search(rules, pricing.earnings), list[Fix]()
     while len(fixes) < most and (better := search.next_table(table)) is not None:
-        change = changes_between(table, better, rules.axes)[0]
-        better = apply_patch(table, Patch((change.edit,)), rules.axes)
-        fixes.append(
-            Fix(change.edit, change.text, pricing.backtest.gain_over(better, table, Weeks.ALL))
-        )
+        edit = few_edits(table, better, rules.axes)[0]
+        better = apply_patch(table, Patch((edit,)), rules.axes)
+        gain = pricing.backtest.gain_over(better, table, Weeks.ALL)
+        fixes.append(Fix(edit, describe_briefly(edit, table, rules.axes), gain))
         table = better
     return fixes, table

@@ -19,6 +19,7 @@ from mcp.server.lowlevel import Server
 
 from ...editors.instructions import time_limit
 from ...editors.llm.evidence import RECENT_STEPS, mismatch_change, report_text
+from ...editors.llm.money_evidence import money_words, outcome_text
 from ...editors.llm.normalise import PatchNormaliser, has_edits
 from ...editors.llm.prompt import TABLE_CELLS, agent_prompt
 from ...editors.view import View
@@ -50,7 +51,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
             "anyOf": [{"type": "object"}, {"type": "string"}],
             "description": 'The JSON that `show` describes, or text like "time 0-4 market 0 -2".',
         },
-        "if_better": {"type": "boolean", "description": "Keep it only if the mismatch falls."},
+        "if_better": {"type": "boolean", "description": "Keep it only if it scores better."},
         "problem": _PROBLEM,
     },
     "next": {"problem": _PROBLEM},
@@ -63,6 +64,7 @@ _ABOUT = {
 # Many clients never read a server's instructions, so these say nothing that `show` does not.
 _INSTRUCTIONS = "Repair a hotel's pricing table. Begin with `show`, which explains the task."
 _KEEPING = "A patch is kept even if the mismatch rises, unless you set `if_better`."
+_KEEPING_MONEY = "A patch is kept even if the gain falls, unless you set `if_better`."
 _HANDING_IN = "When you have finished this problem, call `next`, even if it is the last one."
 _SIMULATIONS: "WeakValueDictionary[object, Simulation]" = WeakValueDictionary()
 
@@ -115,7 +117,8 @@ class Player:
             return self._finished()
         view, (where, place), (left, spent) = session.view(), self._place(), _allowance(session)
         minutes = session.conditions.minutes
-        closing = [_KEEPING, minutes and time_limit(minutes), left, self._seat and _HANDING_IN]
+        keeping = _KEEPING_MONEY if view.earnings else _KEEPING
+        closing = [keeping, minutes and time_limit(minutes), left, self._seat and _HANDING_IN]
         prompt, regions = agent_prompt(view, " ".join(part for part in closing if part))
         text = where + prompt
         return text, place | spent | {"prompt": text} | _figures(view, regions)
@@ -137,6 +140,10 @@ class Player:
         except PatchError as error:
             raise Refusal(error) from None
         assert step.candidate
+        if gain := step.candidate.gain:
+            left, spent = _allowance(session)
+            text = f"{outcome_text(step)} The patched table's gain is {money_words(gain)}. {left}"
+            return text, spent | {"kept": step.kept, "gain": round(gain.value), "report": text}
         before, after = step.parent.report.mismatch, step.candidate.report.mismatch
         outcome, subject = f"Kept: {mismatch_change(before, after)}.", "your current table"
         if not step.kept:
@@ -182,6 +189,9 @@ def _allowance(session: Session) -> Answer:
 
 def _figures(view: View, regions: Sequence[int]) -> Data:
     """Repeat for a program what the prompt gives in full, rounded as it is there."""
+    if gain := view.current.gain:
+        small = view.axes.cells <= TABLE_CELLS
+        return {"gain": round(gain.value), "table": view.current.table.tolist() if small else None}
     report = view.current.report
 
     def region(number: int) -> Data:

@@ -47,7 +47,8 @@ class Operator:
         idle = 0
         while idle < 2:
             await self.until(lambda: self.app.warm)
-            idle = 0 if self.app.worker.busy or self.app.input_waiting else idle + 1
+            pricing = any(getattr(screen, "pricing", False) for screen in self.app.screen_stack)
+            idle = 0 if self.app.worker.busy or self.app.input_waiting or pricing else idle + 1
 
     async def press(self, *keys):
         for key in keys:

@@ -64,7 +64,7 @@ def test_an_outside_agent_works_through_show_and_apply(cli, monkeypatch):
     assert "0 is usually out of reach" in text and "Visits, weak" in text
     assert cli("apply", path, "-1").refused(1, "budget")
     assert cli("audit --candidate 1 --json", path).json["selected"] == 2
-    assert cli("audit --candidate 2", path).refused(1, "locked on candidate 1")
+    assert cli("audit --candidate 2", path).refused(1, "locked on table #1")
 
 
 @pytest.mark.parametrize(

@@ -156,7 +156,7 @@ async def test_the_audit_offers_both_tables_and_a_double_press_runs_one():
             operator.app.post_message(input_events.Key(key, key))
         await operator.settle()
         assert "This is final" in operator.text() and "Your current table" in operator.text()
-        for key in ("down", "enter", "enter", "A"):
+        for key in ("enter", "enter", "A"):  # the table that the person made comes first
             operator.app.post_message(input_events.Key(key, None))
         await operator.settle()
         assert operator.screen_name == "ResultScreen" and "BELOW" in operator.text()

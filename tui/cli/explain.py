@@ -9,7 +9,7 @@ from ...engine import limits
 from ...engine.shell import shell_words
 from ...sessions.export.documents import session_document
 from ...sessions.export.session_report import explain_report
-from ...sessions.follow_up import check_grid
+from ...sessions.follow_up import check_grid, explain
 from ...sessions.session import Session
 from ...sessions.summary import standing
 from ..render.report import ReportView
@@ -18,7 +18,7 @@ from .output import tell
 
 
 def _print(session: Session, args: Namespace, document: dict[str, object]) -> None:
-    found = session.explain(args.fixes)
+    found = explain(session, args.fixes)
     path, count = shell_words(session.path), len(found.fixes)
     carry = f"To go on from these fixes: repair-console new NEXT --from {path} --fixes {count}"
     tell(
@@ -33,7 +33,15 @@ def _print(session: Session, args: Namespace, document: dict[str, object]) -> No
 
 def explain_command(args: Namespace) -> None:
     session = Session(args.file, write=False)
-    _print(session, args, {"path": str(session.path), "informed": session.conditions.informed})
+    _print(
+        session,
+        args,
+        {
+            "path": str(session.path),
+            "goal": session.conditions.goal,
+            "informed": session.conditions.informed,
+        },
+    )
 
 
 def check_command(args: Namespace) -> None:

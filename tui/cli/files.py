@@ -22,6 +22,7 @@ from ..render.report import ReportView
 from ..render.view import PrintedView, report_table, step_line
 from .arguments import has_setup
 from .errors import complain
+from .money import print_money, show_money, tell_priced_step, total_and_changes
 from .output import note, progress, say, tell
 
 JSON_HISTORY = 20
@@ -52,6 +53,9 @@ def note_setup(session: Session) -> None:
 
 def print_session(session: Session, *remarks: str, details: bool = False) -> None:
     """The audit's answer if there is one, then how the session stands, and the next command."""
+    if session.conditions.goal == "revenue":
+        print_money(session, *remarks, details=details)
+        return
     path = shell_words(session.path)
     if not session.state.audited:
         say(standing(session), *remarks, f"Audit it, once: repair-console audit {path}")
@@ -93,6 +97,8 @@ def show_command(args: Namespace) -> None:
         print(dumps({"prompt": prompt}) if args.json else prompt)
     elif args.json:
         print(dumps(view_document(session, JSON_HISTORY)))
+    elif session.conditions.goal == "revenue":
+        show_money(session)
     else:
         say(standing(session), "", PrintedView(session.view()))
         if conclusion := session.conclusion(as_stored=True):
@@ -113,8 +119,13 @@ def apply_command(args: Namespace) -> None:
     assert step.candidate
     after = {"current": state.current, "budget_left": state.budget_left}
     document = step_data(step, session.axes) | after | {"evaluations": state.evaluations}
+    if session.conditions.goal == "revenue":
+        tell_priced_step(args, session, step, document)
+        return
     report = report_table(step.candidate.report, session.axes, step.parent.report)
     lines = [step_line(step, session.axes)]
+    if step.patch and step.patch.rationale and not text.lstrip().startswith(("{", "`")):
+        lines.append(Text(plain(step.patch.rationale)))  # how a move was put onto the ladder
     if step.kept and step.candidate.report.mismatch > step.parent.report.mismatch:
         undo = f"repair-console undo {shell_words(session.path)}"
         lines.append(Text(plain(f"That made it worse. To go back: {undo}"), "bold"))
@@ -127,7 +138,10 @@ def apply_command(args: Namespace) -> None:
 def undo_command(args: Namespace) -> None:
     with Session(args.file) as session:
         session.decide("undo", who=args.name)
-    tell(args, session_document(session), standing(session))
+    if session.conditions.goal == "revenue" and not args.json:
+        say(*total_and_changes(session))
+    else:
+        tell(args, session_document(session), standing(session))
 
 
 def replay_command(args: Namespace) -> int:

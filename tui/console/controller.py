@@ -6,19 +6,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from ...audit.conclusion import Conclusion
 from ...editors.base import EditorSpec
 from ...editors.registry import find_editor
 from ...engine.model.axes import Box
-from ...engine.model.changes import Change
+from ...engine.model.changes import Change, PricedChange
 from ...engine.model.rectangle_text import spans_text
 from ...sessions.effects import Effect, drop, effects
-from ...sessions.export.session_report import audit_report, why_of
+from ...sessions.export.session_report import audit_report
 from ...sessions.export.write import default_name, export
 from ...sessions.follow_up import carry_on
 from ...sessions.goal import Progress
 from ...sessions.report.blocks import Report
-from ...sessions.report.likeness.facts import Why
 from ...sessions.run.interruptible import Interruptible, Sidecar
 from ...sessions.run.loop import Run
 from ...sessions.run.resume import EditorChoice, editor_to_offer
@@ -27,6 +25,7 @@ from ...sessions.session import Choice, Session
 from ...sessions.store.archive import Entry
 from ...sessions.store.events import Action, Origin
 from ..settings import Settings
+from .result_tabs import Explained, explained
 from .snapshot import Snapshot
 
 SNAPSHOT_SECONDS = 0.1
@@ -40,6 +39,8 @@ class Controller:
         self._session, self._settings = session, settings
         self.first_editor = editor_to_offer(session, editor)
         self.first_snapshot = Snapshot.of(session)
+        self.earnings = session.earnings()
+        """In a revenue session it prices any table, and any thread may ask it."""
         self.stop, self.fast = threading.Event(), threading.Event()
         self._job_stop = self.stop
         self._sidecar = Sidecar(lambda: self._job_stop.is_set() or self.stop.is_set())
@@ -136,15 +137,15 @@ class Controller:
     def lock(self, choice: Choice) -> None:
         self._session.lock(choice)
 
-    def audit(self, progress: Progress) -> Conclusion:
-        self._session.audit(progress=progress)
-        conclusion = self._session.conclusion()
-        assert conclusion
-        self.report = audit_report(self._session)
-        return conclusion
+    def priced_changes(self) -> list[PricedChange]:
+        return self._session.priced_changes()
 
-    def explain(self) -> Why:
-        return why_of(self._session)
+    def audit(self, progress: Progress) -> None:
+        self._session.audit(progress=progress)
+        self.report = audit_report(self._session)
+
+    def explain(self) -> Explained:
+        return explained(self._session)
 
     def carry_on(self, fixes: int) -> Path:
         with carry_on(self.saved_path(), fixes=fixes) as session:

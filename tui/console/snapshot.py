@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
 
-from ...editors.view import Step
+from ...editors.view import Candidate, Step
 from ...engine.arrays import Mask
 from ...engine.model.axes import Axes, Table
 from ...engine.model.change_rules import Rules
+from ...engine.model.money import Money
 from ...engine.model.report import Report
 from ...sessions.session import Session
 from ...sessions.store.archive import Decision, Entry
@@ -46,9 +47,9 @@ class Picture:
     table: Table
     base: Table | None
     """Cells that differ from this are marked as a patch's."""
-    report: Report
-    before: Report | None
-    """The report before the patch that made this table."""
+    shown: Candidate
+    parent: Candidate | None
+    """The table before the patch that made this one."""
     comparing: bool = False
     """Where there is room for only one, show before and after in place of advice."""
     kept: Mask
@@ -65,8 +66,8 @@ class Picture:
             candidate=candidate,
             table=shown.table,
             base=parent.table if parent else None,
-            report=shown.report,
-            before=parent.report if parent else None,
+            shown=shown,
+            parent=parent,
             kept=session.state.rules.kept,
             entry=entry,
             step=step,
@@ -75,6 +76,24 @@ class Picture:
     @property
     def axes(self) -> Axes:
         return self.past.axes
+
+    @property
+    def report(self) -> Report:
+        return self.shown.report
+
+    @property
+    def before(self) -> Report | None:
+        """The report before the patch that made this table, in a likeness session."""
+        return self.parent.diagnosis if self.parent else None
+
+    def looks_like(self, other: "Picture") -> bool:
+        """Whether the two have the same table, with the same marks on it."""
+        return self._looks() == other._looks()
+
+    def _looks(self) -> tuple[object, ...]:
+        base, report = None if self.base is None else self.base.tobytes(), self.shown.diagnosis
+        shaded = report is not None and report.traffic is not None
+        return self.candidate, self.table.tobytes(), base, self.kept.tobytes(), shaded
 
     @property
     def decision(self) -> Decision | None:
@@ -99,6 +118,12 @@ class Snapshot:
     """What an edit of the waiting proposal builds on."""
     locked: bool
     audited: bool
+    chosen_by_hand: bool
+    changes: int
+    """In a revenue session, how many changes the current table has."""
+    audited_gain: Money | None
+    step_gain: Money | None
+    """In a revenue session, what the patch in `shown` earns over the table before it."""
     tokens: int
     usage: str
     spent: str
@@ -130,7 +155,11 @@ class Snapshot:
             hand_base=hand_base,
             edit_base=edit_base,
             locked=state.lock is not None,
-            audited=state.result is not None,
+            audited=state.audited,
+            chosen_by_hand=state.chosen_by_hand,
+            changes=state.rules.count(state.table) if state.gain else 0,
+            audited_gain=state.money.gain if state.money else None,
+            step_gain=_step_gain(session, shown),
             tokens=state.usage.tokens,
             usage=usage(state),
             spent=spent(state),
@@ -143,3 +172,10 @@ class Snapshot:
     @property
     def mismatch(self) -> float:
         return self.past[self.current].mismatch
+
+
+def _step_gain(session: Session, shown: Picture) -> Money | None:
+    earnings = session.earnings()
+    return (
+        earnings.gain_over(shown.table, shown.parent.table) if earnings and shown.parent else None
+    )

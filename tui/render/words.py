@@ -8,8 +8,10 @@ from rich.text import Text
 from ...audit.conclusion import Tone
 from ...editors.view import Step
 from ...engine.model.axes import Axes
+from ...engine.model.money import Money
 from ...engine.model.patch import MOST_LISTED, Patch, edits_between, merge_edits
 from ...engine.model.report import CLOSE, Row
+from ...sessions.report.revenue.words import MoneyWords
 
 BETTER, WORSE = "bold green", "bold red"
 _TONES = {Tone.GOOD: "green", Tone.MIXED: "yellow", Tone.BAD: "red"}
@@ -60,3 +62,11 @@ def tidy_patch(step: Step, axes: Axes) -> Patch | None:
         merged = merge_edits(edits_between(step.parent.table, step.candidate.table), axes)
         return Patch(merged, patch.rationale) if 0 < len(merged) < len(patch.edits) else patch
     return patch
+
+
+def money_text(money: Money, words: MoneyWords) -> Text:
+    """A gain and its range, in green or red if it is a gain or a loss."""
+    figure = words.gain(money)
+    style = BETTER if money.value > 0 else WORSE if money.value < 0 else "bold"
+    spread = f" ({figure.range_text})" if figure.range_text else ""
+    return Text.assemble((f"{figure.text} {words.period}", style), spread)

@@ -1,7 +1,7 @@
 """The half of the workbench where a person looks, selects and drafts. It records nothing."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from typing import Generic, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -11,25 +11,26 @@ from textual.widgets import Input, Label, Static
 
 from ....engine.errors import PatchError
 from ....engine.model.axes import Table
-from ....engine.model.patch import apply_patch
+from ....engine.model.patch import Patch, apply_patch
 from ....engine.model.patch_text import example, read_patch
 from ....engine.model.rectangle_text import spans_text
-from ....engine.text import plain, plural
-from ....sessions.summary import grid_notes
+from ....engine.text import plain
 from ..snapshot import Picture, Snapshot
-from ..widgets.board import BOARD_HELP, Board
+from ..widgets.board import Board
+from ..widgets.cell_cursor import CellCursor
 from ..widgets.key_bar import KeyBar
 from ..widgets.patch_line import PatchLine
-from ..widgets.table_view import TableView
+from ..widgets.revenue_board import RevenueBoard
 from .base import Page
-from .inspector import Inspector
 from .proposal import proposal_screen
 
+AnyBoard = TypeVar("AnyBoard", bound=Board | RevenueBoard)
 
-class Drafting(Page[None]):
+
+class Drafting(Page[None], Generic[AnyBoard]):
     AUTO_FOCUS = ""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, board: AnyBoard) -> None:
         super().__init__()
         self.snapshot = snapshot
         """All that the screen knows of the session."""
@@ -37,10 +38,8 @@ class Drafting(Page[None]):
         """The proposal that the draft began as."""
         self.comparing = False
         self._unmarked: int | None = None
-        self._toured: tuple[int, int] | None = None
-        """The candidate whose worst regions are being visited, and how far down the list."""
         self.message: Text | None = None
-        self.board = Board(snapshot.axes)
+        self.board = board
         self.draft = PatchLine()
         self.status = Static(classes="title")
 
@@ -54,12 +53,8 @@ class Drafting(Page[None]):
         like = example(self.snapshot.axes)
         self.draft.placeholder = f"press {self.key('patch')} to type a patch, like {like}"
 
-    def help_text(self) -> Sequence[str]:
-        read = " ".join([*grid_notes(self.snapshot.conditions), self.snapshot.rules.words]).strip()
-        return [read, *BOARD_HELP] if read else BOARD_HELP
-
     @property
-    def table(self) -> TableView:
+    def table(self) -> CellCursor:
         return self.board.table
 
     @property
@@ -79,12 +74,12 @@ class Drafting(Page[None]):
     def _base(self) -> Picture:
         return self.snapshot.edit_base if self.editing else self.snapshot.hand_base
 
-    def _preview(self) -> Table:
+    def _preview(self) -> tuple[Patch, Table]:
         base, axes = self._base().table, self.snapshot.axes
         patch = read_patch(self.draft.value, base, axes, self.snapshot.rules.max_edits)
         table = apply_patch(base, patch, axes)
         self.snapshot.rules.check(table)
-        return table
+        return patch, table
 
     def draft_is_valid(self) -> bool:
         try:
@@ -94,17 +89,26 @@ class Drafting(Page[None]):
         return True
 
     def draft_picture(self) -> tuple[Picture, Text]:
-        """The draft's effect on the table, which is free, with the diagnostics from before it."""
+        """The table as the draft would leave it, which costs nothing, and what to say of it."""
         picture = self._base()
         try:
-            table = self._preview()
+            patch, table = self._preview()
         except PatchError as error:
             return picture, Text(f"✗ {plain(str(error))}", "red")
-        cells = plural(int((table != picture.table).sum()), "cell")
-        caption = Text.assemble(
-            ("Draft", "bold"), f" changes {cells}. Its effect is not known until you evaluate it."
-        )
-        return replace(picture, table=table, base=picture.table), caption
+        drafted = replace(picture, table=table, base=picture.table)
+        return drafted, self.draft_caption(patch, table, picture.table)
+
+    def draft_caption(self, patch: Patch, table: Table, base: Table) -> Text:
+        raise NotImplementedError
+
+    def say(self, text: str, style: str = "") -> None:
+        self.message = Text(plain(text), style)
+        self.redraw()
+
+    def draft_in_the_way(self) -> bool:
+        if self.draft.value:
+            self.say(f"Evaluate your draft first, or discard it with {self.key('discard')}.")
+        return bool(self.draft.value)
 
     def set_draft(self, text: str) -> None:
         with self.draft.prevent(Input.Changed):
@@ -181,29 +185,6 @@ class Drafting(Page[None]):
 
     def action_select_down(self) -> None:
         self.table.move(0, -1, stretch=True)
-
-    def action_region(self) -> None:
-        self.board.select_region(self.board.region_number)
-
-    def action_worst(self) -> None:
-        picture, place = self.snapshot.shown, 0
-        order = picture.report.worst_first
-        if self._toured and self._toured[0] == picture.candidate:
-            last = picture.axes.regions[order[self._toured[1]]]
-            place = (self._toured[1] + 1) % len(order) if self.table.selection == last.spans else 0
-        self._toured = picture.candidate, place
-        self.board.select_region(order[place])
-
-    def action_inspect(self) -> None:
-        def chosen(region: int | None) -> None:
-            if region is not None:
-                self.board.select_region(region)
-
-        self.app.push_screen(Inspector(self.picture(), self.board.region_number), chosen)
-
-    def action_before(self) -> None:
-        self.comparing = not self.comparing
-        self.redraw()
 
     def action_exchange(self) -> None:
         if entry := self.snapshot.latest:

@@ -4,6 +4,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Input, OptionList
 
+from ....editors.names import REVENUE_SUMMARIES, SUMMARIES
 from ....sessions.run.resume import EditorChoice
 from ..widgets.start_forms import editor_options
 from ..widgets.toggle import Toggle
@@ -13,14 +14,18 @@ from .base import Dialog
 class EditorDialog(Dialog[EditorChoice]):
     heading = "Switch editor"
 
-    def __init__(self, choice: EditorChoice) -> None:
+    def __init__(self, choice: EditorChoice, goal: str) -> None:
         super().__init__()
         self._editor, self._shuffled = choice
+        self._goal = goal
 
     def content(self) -> ComposeResult:
-        yield OptionList(*editor_options(self._editor), compact=True)
+        offered = REVENUE_SUMMARIES if self._goal == "revenue" else SUMMARIES
+        yield OptionList(*editor_options(self._editor, offered), compact=True)
         yield Input(placeholder="or your own: package.module:Class", compact=True)
-        yield Toggle("Placebo: shuffle the regions that it sees", self._shuffled)
+        placebo = Toggle("Placebo: shuffle the regions that it sees", self._shuffled)
+        placebo.display = self._goal == "likeness"
+        yield placebo
 
     def on_mount(self) -> None:
         options = self.query_one(OptionList)

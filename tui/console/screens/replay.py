@@ -16,9 +16,11 @@ from ....sessions.session import Session
 from ....sessions.store.archive import Entry
 from ....sessions.store.events import Decided, Event, Kept, Locked, Proposed, Refused, TrafficShown
 from ....sessions.store.state import State
+from ....sessions.summary import money_headline, words_for_money
 from ..snapshot import Past, Picture
 from ..widgets.board import BOARD_HELP, Board
 from ..widgets.key_bar import KeyBar
+from ..widgets.revenue_board import REVENUE_HELP, RevenueBoard
 from ..widgets.seek_bar import SeekBar
 from .base import Page, bindings_for
 from .proposal import proposal_screen
@@ -67,7 +69,9 @@ def read_recording(path: Path) -> Recording:
             frames.append(Moment(state.current, state.last_candidate, entry, caption))
 
     session = Session(path, write=False, observe=note)
-    if conclusion := session.conclusion(as_stored=True):
+    if headline := money_headline(session):
+        frames.append(frames[-1]._replace(caption=headline.text))
+    elif conclusion := session.conclusion(as_stored=True):
         frames.append(frames[-1]._replace(caption=conclusion.headline))
     return Recording(session, frames)
 
@@ -82,15 +86,22 @@ class ReplayScreen(Page[None]):
         self._session, self._frames = recording.session, recording.frames
         self.position = 0
         self.playing = False
+        axes, conditions = self._session.axes, self._session.conditions
+        self._revenue = conditions.goal == "revenue"
+        self._board: Board | RevenueBoard = (
+            RevenueBoard(axes, words_for_money(self._session), with_maps=False)
+            if self._revenue
+            else Board(axes)
+        )
 
     def compose(self) -> ComposeResult:
         yield Static(classes="title")
-        yield Board(self._session.axes)
+        yield self._board
         yield SeekBar()
         yield KeyBar()
 
     def help_text(self) -> Sequence[str]:
-        return BOARD_HELP
+        return REVENUE_HELP[:1] if self._revenue else BOARD_HELP
 
     def on_mount(self) -> None:
         self.set_interval(1 / self.console.settings.pace, self._tick)
@@ -102,10 +113,14 @@ class ReplayScreen(Page[None]):
         shown = frame.current if not entry or entry.id is None else entry.id
         picture = Picture.of(session, Past.of(session, frame.evaluations), shown, entry)
         picture = replace(picture, comparing=picture.before is not None)
-        self.query_one(Board).show(picture, Text(frame.caption) if frame.caption else None)
-        mismatch = session.state.archive.candidates[frame.current].mismatch
+        self._board.show(picture, Text(frame.caption) if frame.caption else None)
+        current = session.state.archive.candidates[frame.current]
         about = f" · {one_line(session.path.name, 30)} · event {self.position:,}/{last:,}"
-        about += f" · mismatch {mismatch:.3f}"
+        if current.gain:
+            words = words_for_money(session)
+            about += f" · {words.gain.text(current.gain.value)} {words.period}"
+        else:
+            about += f" · mismatch {current.mismatch:.3f}"
         title = Text.assemble(("Replay", "bold"), about)
         self.query_one(".title", Static).update(title, layout=False)
         self.query_one(SeekBar).show(self.position, last)

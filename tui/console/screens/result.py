@@ -1,7 +1,6 @@
 """The audit's result: its conclusion, and the tabs that explain it."""
 
 from collections.abc import Callable, Sequence
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -15,38 +14,27 @@ from textual.binding import BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from ....audit.conclusion import Conclusion
 from ....audit.result import METRICS
 from ....engine.errors import RepairError
 from ....engine.text import plain
-from ....sessions.report.likeness.benchmark import benchmark
 from ....sessions.report.likeness.closeness import BASELINES
-from ....sessions.report.likeness.facts import Why
-from ....sessions.report.likeness.fixes import FIXES, fixes
+from ....sessions.report.likeness.fixes import FIXES
 from ....sessions.report.likeness.money import MONEY
-from ....sessions.report.likeness.pace import pace
-from ....sessions.report.likeness.stress import stress
 from ...render.report import SectionsView
 from ..controller import Controller
 from ..host import LeaveSession, OpenSession
+from ..result_tabs import FIXES_TAB, MONEY_MAP, TABS, Explained
 from ..snapshot import Snapshot
 from ..widgets.key_bar import KeyBar
 from ..widgets.money_map import MoneyMap
 from .base import Page, bindings_for
 
 _READING = "Every table met the same guests, whom no editor had seen. Ranges are 95% intervals."
-
-
-class Tab(StrEnum):
-    CONCLUSION = "Conclusion"
-    MONEY = "Money"
-    BENCHMARK = "Benchmark"
-    PACE = "Pace"
-    FIXES = "Fixes"
-    STRESS = "Stress"
-
-
-_SECTIONS = {Tab.BENCHMARK: benchmark, Tab.PACE: pace, Tab.STRESS: stress}
+_READING_MONEY = (
+    "Your real reservations were played again under the new prices, in eight cases for what they "
+    "cannot tell. Each range is meant to hold the truth nine times in ten. The search saw two "
+    "weeks in three, so the weeks held back show whether its changes were more than luck."
+)
 
 
 class ResultScreen(Page[None]):
@@ -58,27 +46,27 @@ class ResultScreen(Page[None]):
     def __init__(
         self,
         snapshot: Snapshot,
-        conclusion: Conclusion,
         controller: Controller,
         *,
         export: Callable[[], object],
         replay: Callable[[], object],
     ) -> None:
         super().__init__()
-        self._snapshot, self._conclusion, self._controller = snapshot, conclusion, controller
+        self._snapshot, self._controller = snapshot, controller
+        self._names = TABS[snapshot.conditions.goal]
         self._export, self._replay = export, replay
-        self._why: Why | None = None
+        self._why: Explained | None = None
         self._waiting = Text("Working it out…", "italic")
-        self._tab, self._chosen = Tab.CONCLUSION, 0
+        self._tab, self._chosen = self._names[0], 0
         """How many of the fixes a new session would take."""
         self._tabs, self._body, self._money = Static(id="tabs"), Static(), MoneyMap(snapshot.shown)
         self._page = VerticalScroll(self._body, classes="page", can_focus=False)
 
     def compose(self) -> ComposeResult:
         snapshot = self._snapshot
-        about = (
-            f" · {snapshot.conditions.scenario} · candidate {snapshot.current} · {snapshot.spent}"
-        )
+        about = f" · {snapshot.conditions.scenario} · table #{snapshot.current} · {snapshot.spent}"
+        if snapshot.conditions.goal == "revenue":
+            about = f" · {self._controller.report.title} · {self._controller.report.subtitle}"
         yield Static(Text.assemble(("Audit result", "bold"), about), classes="title")
         yield self._tabs
         yield self._page
@@ -86,11 +74,12 @@ class ResultScreen(Page[None]):
         yield KeyBar()
 
     def on_mount(self) -> None:
-        def explained(why: Why) -> None:
-            self._why, self._chosen = why, len(why.found.fixes)
+        def explained(why: Explained) -> None:
+            self._why, self._chosen = why, why.fixes
             if self.is_attached:
-                self._money.show(why)
-                if self._tab is not Tab.CONCLUSION:
+                if why.why:
+                    self._money.show(why.why)
+                if self._tab != self._names[0]:
                     self._show()
 
         def failed(error: RepairError) -> None:
@@ -106,26 +95,26 @@ class ResultScreen(Page[None]):
         names = (
             Text(
                 f" {each} ",
-                Style(reverse=each is tab, bold=each is tab, meta={"@click": f"screen.tab({n})"}),
+                Style(reverse=each == tab, bold=each == tab, meta={"@click": f"screen.tab({n})"}),
             )
-            for n, each in enumerate(Tab)
+            for n, each in enumerate(self._names)
         )
         self._tabs.update(Text(" ").join(names))
-        self._money.display = tab is Tab.MONEY and why is not None
+        self._money.display = tab == MONEY_MAP and why is not None
         self._page.display = not self._money.display
-        if tab is Tab.CONCLUSION:
+        if tab == self._names[0]:
             self._body.update(SectionsView(self._controller.report.shown()))
         elif not why:
             self._body.update(self._waiting)
-        elif tab is Tab.FIXES:
+        elif tab == FIXES_TAB:
             taken = f"the first {self._chosen} of these" if self._chosen else "no fix"
             offer = f"\n{self.key('carry')} starts a new session from this table, with {taken}."
-            self._body.update(Group(SectionsView([fixes(why)]), Text(offer, "bold")))
-        elif tab is not Tab.MONEY:
-            self._body.update(SectionsView([_SECTIONS[tab](why)]))
-        own: dict[Tab, list[str | tuple[str, str]]] = {
-            Tab.MONEY: [("←↑↓→", "Cell")],
-            Tab.FIXES: ["carry", ("←→", "Fewer, more")],
+            self._body.update(Group(SectionsView(why.sections[tab]), Text(offer, "bold")))
+        elif tab != MONEY_MAP:
+            self._body.update(SectionsView(why.sections[tab]))
+        own: dict[str, list[str | tuple[str, str]]] = {
+            MONEY_MAP: [("←↑↓→", "Cell")],
+            FIXES_TAB: ["carry", ("←→", "Fewer, more")],
         }
         keys = own.get(tab, [("↑↓", "Scroll")])
         self.show_keys(
@@ -133,21 +122,21 @@ class ResultScreen(Page[None]):
         )
 
     def action_tab(self, number: int) -> None:
-        self._tab = list(Tab)[number % len(Tab)]
+        self._tab = self._names[number % len(self._names)]
         self._page.scroll_home(animate=False)
         self._show()
 
     def action_next_tab(self) -> None:
-        self.action_tab(list(Tab).index(self._tab) + 1)
+        self.action_tab(self._names.index(self._tab) + 1)
 
     def action_previous_tab(self) -> None:
-        self.action_tab(list(Tab).index(self._tab) - 1)
+        self.action_tab(self._names.index(self._tab) - 1)
 
     def _move(self, right: int, up: int) -> None:
         if self._money.display:
             self._money.table.move(right, up)
-        elif right and self._tab is Tab.FIXES and self._why:
-            self._chosen = min(max(self._chosen + right, 0), len(self._why.found.fixes))
+        elif right and self._tab == FIXES_TAB and self._why:
+            self._chosen = min(max(self._chosen + right, 0), self._why.fixes)
             self._show()
         else:
             self._page.scroll_relative(y=-up, animate=False, immediate=True)
@@ -176,7 +165,7 @@ class ResultScreen(Page[None]):
             paging[event.key](animate=False)
 
     def action_carry(self) -> None:
-        if self._tab is Tab.FIXES and self._why and self.is_active:
+        if self._tab == FIXES_TAB and self._why and self.is_active:
             self._why, self._waiting = None, Text("Starting the next session…", "italic")
             self._show()
             host = self.console
@@ -187,6 +176,8 @@ class ResultScreen(Page[None]):
             host.later(partial(self._controller.carry_on, self._chosen), opened)
 
     def help_text(self) -> Sequence[str]:
+        if self._snapshot.conditions.goal == "revenue":
+            return [_READING_MONEY]
         metrics = "\n".join(f"{metric.title}: {metric.meaning}." for metric in METRICS.values())
         sold_out = "Sold out: the share of nights that end full."
         return [f"{_READING} {BASELINES}", f"{metrics}\n{sold_out}", MONEY, FIXES]

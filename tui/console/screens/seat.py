@@ -14,11 +14,11 @@ from ....editors.instructions import patch_cost
 from ....engine.text import one_line, plural
 from ...keys import COMMANDS
 from ..host import LeaveSeat, NextProblem
+from ..jobs import Job
 from ..seat_controller import SeatController
 from ..snapshot import Picture
 from .base import Dialog, bindings_for
 from .workbench import Workbench
-from .working import Job
 
 WATCH_SECONDS = 0.5
 
@@ -80,7 +80,11 @@ class SeatScreen(Workbench, inherit_bindings=False):
 
     @property
     def _can_change(self) -> bool:
-        return super()._can_change and self._job is not Job.HANDING_IN and self._seconds_left != 0
+        return (
+            super()._can_change
+            and self._jobs.current is not Job.HANDING_IN
+            and self._seconds_left != 0
+        )
 
     @property
     def _seconds_left(self) -> int | None:
@@ -142,14 +146,14 @@ class SeatScreen(Workbench, inherit_bindings=False):
     def action_hand_in(self) -> None:
         def go_on(confirmed: bool | None) -> None:
             if confirmed:
-                self._work(
+                self._jobs.submit(
                     self._sitting.hand_in,
                     lambda following: self.post_message(NextProblem(following)),
                     job=Job.HANDING_IN,
                     saves="handing the problem in",
                 )
 
-        if not self._job and (self._over or not self._draft_in_the_way()):
+        if not self._jobs.current and (self._over or not self.draft_in_the_way()):
             self.app.push_screen(HandInDialog(self._hand_in_warning()), go_on)
 
     def _hand_in_warning(self) -> str:

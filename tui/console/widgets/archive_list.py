@@ -13,19 +13,32 @@ from textual.strip import Strip
 
 from ....engine.model.patch_text import patch_words
 from ....engine.text import one_line
+from ....sessions.report.revenue.words import gain_unit
 from ...render.words import BETTER, WORSE
 from ..snapshot import Past
 from .lines import Lines
 
 HEADER = "     #  from  by             mismatch patch"
+_MONEY_HEADER = "     #  from  by                     gain   patch"
+
+
+def header_of(past: Past) -> str:
+    return _MONEY_HEADER if past[0].gain else HEADER
+
+
+def _score(past: Past, number: int) -> str:
+    entry = past[number]
+    if entry.gain:
+        return gain_unit(past.axes.currency).text(entry.gain.value).rjust(12)
+    return f"{entry.mismatch:.3f}"
 
 
 def candidate_line(past: Past, number: int, current: int) -> Text:
     entry = past[number]
     mark = "▶" if number == current else " "
     if not number:
-        return Text(f"{mark}{0:>5}{'':8}{'start table':<15}{entry.mismatch:.3f}")
-    change = entry.mismatch - past[entry.parent].mismatch
+        return Text(f"{mark}{0:>5}{'':8}{'start table':<15}{_score(past, 0)}")
+    change = entry.loss - past[entry.parent].loss
     notes = [
         {"both": "with the editor", "agent": "outside agent"}.get(entry.origin),
         past.decisions.get(number),
@@ -33,7 +46,7 @@ def candidate_line(past: Past, number: int, current: int) -> Text:
     note = ", ".join(filter(None, notes))
     return Text.assemble(
         f"{mark}{number:>5}{entry.parent:>6}  {set_cell_size(one_line(entry.who, 14), 15)}",
-        f"{entry.mismatch:.3f} ",
+        f"{_score(past, number)} ",
         ("✓  ", BETTER) if change < 0 else ("✗  ", WORSE) if change else ("=  ", "dim"),
         (f"{note}: " if note else "", "italic"),
         patch_words(entry.patch, past.axes, 2),
@@ -60,7 +73,7 @@ class ArchiveList(Lines, can_focus=True):
         super().__init__()
         self._past, self._current = past, current
         self._order = list(range(past.evaluations, -1, -1))
-        self._by_mismatch = False
+        self._best_first = False
         self._cursor = self._order.index(current)
         self.virtual_size = Size(1, len(self._order) + 1)
 
@@ -70,9 +83,9 @@ class ArchiveList(Lines, can_focus=True):
         self.call_after_refresh(self.reveal, (0, 0), rows, 1)
 
     def reorder(self) -> None:
-        self._by_mismatch = not self._by_mismatch
+        self._best_first = not self._best_first
         past = self._past
-        self._order.sort(key=lambda n: (past[n].mismatch, n) if self._by_mismatch else (-n,))
+        self._order.sort(key=lambda n: (past[n].loss, n) if self._best_first else (-n,))
         self.action_move(-self._cursor)
 
     def action_move(self, by: int) -> None:
@@ -91,7 +104,9 @@ class ArchiveList(Lines, can_focus=True):
     def render_line(self, y: int) -> Strip:
         index = y - 1 + self.scroll_offset.y
         if y == 0 or index >= len(self._order):
-            return self.line("", self.strip(Text("" if y else HEADER, "dim underline")))
+            return self.line(
+                "", self.strip(Text("" if y else header_of(self._past), "dim underline"))
+            )
         text = candidate_line(self._past, self._order[index], self._current)
         if index == self._cursor:
             return self.line("", self.strip(Text(text.plain))).apply_style(Style(reverse=True))

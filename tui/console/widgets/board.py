@@ -101,7 +101,7 @@ class Board(Vertical):
     def on_region_grid_picked(self, event: RegionGrid.Picked) -> None:
         self.select_region(event.region)
 
-    def on_table_view_moved(self) -> None:
+    def on_cell_cursor_moved(self) -> None:
         self.grid.point_at(self.region_number)
         if self._picture:
             self._put("advice", self._advice(self._picture))

@@ -14,7 +14,8 @@ from ....sessions.report.likeness.facts import Why
 from ....sessions.report.likeness.money import MONEY
 from ....sessions.report.palette import MONEY_COLOURS, hex_code, ink_on
 from ..snapshot import Picture
-from .table_view import FIXED_ROWS, Cell, TableView
+from .cell_cursor import Cell
+from .table_view import FIXED_ROWS, TableView
 
 _MARKS = "▼▼▽ △▲▲"
 GUTTER = 12
@@ -45,7 +46,7 @@ class MoneyMap(Vertical):
         t, o, m = map(int, np.unravel_index(why.cells.argmin(), why.cells.shape))
         self.table.select((t, o, m))
 
-    def on_table_view_moved(self) -> None:
+    def on_cell_cursor_moved(self) -> None:
         if self._why:
             self._cell.update(Text(plain(f"\n{self._why.cell_words(self.table.cursor)}"), "bold"))
 

@@ -10,25 +10,24 @@ from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.geometry import Size
-from textual.message import Message
 from textual.strip import Strip
 
-from ....engine.model.axes import Axes, Box, inversions
+from ....engine.model.axes import Axes, inversions
 from ....sessions.report.palette import blend, hex_code, ink_on, level_colour
 from ...render.heat import day_rows, legend, occupancy_column, ticks
 from ..snapshot import Picture
-from .lines import Lines
-
-Cell = tuple[int, int, int]
+from .cell_cursor import Cell, CellCursor
 
 FIXED_ROWS = 3
 """Market names above; days, and band numbers or the legend, below."""
 _PLAIN = Style(bold=True)
-_SHADES = " ·•●"
+SHADES = " ·•●"
 
 
 @cache
-def _style(level: int, levels: int, changed: bool, selected: bool, fade: int, dark: bool) -> Style:
+def price_style(
+    level: int, levels: int, changed: bool, selected: bool, fade: int, dark: bool
+) -> Style:
     colour = level_colour(level, levels)
     if fade:
         ground = (18, 18, 18) if dark else (230, 230, 230)
@@ -43,17 +42,10 @@ def _style(level: int, levels: int, changed: bool, selected: bool, fade: int, da
     )
 
 
-class TableView(Lines):
-    class Moved(Message):
-        def can_replace(self, message: Message) -> bool:
-            return isinstance(message, TableView.Moved)
-
+class TableView(CellCursor):
     def __init__(self, axes: Axes) -> None:
-        super().__init__()
-        self._axes = axes
+        super().__init__(axes)
         self._picture: Picture | None = None
-        self.cursor: Cell = (0, 0, 0)
-        self._corner = self.cursor
         self.shading = True
         self.repaint: Callable[[Cell, str, bool], tuple[str, Style]] | None = None
         """Given a cell, its mark and whether it is selected, it gives another mark and style."""
@@ -95,7 +87,7 @@ class TableView(Lines):
 
     def show(self, picture: Picture) -> None:
         old, self._picture = self._picture, picture
-        if old and self._signature(old) == self._signature(picture):
+        if old and old.looks_like(picture):
             return
         base = picture.table if picture.base is None else picture.base
         self._moves = np.sign(picture.table.astype(np.int16) - base)
@@ -111,44 +103,14 @@ class TableView(Lines):
             self._shade = np.ceil(3 * np.sqrt(traffic / max(traffic.max(), 1))).astype(np.int64)
         self.refresh()
 
-    @staticmethod
-    def _signature(picture: Picture) -> tuple[object, ...]:
-        base = None if picture.base is None else picture.base.tobytes()
-        extras = picture.kept.tobytes(), picture.report.traffic is None
-        return picture.candidate, picture.table.tobytes(), base, extras
-
     def toggle_shading(self) -> None:
         self.shading = not self.shading
         self.refresh()
-
-    @property
-    def selection(self) -> Box:
-        time, occupancy, market = (
-            (min(ends), max(ends)) for ends in zip(self.cursor, self._corner, strict=True)
-        )
-        return time, occupancy, market
-
-    def select(self, cursor: Cell, corner: Cell | None = None) -> None:
-        self.cursor, self._corner = cursor, corner or cursor
-        self._show_cell(cursor)
-        self.refresh()
-        self.post_message(self.Moved())
 
     def _show_cell(self, cell: Cell) -> None:
         time, occupancy, market = cell
         x, y = market * self.pitch + time * self.cell_width, self._axes.occupancy_bands - occupancy
         self.reveal((x, x + self.cell_width + 1), (y - 1, y), FIXED_ROWS)
-
-    def move(self, right: int, up: int, stretch: bool = False) -> None:
-        times, occupancies, markets = self._axes.shape
-        time, occupancy, market = self.cursor
-        if stretch and not 0 <= time + right < times:  # past the edge, take in the next market
-            market = min(max(market + right, 0), markets - 1)
-        else:
-            column = min(max(market * times + time + right, 0), markets * times - 1)
-            market, time = divmod(column, times)
-        occupancy = min(max(occupancy + up, 0), occupancies - 1)
-        self.select((time, occupancy, market), self._corner if stretch else None)
 
     def _cell_at(self, event: events.MouseEvent) -> Cell:
         times, occupancies, markets = self._axes.shape
@@ -156,20 +118,6 @@ class TableView(Lines):
         market = min(max((x - self.gutter_width) // self.pitch, 0), markets - 1)
         time = (x - self.gutter_width - market * self.pitch) // self.cell_width
         return min(max(time, 0), times - 1), min(max(occupancies - y, 0), occupancies - 1), market
-
-    def on_mouse_down(self, event: events.MouseDown) -> None:
-        self.screen.set_focus(None)
-        self.capture_mouse()
-        self.select(self._cell_at(event), self._corner if event.shift else None)
-
-    def on_mouse_move(self, event: events.MouseMove) -> None:
-        if self.app.mouse_captured is self and self._cell_at(event) != self.cursor:
-            self.select(self._cell_at(event), self._corner)
-
-    def on_mouse_up(self, event: events.MouseUp) -> None:
-        if self.app.mouse_captured is self:
-            self.select(self._cell_at(event), self._corner)
-            self.release_mouse()
 
     def render_line(self, y: int) -> Strip:
         axes = self._axes
@@ -220,12 +168,12 @@ class TableView(Lines):
             cells = zip(*(array[first:end, band, market].tolist() for array in arrays), strict=True)
             segments.append(Segment(" " * (first * width)))
             for time, (level, move, falls, kept, shade) in enumerate(cells, first):
-                mark = "=" if kept else "!" if falls else _SHADES[shade * shading]
+                mark = "=" if kept else "!" if falls else SHADES[shade * shading]
                 mark = " ▴▾"[move] if move else mark
                 if inside and time in (t0, t1 + 1):
                     mark = "[" if time == t0 else "]"
                 selected, fade = inside and t0 <= time <= t1, (3 - shade) * shading
-                style = _style(level, axes.levels, bool(move), selected, fade, dark)
+                style = price_style(level, axes.levels, bool(move), selected, fade, dark)
                 if self.repaint:
                     mark, style = self.repaint((time, band, market), mark, selected)
                 text = mark + labels[level].rjust(width - 1)

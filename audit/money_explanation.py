@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ...engine.model.changes import PricedChange
-from ...engine.model.money import Money
-from ...engine.model.patch import Edit
+from ..engine.model.changes import PricedChange
+from ..engine.model.money import Money
+from ..engine.model.patch import Edit
 
 
 class Part(Struct, frozen=True):

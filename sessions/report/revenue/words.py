@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ...audit.conclusion import Finding, Tone
-from ...audit.money import MoneyAudit
-from ...engine.model.money import Money
-from ...engine.model.reservations import Summary
-from ...engine.text import plural
-from ..report.figures import Unit
+from ....audit.conclusion import Finding, Tone
+from ....audit.money import MoneyAudit
+from ....engine.model.money import Money
+from ....engine.model.reservations import Summary
+from ....engine.model.season_dates import MONTHS
+from ....engine.text import plural
+from ..figures import Unit
 
 _BADGES = {
     "better": ("better", Tone.GOOD),
@@ -17,6 +18,11 @@ _BADGES = {
     "unchanged": ("unchanged", Tone.MIXED),
     "worse": ("worse", Tone.BAD),
 }
+
+
+def gain_unit(currency: str) -> Unit:
+    """Gains have two significant digits, as more would claim a precision that is not there."""
+    return Unit(currency=currency, signed=True, digits=2)
 
 
 @dataclass(frozen=True)
@@ -33,10 +39,22 @@ class MoneyWords:
         """The heading of a column of gains, such as "A year"."""
         return self.period.capitalize()
 
+    @property
+    def subtitle(self) -> str:
+        """The period and the currency, such as "1 Jan 2026 to 31 Dec 2026 · money in €"."""
+        ends = self.reservations.first_night, self.reservations.last_night
+        dates = " to ".join(
+            f"{night.day} {MONTHS.split()[night.month - 1][:3]} {night.year}" for night in ends
+        )
+        return (
+            f"{dates} · money in {self.currency}"
+            if self.currency
+            else f"{dates} · currency as exported"
+        )
+
     @cached_property
     def gain(self) -> Unit:
-        """Gains have two significant digits, as more would claim a precision that is not there."""
-        return Unit(currency=self.currency, signed=True, digits=2)
+        return gain_unit(self.currency)
 
     @cached_property
     def revenue(self) -> Unit:
@@ -59,6 +77,13 @@ class MoneyWords:
             f"{subject} would probably have earned about {self._size(gain.value)} {way} "
             f"{self.period} (between {low} and {high})."
         )
+
+    def before_audit(self, gain: Money, changes: int) -> Finding:
+        if not changes:
+            return Finding("not audited", Tone.MIXED, "This is your grid, unchanged.")
+        outcome = self.outcome(these_changes(changes), gain)
+        rest = "That is from two weeks in three. The audit checks it on the third."
+        return Finding("not audited", Tone.MIXED, f"{outcome} {rest}")
 
     def headline(self, money: MoneyAudit, changes: int, *, searched: bool) -> Finding:
         """The audit's answer. `searched` says whether anyone looked for changes."""
