@@ -41,7 +41,10 @@ def _check_version(version: str) -> None:
 
 
 def create(path: Path, header: Header) -> None:
-    Journal.create(path, structs.replace(header, time=now()))
+    """Start a trial's session, whose goal is always likeness."""
+    # msgspec leaves a default out only if it is the very same object. The goal is named again so
+    # that a header which was pickled for a worker gives the same line as one that was not.
+    Journal.create(path, structs.replace(header, time=now(), goal="likeness"))
 
 
 def play(header: Header, editor: str | None, restarts: int, shuffled: bool) -> bytes:

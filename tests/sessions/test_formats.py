@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from repair_console.audit import measure, result
@@ -16,6 +17,11 @@ SAVED = sorted(Path(__file__).parent.glob("format-*/*.jsonl"))
 
 def whole_lines(path):
     return [json.loads(line) for line in path.read_text().split("\n")[:-1]]
+
+
+def rounded(figures):
+    """Releases of SciPy differ in the last digit of an interval's ends."""
+    return json.loads(msgspec.json.encode(figures), parse_float=lambda x: round(float(x), 9))
 
 
 @pytest.mark.parametrize("saved", SAVED, ids=lambda path: f"{path.parent.name}/{path.stem}")
@@ -40,7 +46,7 @@ def test_a_format_1_session_carries_on_to_the_end_that_its_release_reached(cli, 
     assert cli("run --resume a.jsonl --audit").status == 0
     ours, theirs = timeless("a.jsonl"), timeless(FIRST / "finished.jsonl")
     assert ours[1:-1] == theirs[1:-1]
-    assert ours[-1]["result"].items() >= theirs[-1]["result"].items()
+    assert rounded(ours[-1]["result"]).items() >= rounded(theirs[-1]["result"]).items()
 
 
 def test_old_and_new_sessions_of_one_scenario_compare():
@@ -51,7 +57,8 @@ def test_old_and_new_sessions_of_one_scenario_compare():
             session.audit()
     comparison = compare([old, "new.jsonl", "like.jsonl"])
     stored = comparison.sessions[0].result.versus_projection
-    assert comparison.pairs[0].differences == comparison.pairs[1].differences == stored
+    assert comparison.pairs[0].differences == comparison.pairs[1].differences
+    assert rounded(comparison.pairs[0].differences) == rounded(stored)
     assert events("like.jsonl")[0]["format"] == 2
 
 
