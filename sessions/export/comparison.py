@@ -36,8 +36,8 @@ def comparison_file(
     `kind` is the file's ending, such as ".html".
     """
     name = figure and choice("the figure", figure, FIGURES)
-    paired = kind != ".csv" and not episodes
-    comparison = compare(paths, paired=paired, baseline=baseline, count_unplayed=count_unplayed)
+    drawn = kind in (".html", ".json", ".svg") and not episodes
+    comparison = compare(paths, paired=drawn, baseline=baseline, count_unplayed=count_unplayed)
     if episodes:
         return _episodes(comparison, kind), comparison.notes
     if kind == ".json":

@@ -58,6 +58,14 @@ class Table:
             for column in range(len(self.columns))
         ]
 
+    @cached_property
+    def ranged(self) -> list[bool]:
+        """For each column, whether any of its figures has a range."""
+        return [
+            any(isinstance(cell := row[column], Figure) and cell.range_text for row in self.rows)
+            for column in range(len(self.columns))
+        ]
+
 
 Block: TypeAlias = Finding | Prose | Bullets | Table | Grids | IntervalChart | LineChart | MixChart
 

@@ -1,5 +1,6 @@
 """A report as one HTML page, which has no scripts and fetches nothing."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
@@ -11,11 +12,14 @@ from markupsafe import Markup, escape
 from ...engine.text import plain
 from ...engine.version import VERSION
 from . import svg
-from .blocks import Block, Depth, Report, Section
+from .blocks import Block, Depth, Report, Section, Table
 from .charts import IntervalChart, MixChart
 from .figures import Figure
 from .grids import HOW_TO_READ, GridPanel, Grids, money_shades
 from .palette import MONEY_COLOURS, hex_code, ink_on, level_colour
+
+_SIGNED_AMOUNT = re.compile(r"(?<![\w;])[+±-][^\w\s&]\d[\d,.]*")
+_LONG_NAME = 28
 
 
 def html_page(report: Report) -> bytes:
@@ -43,6 +47,8 @@ def _template() -> jinja2.Template:
         finalize=lambda value: plain(value) if type(value) is str else value,
     )
     environment.tests["figure"] = lambda cell: isinstance(cell, Figure)
+    environment.filters["prose"] = _prose
+    environment.globals.update(table_layout=_table_layout)
     environment.globals.update(
         version=VERSION,
         svg=svg,
@@ -52,6 +58,24 @@ def _template() -> jinja2.Template:
         grid_rows=_grid_rows,
     )
     return environment.get_template("report.html.jinja")
+
+
+def _prose(text: str) -> Markup:
+    """Text in which "-€5,000" stays whole. A browser would end a line after the minus sign."""
+    return Markup(_SIGNED_AMOUNT.sub(r'<span class="whole">\g<0></span>', escape(plain(text))))
+
+
+def _table_layout(table: Table) -> tuple[str, int]:
+    """A table's classes, and the letters in its longest range.
+
+    In a `roomy` table the ranges stand beside their figures, on any page wider than a phone's. In a
+    `wordy` one the first column is so long that a phone gives it a line of its own.
+    """
+    figures = (cell for row in table.rows for cell in row if isinstance(cell, Figure))
+    roomy = sum(table.ranged) <= 2 and len(table.columns) <= 4
+    wordy = len(table.columns) <= 5 and any(len(str(row[0])) > _LONG_NAME for row in table.rows)
+    longest = max((len(figure.range_text) for figure in figures), default=0)
+    return "roomy " * roomy + "wordy" * wordy, longest
 
 
 def _runs(section: Section) -> Iterator[tuple[str, list[Block]]]:
@@ -75,6 +99,8 @@ def _grid_rows(grids: Grids, panel: GridPanel) -> Iterator[tuple[str, Markup]]:
         for time, (level, old) in enumerate(levels):
             cell = (time, band, panel.market)
             classes, text, tip = f"p{level}-{axes.levels}", prices[level], ""
+            if grids.old_prices:
+                classes = "pale"  # so that only the changes stand out
             if shades is not None:
                 shade = int(shades[cell])
                 classes = f"m{shade + 3}"

@@ -108,7 +108,7 @@ def _add_prose(sheet: Sheet, text: str, look: Look) -> None:
 
 def _add_table(sheet: Sheet, table: Table) -> None:
     """A column whose figures have ranges becomes three: the value, and the two ends."""
-    ranged = [any(_has_range(row[n]) for row in table.rows) for n in range(len(table.columns))]
+    ranged = table.ranged
     headings = [
         SheetCell(text, _HEADING._replace(right=numeric))
         for name, numeric, has_range in zip(table.columns, table.numeric, ranged, strict=True)
@@ -130,10 +130,6 @@ def _add_table(sheet: Sheet, table: Table) -> None:
         ]
         sheet.lines[len(sheet.rows)] = max(lines, default=1)
         sheet.rows.append(row)
-
-
-def _has_range(cell: Cell) -> bool:
-    return isinstance(cell, Figure) and bool(cell.range_text)
 
 
 def _cells(cell: Cell, numeric: bool) -> Sequence[SheetCell]:
