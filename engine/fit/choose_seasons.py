@@ -13,7 +13,7 @@ from .nights import is_weekend, months_of
 WEEKENDS_HELP = 0.85
 """Weekends get markets of their own if that leaves at most this share of the variance."""
 FEWEST_NIGHTS = 12
-"""Fitted nights in a market."""
+"""A season needs this many nights outside the held-out weeks."""
 
 _NAMES = {
     1: ("all year",),
@@ -24,12 +24,16 @@ _NAMES = {
 
 
 def season_names(count: int) -> tuple[str, ...]:
-    """Weakest first."""
+    """Name so many seasons, from the weakest to the strongest."""
     return _NAMES.get(count) or tuple(f"season {letter}" for letter in ascii_uppercase[:count])
 
 
 def _grouped(classes: Ints, values: Floats, count: int) -> tuple[Ints, float]:
-    """The best cut of the classes, in order of their means, and the squared error that is left."""
+    """Sort the classes by their mean value, and cut them into `count` groups with the least error.
+
+    A night's class is twice its month, plus 1 on a weekend. The result is each class's group, or -1
+    for a class with no nights, and the squared error that is left.
+    """
     sizes, sums = np.bincount(classes, minlength=24), np.bincount(classes, values, 24)
     present = np.flatnonzero(sizes)
     order = present[np.argsort(sums[present] / sizes[present], kind="stable")]
@@ -56,7 +60,7 @@ def _grouped(classes: Ints, values: Floats, count: int) -> tuple[Ints, float]:
 def choose_seasons(
     nights: Ints, revenue: Floats, fitted: NDArray[np.bool_], count: int
 ) -> tuple[Ints, list[str]]:
-    """Each night's market, weakest first, and each market's dates in words.
+    """Return each night's season, numbered from the weakest, and each season's dates in words.
 
     Only the fitted nights' revenue decides, and only as the mean of their month.
     """
@@ -80,7 +84,7 @@ def choose_seasons(
 
 
 def _words(chosen: NDArray[np.bool_]) -> str:
-    """`chosen` is by [month, weekend]."""
+    """Write a season's dates. `chosen` has the shape [month, 2], for weekdays and weekends."""
     kinds = (
         ("", chosen[:, 0] & chosen[:, 1]),
         ("Sunday to Thursday nights in ", chosen[:, 0] & ~chosen[:, 1]),

@@ -1,4 +1,4 @@
-"""Real nights beside simulated ones."""
+"""Sum up real nights and simulated ones in the same way, so that they can be compared."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from .demand import Played
 from .nights import Books
 
 CHECKED_DAYS = (60, 30, 14, 7, 0)
-"""Days before arrival at whose end the books are compared."""
+"""The books are compared at the end of each of these days before arrival."""
 BAND = (0.1, 0.9)
 
 
@@ -27,7 +27,7 @@ class Curve(Struct, frozen=True):
     mean: list[float]
     low: list[float]
     high: list[float]
-    """With `low`, the range of four nights in five."""
+    """Four nights in five lie between `low` and `high`."""
 
 
 def _figures(sold: float, revenue: float, rooms: int) -> Figures:
@@ -48,7 +48,7 @@ def mixed(figures: Sequence[Figures], nights: Sequence[float]) -> Figures:
 
 
 def chances_of(books: Books) -> Floats:
-    """Real nights as `Played.books` has simulated ones. An overbooked night is beyond the rooms."""
+    """Return the share of real nights with each [day, rooms sold], as `Played.books` does."""
     held = books.held.astype(np.int64).clip(0)
     return np.stack([np.bincount(day, minlength=held.max() + 1) for day in held.T]) / len(held)
 
@@ -61,7 +61,7 @@ def curve_of(chances: Floats, rooms: int) -> Curve:
 
 
 def distance(one: Floats, other: Floats, axes: Axes) -> float:
-    """Wasserstein's between two sets of books, in points of occupancy, over the checked days."""
+    """Return the mean Wasserstein distance over the checked days, in points of occupancy."""
     days = sorted(
         {
             axes.furthest + 1 - max(day, axes.last_day)

@@ -1,4 +1,13 @@
-"""Fit one market's demand, so that its past prices give its past bookings."""
+"""Fit one season's demand in the simulator, so that its past prices give its past bookings.
+
+The rooms asked for on selling day `t`, at price `p`, have the mean
+
+    (traffic × share(p) + fixed_per_day) × booking_curve[t]
+
+where `share` is the simulator's share of shoppers who book, and `fixed_per_day` stands for groups
+and contracts. The curve, the traffic and the cancellations are measured from the books. Demand is
+then scaled so that the simulated occupancy is the real one, and `paid_share` so that revenue is.
+"""
 
 import math
 from collections.abc import Callable
@@ -26,9 +35,11 @@ OPENINGS = 20
 BLOCKS = 400
 """A hotel with more rooms is searched in so many blocks of them, and tested room by room."""
 ELASTICITIES = (0.3, 6.0)
-"""The range in which the past price level's being the best is looked for."""
+"""The range that is searched for the elasticity at which the past price level was the best."""
+USUAL_ELASTICITY = 2.0
+"""The elasticity that stands in until the season's own has been found."""
 _PER_SENSITIVITY = 0.5 / NEST + 0.25
-"""Elasticity over sensitivity × price, at the rival's price, where half the shoppers book."""
+"""The elasticity is this times the sensitivity times the price, at the hotel's mean price."""
 
 
 class Played(NamedTuple):
@@ -39,7 +50,7 @@ class Played(NamedTuple):
 
 
 def play(terms: Terms, levels: NDArray[np.uint8]) -> Played:
-    """Exactly, with no sampling. `levels` is by [day, rooms sold]."""
+    """Play one night exactly, with no sampling. `levels` has the shape [day, rooms sold]."""
     days, rooms = levels.shape
     books = np.zeros((days + 1, rooms + 1))
     books[0] = np.bincount(terms.opening, minlength=rooms + 1) / len(terms.opening)
@@ -52,7 +63,10 @@ def play(terms: Terms, levels: NDArray[np.uint8]) -> Played:
 
 
 def _play_in_blocks(terms: Terms, levels: NDArray[np.uint8]) -> Played:
-    """Nearly `play`, whose time grows with the square of the rooms. `books` counts blocks."""
+    """Approximate `play`, whose time grows with the square of the rooms, by selling blocks of them.
+
+    The `books` of the result count blocks, and its other fields are for the whole hotel.
+    """
     size = levels.shape[1] / BLOCKS
     if size <= 1:
         return play(terms, levels)
@@ -72,12 +86,16 @@ def rounded(value: float, digits: int = 4) -> float:
 
 @lru_cache(maxsize=1)
 def _hats(days: int) -> Floats:
-    """How much each point of a curve counts on each day."""
+    """Return how much each point of a curve counts on each day, with the shape [point, day]."""
     return np.stack([by_day(row.tolist(), days) for row in np.eye(min(CURVE_POINTS, days))])
 
 
 def _curve(events: Floats, exposure: Floats) -> Floats:
-    """Evenly spaced rates whose interpolation best explains the events of each day."""
+    """Find evenly spaced rates whose interpolation best explains each day's events.
+
+    The events are taken to be Poisson with the mean `rate × exposure`, and the likelihood is
+    maximised by expectation-maximisation.
+    """
     hats = _hats(events.size)
     # A little of the overall rate everywhere decides the days that were never open.
     prior = 1e-3 * exposure.mean() + 1e-9
@@ -91,7 +109,7 @@ def _curve(events: Floats, exposure: Floats) -> Floats:
 def _solve(
     miss: Callable[[float], float], start: float, bounds: tuple[float, float], close: float
 ) -> float:
-    """Where a rising function is 0, by secants that stay within what is known to hold it."""
+    """Find where a rising function is within `close` of 0, by secants that stay within bounds."""
     (low, high), x, last = bounds, start, None
     for _ in range(25):
         y = miss(x)
@@ -101,18 +119,13 @@ def _solve(
         slope = (y - last[1]) / (x - last[0]) if last else 1.0
         last, guess = (x, y), x - y / slope if slope > 0 else math.nan
         untried = guess <= low == bounds[0] != x or guess >= high == bounds[1] != x
-        x = (
-            guess
-            if low < guess < high
-            else min(max(guess, low), high)
-            if untried
-            else (low + high) / 2
-        )
+        # A step past a bound goes to that bound once. Any other stray step halves the range.
+        x = min(max(guess, low), high) if untried or low < guess < high else (low + high) / 2
     return x
 
 
 class MarketFit:
-    """`table` is the market's past levels, by [time band, occupancy band]."""
+    """Fits one season. `table` has its past levels, in the shape [time band, occupancy band]."""
 
     def __init__(self, name: str, books: Books, axes: Axes, table: NDArray[np.uint8]) -> None:
         self._books, self._axes, self._prices = books, axes, np.array(axes.prices)
@@ -121,7 +134,7 @@ class MarketFit:
         self._open = books.held[:, :-1] < max(NEARLY_FULL * axes.rooms, 1)
         weights = books.booked - books.booked_fixed + 1e-9
         self.price = rounded(float(np.average(self._prices[self._posted], weights=weights)))
-        """The mean posted price: the rival's too, and where elasticity is measured."""
+        """The mean posted price. The competitor charges it, and elasticity is measured at it."""
         quantiles = np.sort(books.held[:, 0].clip(0, axes.rooms))
         groups = np.array_split(quantiles, min(OPENINGS, quantiles.size))
         opening = tuple(round(float(group.mean())) for group in groups)
@@ -144,7 +157,7 @@ class MarketFit:
         return share(market.appeal, market.price_sensitivity or 0, NEST, prices, self.price)
 
     def _market(self, elasticity: float, scale: float) -> Market:
-        """With one shopper a day, so that `traffic` is this market's shoppers."""
+        """Measure the season's demand, given its elasticity, and multiply it by `scale`."""
         sensitivity = rounded(elasticity / _PER_SENSITIVITY / self.price)
         appeal = round(sensitivity * self.price - NEST * math.log(2), 4)
         market = replace(self._base, price_sensitivity=sensitivity, appeal=appeal)
@@ -169,14 +182,14 @@ class MarketFit:
         )
 
     def played(self, market: Market) -> Played:
-        """The market under its past levels."""
+        """Play the market under its past levels."""
         return play(self._terms(market, 1.0), self._levels)
 
     def _tried(self, market: Market, prices: float = 1.0) -> Played:
         return _play_in_blocks(self._terms(market, prices), self._levels)
 
     def _terms(self, market: Market, prices: float) -> Terms:
-        """With every price scaled by `prices`."""
+        """Return the market's daily demand and earnings, with each price times `prices`."""
         weights = by_day(market.booking_curve or (1,), self._axes.days)
         weights /= weights.mean()
         ladder = self._prices * prices
@@ -184,7 +197,7 @@ class MarketFit:
         return terms_of(market, free, weights, ladder)
 
     def _scale_for_occupancy(self, market: Market) -> float:
-        """What demand must be multiplied by to fill as many rooms as were filled."""
+        """Find what demand must be multiplied by to fill as many rooms as were filled."""
         sold = float(self._books.held[:, -1].clip(max=self._axes.rooms).mean())
 
         def miss(log: float) -> float:
@@ -197,18 +210,21 @@ class MarketFit:
         return math.exp(_solve(miss, 0.0, (-1.0, 1.0), 2e-3))
 
     def _with_revenue(self, market: Market) -> Market:
-        """Revenue is linear in what guests pay of the posted price."""
+        """Set `paid_share` so as to earn the real revenue, which is linear in that share."""
         full, half = (self._tried(replace(market, paid_share=paid)).revenue for paid in (1.0, 0.5))
         missing = float(self._books.revenue.mean()) - full
         paid = 1 + missing / (2 * (full - half)) if full > half else 1.0
         return replace(market, paid_share=round(min(max(paid, 0.5), 2.0), 3))
 
     def fit(self, elasticity: float | None) -> tuple[Market, float]:
-        """With no elasticity, it is the one at which scaling all past prices gains nothing."""
-        first = self._market(elasticity or 2.0, 1.0)
+        """Return the fitted market and its elasticity.
+
+        If none is given, it is the one at which scaling all past prices gains nothing.
+        """
+        first = self._market(elasticity or USUAL_ELASTICITY, 1.0)
         scale = self._scale_for_occupancy(first)
         if elasticity is None:
-            paid = self._with_revenue(self._market(2.0, scale)).paid_share
+            paid = self._with_revenue(self._market(USUAL_ELASTICITY, scale)).paid_share
 
             def loss_from_raising(log: float) -> float:
                 market = replace(self._market(math.exp(log), scale), paid_share=paid)
@@ -222,6 +238,6 @@ class MarketFit:
 
 
 def _lumpiness(booked: Floats, expected: Floats) -> float:
-    """Variance over mean of a day's bookings. Both are by [night, day]."""
+    """Return the variance of a day's bookings over their mean. Both arrays are [night, day]."""
     ratio = float(((booked - expected) ** 2).sum() / (expected.sum() + 1e-9))
     return min(max(round(ratio, 1), 1.0), limits.LUMPINESS)

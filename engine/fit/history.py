@@ -10,18 +10,22 @@ from ..model.axes import Axes
 from .nights import Books
 
 TRUSTED = 15
-"""Rooms sold in a cell at which its own mean price counts as much as its row's and column's."""
+"""When a cell has sold this many rooms, its own mean price counts as much as the smooth one."""
 LADDER_STEP = 1.08
 MOST_PRICES = 14
 
 
 def occupancy_bands(books: Books, axes: Axes) -> Ints:
-    """By [night, day]. An overbooked night is in the top band."""
+    """Return the band of each [night, day] as that day began. Overbooking is in the top band."""
     return axes.occupancy_band.take(books.held[:, :-1].astype(np.int64), mode="clip")
 
 
 def implied_prices(books: Books, axes: Axes) -> Floats:
-    """One market's mean price by [time band, occupancy band], smoothed where it sold little."""
+    """Return one season's mean price paid in each [time band, occupancy band].
+
+    A cell that sold little is drawn toward a smooth price: the season's mean, times a factor for
+    its time band, times a factor for its occupancy band.
+    """
     times, bands, _ = axes.shape
     cells = (axes.time_band * bands + occupancy_bands(books, axes)).ravel()
     rooms, paid = (
@@ -42,14 +46,14 @@ def implied_prices(books: Books, axes: Axes) -> Floats:
 
 
 def _factors(paid: Floats, expected: Floats) -> Floats:
-    """A band that sold little takes after its neighbours."""
+    """Solve `paid = factor × expected`, pulling a band that sold little toward its neighbours."""
     ties = np.diff(np.eye(paid.size), axis=0)
     system = np.diag(expected + 1e-6) + TRUSTED * ties.T @ ties
     return np.asarray(np.linalg.solve(system, paid + 1e-6))
 
 
 def ladder_for(prices: Floats) -> tuple[float, ...]:
-    """Round prices in even ratios, with room below and above those that were charged."""
+    """Choose round prices in even ratios, with room below and above those that were charged."""
     low, high = 0.8 * float(prices.min()), 1.25 * float(prices.max())
     count = min(math.ceil(math.log(high / low, LADDER_STEP)) + 1, MOST_PRICES)
     decimals = 1 - math.floor(math.log10(low / 2))

@@ -9,7 +9,7 @@ from ..model.axes import Axes, Table
 from ..model.scenario import Market, check_simulator_size
 from . import curve_check
 from .curve_check import Curve, Figures
-from .demand import MarketFit
+from .demand import USUAL_ELASTICITY, MarketFit
 from .history import implied_prices, nearest_levels
 from .nights import Books
 from .seasons import Seasons
@@ -44,12 +44,12 @@ class MarketResult(Struct, frozen=True, kw_only=True):
 
 
 def fitted_weeks(nights: Ints) -> Mask:
-    """Which nights the tested fit may learn from."""
+    """Mark the nights that the tested fit may learn from."""
     return np.asarray((nights - nights[0]) // 7 % HELD_OUT_EVERY != HELD_OUT_EVERY - 1)
 
 
 def obstacle_to_simulating(axes: Axes, books: Books, seasons: Seasons, fitted: Mask) -> str:
-    """Why the simulator cannot be fitted to this hotel, or an empty string if it can."""
+    """Say why the simulator cannot be fitted to this hotel, or return "" if it can."""
     try:
         check_simulator_size(axes.rooms, axes.days, axes.levels, len(axes.markets), solved=True)
     except BadInput:
@@ -89,7 +89,11 @@ def _held_out(books: Books, fitted: Mask, axes: Axes, elasticity: float | None) 
         return None
     seen, unseen = books.of(fitted), books.of(~fitted)
     fit = MarketFit("seen", seen, axes, nearest_levels(implied_prices(seen, axes), axes.prices))
-    played, real = fit.played(fit.fit(elasticity)[0]), curve_check.chances_of(unseen)
+    # Under past prices the elasticity hardly matters, so the test does not solve for it.
+    played, real = (
+        fit.played(fit.fit(elasticity or USUAL_ELASTICITY)[0]),
+        curve_check.chances_of(unseen),
+    )
     return HeldOut(
         nights=len(unseen.held),
         real=curve_check.real_figures(unseen, axes.rooms),

@@ -1,12 +1,16 @@
 """Whole exports in forms that the reader has no table for: each is read rightly, or asked about."""
 
+import warnings
 import zipfile
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from random import Random
 
 import openpyxl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from repair_console.engine.errors import BadInput
 from repair_console.engine.files.reservations.reading import read_export
@@ -169,6 +173,62 @@ def test_a_price_must_grow_with_the_nights_and_rooms_as_its_heading_says(heading
     advice, stays = follow_advice(path)
     assert advice == {f"--column {role}={heading}"} and sold(stays) == sales(MADE)
     assert sold(read_at_once(path, Flag("--confirm", "price"))) != sales(MADE)
+
+
+def test_a_row_for_each_night_is_not_taken_for_a_whole_stay():
+    rows = [[*row(b)[:5], night, b.rate * b.rooms] for b in MADE for night in b.each_night]
+    advice, stays = follow_advice(save("a.csv", [[*HEADER[:5], "Päivä", "Amount"], *rows]))
+    assert advice == {"--column night=Päivä"} and sold(stays) == sales(MADE)
+
+
+def test_a_list_of_rooms_under_an_unknown_heading_is_noticed():
+    rows = [[*row(b)[:4], "; ".join(["12", "14"][: b.rooms]), b.total] for b in MADE]
+    advice, stays = follow_advice(save("a.csv", [[*HEADER[:4], "Tilat", "Total"], *rows]))
+    assert advice == {"--column room_list=Tilat"} and sold(stays) == sales(MADE)
+
+
+def test_currencies_under_an_unknown_heading_are_not_added_up():
+    rows = [[*row(b), "CZK" if b.id % 3 else "EUR"] for b in MADE]
+    advice, stays = follow_advice(save("a.csv", [[*HEADER, "Měna"], *rows]))
+    assert advice == {"--column currency=Měna", "--where Měna=CZK"} and stays.currency == "CZK"
+
+
+def test_a_flag_for_cancellations_is_noticed_beside_a_status_that_has_only_some():
+    def status(booking):
+        return "No show" if booking.cancelled and booking.id % 3 == 0 else "Confirmed"
+
+    rows = [[*row(b)[:3], status(b), *row(b)[4:], bool(b.cancelled)] for b in MADE]
+    advice, stays = follow_advice(save("a.csv", [[*HEADER, "Was cancelled"], *rows]))
+    assert advice == {"--column status=Was cancelled"} and sold(stays) == sales(MADE)
+
+
+@settings(max_examples=60)
+@given(st.data())
+def test_a_mangled_export_gives_a_reading_or_a_message_and_never_a_crash(data):
+    rows = [[*HEADER, "Nights", "Extra"], *([*row(b), b.nights, b.id] for b in MADE[:80])]
+    junk = st.sampled_from(
+        [
+            "",
+            "0",
+            "-1",
+            "1e999",
+            "9" * 30,
+            "nan",
+            "1/2/3",
+            "01/02/2025",
+            "2025-01-01",
+            "€",
+            '"',
+            "x",
+        ]
+    )
+    for _ in range(data.draw(st.integers(1, 4))):
+        column, value = data.draw(st.integers(0, 7)), data.draw(junk)
+        for cells in rows[data.draw(st.integers(0, 2)) :: data.draw(st.sampled_from([1, 2, 99]))]:
+            cells[column] = value
+    with suppress(BadInput), warnings.catch_warnings(action="error"):
+        reading = read_export(save("a.csv", rows))
+        assert reading.questions or sold(reading.stays)[0] > 0
 
 
 def test_a_column_of_last_nights_is_not_taken_for_departures():

@@ -26,7 +26,7 @@ class Clue:
 
 
 CANCELLATION = Clue(
-    "cancel, cxl, canx, annul, anul, storn, zruš, avbok, avbestil, afbestil, aflyst, peru., "
+    "cancel, no show, cxl, canx, annul, anul, storn, zruš, avbok, avbestil, afbestil, aflyst, "
     "peruttu, peruut, iptal, lemond, otkaz, odwoł, batal, hủy., отмен, аннул, скасов, ακυρ, "
     "キャンセル, 取消, 취소, ยกเลิก, ملغ, בוטל"
 )
@@ -70,7 +70,7 @@ HARMLESS_HEADING = Clue(
     "食事, 部屋タイプ, プラン, 房型, "
     # How they booked and paid.
     "source, channel, origin, agent, agenc, company, market, segment, customer, purpose, device, "
-    "pay, paid, card, deposit, guarantee, policy, refund, commis, tax, fee., user, creat, "
+    "pay, paid, card, deposit, guarantee, policy, free., refund, commis, tax, fee., user, creat, "
     "booked by, kanal, kanał, kanava, canal, quelle, zahlung, pago., pagamento, paiement, "
     "источник, канал, оплат, 経路, 渠道, "
     # What the staff wrote.

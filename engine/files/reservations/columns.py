@@ -1,5 +1,6 @@
 """One column of an export, and its values as dates, counts or money."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ FEW_VALUES = 12
 _SAMPLE = 60
 """So many cells are enough to tell what kind of thing a column holds."""
 _BLANKS = frozenset(("", "-", "--", "null", "none", "n/a", "nan", "nat", "0000-00-00"))
+_BETWEEN_ITEMS = re.compile(r"[,;+\n]")
 _THREE_DECIMALS = frozenset(("kwd", "bhd", "omr", "jod", "tnd"))
 
 
@@ -107,6 +109,16 @@ class Column:
     def counts(self) -> Floats:
         """Each row's whole number, or NaN where it has none."""
         return self.spread(list(map(read_count, self.texts)), np.float64)
+
+    @cached_property
+    def has_lists(self) -> bool:
+        return bool(_BETWEEN_ITEMS.search("".join(self.texts)))
+
+    @cached_property
+    def list_lengths(self) -> Floats:
+        """How many items each row lists, as "101, 102" lists two. An empty cell counts as one."""
+        lengths = [len(_BETWEEN_ITEMS.findall(text.strip(",;+ "))) + 1 for text in self.texts]
+        return self.spread(lengths, np.float64)
 
     @cached_property
     def days_both_ways(self) -> Ints:

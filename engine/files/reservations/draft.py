@@ -44,7 +44,7 @@ class Draft:
 
     def share(self, rows: Mask) -> float:
         """Return the share of the kept rows that `rows` marks."""
-        return float((self.keep & rows).sum() / max(self.keep.sum(), 1))
+        return float(np.count_nonzero(self.keep & rows) / max(np.count_nonzero(self.keep), 1))
 
     def column(self, role: Role) -> Column | None:
         """Return a role's column, if it has one, and record that it was used."""
@@ -116,8 +116,7 @@ class Draft:
         if (rooms := self.counts(Role.ROOMS)) is not None:
             return np.nan_to_num(rooms, nan=1)
         if numbers := self.column(Role.ROOM_LIST):
-            listed_rooms = [text.strip(", ").count(",") + 1 for text in numbers.texts]
-            return numbers.spread(listed_rooms, np.float64)
+            return numbers.list_lengths
         return np.ones(self.keep.size)
 
     def _apply_where(self) -> set[Column]:

@@ -68,14 +68,16 @@ def _all_but_last(groups: Ints, rows: Mask) -> Mask:
 
 def _find_ids(draft: Draft) -> Column | None:
     """Find an unused column of codes, each of which belongs to one booking date."""
-    found = []
+    found, days = [], max(np.unique(draft.booked[draft.keep]).size, 30)
     for column in draft.unused_columns():
-        if len(column.values) < 50 or not column.mostly(re.compile(r"[\w#/-]*\d[\w/-]*").fullmatch):
+        if len(column.values) <= 1.5 * days or not column.mostly(
+            re.compile(r"[\w#/-]*\d[\w/-]*").fullmatch
+        ):
             continue
         rows = draft.keep & column.filled
         values = np.unique(column.codes[rows]).size
         bookings = np.unique(row_groups(column.codes[rows], draft.booked[rows])).size
-        if bookings < 1.02 * values and values > 1.5 * np.unique(draft.booked[rows]).size:
+        if bookings < 1.02 * values:
             found.append((values, column))
     # A number for each row or room has more values than one for each booking, and repeats less.
     return max(found, key=lambda pair: pair[0])[1] if found else None

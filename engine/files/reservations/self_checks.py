@@ -100,12 +100,11 @@ def doubt_one_channel(draft: Draft) -> None:
 
 
 def _only_channel(draft: Draft) -> str:
-    columns = [column for column in draft.table.columns if len(column.values) < 200]
-    for column in columns:
-        texts = column.tally(draft.keep)
-        if any(map(clues.CHANNEL_NAME, texts)):
-            whole = len(texts) == 1 and draft.share(column.filled) > 0.98
-            return next(iter(column.showable(draft.keep))) if whole else ""
+    for column in draft.table.columns:
+        if len(column.values) < 200 and clues.CHANNEL_NAME(" ".join(column.texts)):
+            names = column.showable(draft.keep)
+            alone = len(names) == 1 and draft.share(column.filled) > 0.98
+            return names[0] if alone and clues.CHANNEL_NAME(names[0]) else ""
     headings = set(map(key, draft.table.headings))
     found = (name for name, marks in CHANNELS.items() if any(map(headings.issuperset, marks)))
     return next(found, "")

@@ -1,7 +1,8 @@
 """Look at the columns that a reading did not use, and ask about any that could change it.
 
-Four kinds matter: a status and a date of cancellation, without which cancellations count as stays;
-a hotel, without which several are pooled; and a count of rooms. Each is told mainly by its values,
+Without a status or a date of cancellation, cancellations count as stays. Without a column of hotels
+or of currencies, several are pooled. Without a count of rooms, a group counts as one, and without
+the night of each row, a stay counts once for each of its nights. Each is told mainly by its values,
 so that it is noticed in any language.
 """
 
@@ -11,6 +12,7 @@ from itertools import combinations
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask
+from ...currencies import codes_of, differ
 from ...questions import Choice, Flag, Question
 from ...text import listed, quoted
 from . import clues
@@ -20,7 +22,7 @@ from .guesses import growth
 from .options import column_flag
 from .repeats import row_groups
 from .values import NO_DATE
-from .vendors import STATUSES, Role, Status, key
+from .vendors import NO, STATUSES, YES, Role, Status, key
 
 _MOST_HOTELS = 200
 
@@ -31,10 +33,13 @@ def ask_about_unused(draft: Draft, gone: Mask, rates: Floats) -> list[Question]:
     `gone` marks the rows that are read as cancelled, and `rates` has each row's nightly price.
     """
     evidence, columns, questions = _Evidence(draft, gone, rates), draft.unused_columns(), []
-    for find in (_cancellation_date, _status, _room_count, _hotel):
+    for find in (_cancellation_date, _status, _night, _room_count, _room_list, _currency):
         if found := find(evidence, columns):
             columns.remove(found[0])
             questions.append(found[1])
+    # A hotel is told by how its rows behave, which is clear only once they are read rightly.
+    if not questions and (found := _hotel(evidence, columns)):
+        questions.append(found[1])
     return questions
 
 
@@ -43,14 +48,18 @@ class _Evidence:
 
     def __init__(self, draft: Draft, gone: Mask, rates: Floats) -> None:
         self.draft, self.gone, self.rates = draft, gone, rates
-        self.knows_cancellations = draft.share(gone) > 0.005
+        self.knows_cancellations = draft.share(gone) > 0.03
+        """Whether enough rows are read as cancelled that they cannot all be no-shows."""
+        self._shares: dict[Column, dict[str, float]] = {}
 
     def shares(self, column: Column) -> dict[str, float]:
         """Return each text's share of the rows, or nothing if the column has very many."""
         if len(column.values) > _MOST_HOTELS:
             return {}
-        rows = int(self.draft.keep.sum())
-        return {text: count / rows for text, count in column.tally(self.draft.keep).items()}
+        if column not in self._shares:
+            counts, rows = column.tally(self.draft.keep), int(np.count_nonzero(self.draft.keep))
+            self._shares[column] = {text: count / rows for text, count in counts.items()}
+        return self._shares[column]
 
 
 _Found = tuple[Column, Question] | None
@@ -79,8 +88,9 @@ def _cancellation_date(evidence: _Evidence, columns: list[Column]) -> _Found:
             continue
         days = draft.days_in(column)
         dated = draft.share(days != NO_DATE)
-        between = draft.share((days >= draft.booked) & (days <= draft.arrival + draft.nights))
-        if 0.005 < dated < 0.75 and between > 0.8 * dated:
+        in_time = (days >= draft.booked) & (days <= draft.arrival + draft.nights)
+        between, missed = draft.share(in_time), draft.share(in_time & ~evidence.gone)
+        if missed > 0.005 and dated < 0.75 and between > 0.8 * dated:
             seen = f"{dated:.0%} of the rows have a date in it, between booking and departure"
             likely = clues.CANCELLATION(column.heading) or not clues.HARMLESS_HEADING(
                 column.heading
@@ -106,14 +116,12 @@ def _status_score(evidence: _Evidence, column: Column) -> float:
     if not 1 <= len(shares) <= 2 * FEW_VALUES or column.holds_dates:
         return 0
     texts = list(shares)
-    says_gone = column.rows_where(
-        lambda text: STATUSES.get(key(text)) in (Status.CANCELLED, Status.NO_SHOW)
-    )
-    if draft.share(says_gone & ~evidence.gone) > 0.01:
+    if draft.share(_says_cancelled(column, texts) & ~evidence.gone) > 0.01:
         return 5
-    if evidence.knows_cancellations or max(shares.values()) > 0.995:
+    settled = evidence.knows_cancellations or max(shares.values()) > 0.995
+    if settled or clues.HARMLESS_HEADING(column.heading):
         return 0
-    if clues.HARMLESS_HEADING(column.heading):
+    if Role.STATUS in draft.roles and draft.share(evidence.gone):
         return 0
     if any(map(clues.CANCELLATION, texts)):
         return 4
@@ -125,6 +133,52 @@ def _status_score(evidence: _Evidence, column: Column) -> float:
     if counted or _is_harmless(column, texts) or len(texts) > 6 or not 0.55 < commonest < 0.98:
         return 0
     return 0 if Role.STATUS in draft.roles or clues.HOTEL(column.heading) else commonest
+
+
+def _says_cancelled(column: Column, texts: list[str]) -> Mask:
+    """Mark the rows with a known word for a cancellation, or with yes under such a heading."""
+    words = {name for name, kind in STATUSES.items() if kind in (Status.CANCELLED, Status.NO_SHOW)}
+    flag = clues.CANCELLATION(column.heading) and not clues.HARMLESS_HEADING(column.heading)
+    if flag and set(map(key, texts)) <= YES | NO:
+        words |= YES
+    return column.rows_where(lambda text: key(text) in words)
+
+
+def _night(evidence: _Evidence, columns: list[Column]) -> _Found:
+    """Find dates that go through the nights of each stay, as in a file with a row for each."""
+    draft = evidence.draft
+    for column in columns if Role.NIGHT not in draft.roles else ():
+        if column.holds_dates:
+            since_arrival = draft.days_in(column) - draft.arrival
+            during = draft.share((since_arrival >= 0) & (since_arrival < draft.nights))
+            if during > 0.97 and draft.share(since_arrival > 0) > 0.1:
+                seen = "its dates are the nights of each stay"
+                return _ask(column, Role.NIGHT, seen, "the one night that each row is for")
+    return None
+
+
+def _currency(evidence: _Evidence, columns: list[Column]) -> _Found:
+    if Role.CURRENCY in evidence.draft.roles:
+        return None
+    for column in columns:
+        signs = list(evidence.shares(column))
+        if all(map(codes_of, signs)) and any(differ(signs[0], sign) for sign in signs):
+            return _ask(column, Role.CURRENCY, "it names several currencies", "that of the price")
+    return None
+
+
+def _room_list(evidence: _Evidence, columns: list[Column]) -> _Found:
+    """Find lists, such as "101, 102", with whose length the nightly price grows in step."""
+    draft = evidence.draft
+    if Role.ROOMS in draft.roles or draft.share(draft.rooms > 1):
+        return None
+    for column in columns:
+        if not column.has_lists:
+            continue
+        if (growth(evidence.rates, column.list_lengths, draft.arrival) or 0) > 0.75:
+            seen = "the price rises in step with the length of its lists"
+            return _ask(column, Role.ROOM_LIST, seen, "a list of each reservation's rooms")
+    return None
 
 
 def _room_count(evidence: _Evidence, columns: list[Column]) -> _Found:
@@ -146,8 +200,9 @@ def _room_count(evidence: _Evidence, columns: list[Column]) -> _Found:
             continue
         slope = growth(evidence.rates, counts, draft.arrival)
         in_step = slope is not None and slope > 0.75
-        # A price for each room says nothing of their number, so the column's shape must do.
-        by_shape = ones > 0.75 and (slope is None or Role.RATE in draft.roles)
+        # A price for each room says nothing of their number. But far more guests come in pairs
+        # than book two rooms, so a column of nearly all ones is not a count of guests.
+        by_shape = ones > 0.8
         if in_step or by_shape or clues.ROOM_COUNT(column.heading):
             seen = "the price rises in step with it" if in_step else "it holds counts, mostly of 1"
             return _ask(column, Role.ROOMS, seen, "the number of rooms")
@@ -201,8 +256,10 @@ def _sign_in_the_rows(
         return "its values are like hotels' codes"
     if all(_has_a_ceiling(draft, part & ~evidence.gone) for part in parts):
         return "each of its values sells out on its own"
-    first, second = (np.nanmedian(evidence.rates[part & (evidence.rates > 0)]) for part in parts)
-    if not column.holds_counts and len(texts) <= 4 and not 0.8 < first / second < 1.25:
+    paid = [evidence.rates[part & (evidence.rates > 0)] for part in parts]
+    if column.holds_counts or len(texts) > 4 or not all(rates.size for rates in paid):
+        return ""
+    if not 0.8 < np.median(paid[0]) / np.median(paid[1]) < 1.25:
         return "each of its values has its own level of prices"
     return ""
 
