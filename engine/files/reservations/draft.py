@@ -44,7 +44,7 @@ class Draft:
 
     def share(self, rows: Mask) -> float:
         """Return the share of the kept rows that `rows` marks."""
-        return float(np.count_nonzero(self.keep & rows) / max(np.count_nonzero(self.keep), 1))
+        return int(np.count_nonzero(self.keep & rows)) / (int(np.count_nonzero(self.keep)) or 1)
 
     def column(self, role: Role) -> Column | None:
         """Return a role's column, if it has one, and record that it was used."""
