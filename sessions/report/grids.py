@@ -57,9 +57,10 @@ def before_and_after(
     note: str = "",
 ) -> Grids:
     """A grid for each market, in which each changed cell shows its old and its new price."""
+    captions = dates or [""] * len(axes.markets)
     panels = [
-        GridPanel(name, after, market, dates[market] if dates else "", before, faint)
-        for market, name in enumerate(axes.markets)
+        GridPanel(name, after, market, "" if caption == name else caption, before, faint)
+        for market, (name, caption) in enumerate(zip(axes.markets, captions, strict=True))
     ]
     return Grids(axes, panels, note=note, old_prices=True)
 

@@ -62,7 +62,8 @@ def _template() -> jinja2.Template:
 
 def _prose(text: str) -> Markup:
     """Text in which "-€5,000" stays whole. A browser would end a line after the minus sign."""
-    return Markup(_SIGNED_AMOUNT.sub(r'<span class="whole">\g<0></span>', escape(plain(text))))
+    escaped = str(escape(plain(text)))
+    return Markup(_SIGNED_AMOUNT.sub(r'<span class="whole">\g<0></span>', escaped))
 
 
 def _table_layout(table: Table) -> tuple[str, int]:
@@ -73,7 +74,9 @@ def _table_layout(table: Table) -> tuple[str, int]:
     """
     figures = (cell for row in table.rows for cell in row if isinstance(cell, Figure))
     roomy = sum(table.ranged) <= 2 and len(table.columns) <= 4
-    wordy = len(table.columns) <= 5 and any(len(str(row[0])) > _LONG_NAME for row in table.rows)
+    crowded = any(table.ranged) or len(table.columns) > 2
+    long_names = any(len(str(row[0])) > _LONG_NAME for row in table.rows)
+    wordy = crowded and long_names and len(table.columns) <= 5
     longest = max((len(figure.range_text) for figure in figures), default=0)
     return "roomy " * roomy + "wordy" * wordy, longest
 
@@ -106,8 +109,9 @@ def _grid_rows(grids: Grids, panel: GridPanel) -> Iterator[tuple[str, Markup]]:
                 classes = f"m{shade + 3}"
                 text = ("▼" if shade < -1 else "▲" if shade > 1 else "") + text
             if old != level:
-                classes, text = f"{classes} changed", ("▴" if level > old else "▾") + text
-                text = f"<s>{prices[old]}</s> {text}" if grids.old_prices else text
+                arrow = "▴" if level > old else "▾"
+                classes += " changed"
+                text = f"<s>{prices[old]}</s> {text}" if grids.old_prices else arrow + text
             if panel.faint is not None and panel.faint[cell]:
                 classes += " faint"
             if panel.tip:

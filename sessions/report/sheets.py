@@ -74,7 +74,9 @@ def report_sheets(report: Report) -> list[Sheet]:
 def _add_section(sheet: Sheet, section: Section) -> None:
     sheet.rows.append([])
     _add_prose(sheet, section.title, Look(bold=True, large=True))
-    for block in section.blocks:
+    for position, block in enumerate(section.blocks):
+        if position and isinstance(block, Table):
+            sheet.rows.append([])
         _add_block(sheet, block)
 
 
@@ -122,6 +124,8 @@ def _add_table(sheet: Sheet, table: Table) -> None:
         ]
         for row in table.rows
     ]
+    for cells, row in zip(table.rows, body, strict=True):
+        _widen_for_figures(sheet, cells, row)
     for row in (headings, *body):
         lines = [
             _lines(cell.value, sheet.widths.setdefault(column, _WIDTH))
@@ -130,6 +134,13 @@ def _add_table(sheet: Sheet, table: Table) -> None:
         ]
         sheet.lines[len(sheet.rows)] = max(lines, default=1)
         sheet.rows.append(row)
+
+
+def _widen_for_figures(sheet: Sheet, cells: Sequence[Cell], row: Sequence[SheetCell]) -> None:
+    """A spreadsheet shows #### in place of a number that its column is too narrow for."""
+    longest = max((len(cell.text) for cell in cells if isinstance(cell, Figure)), default=0)
+    for column in range(1, len(row)):
+        sheet.widths[column] = max(sheet.widths.get(column, _WIDTH), longest + 3)
 
 
 def _cells(cell: Cell, numeric: bool) -> Sequence[SheetCell]:

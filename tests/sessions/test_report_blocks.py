@@ -43,7 +43,7 @@ def report():
     answer = [Finding("better", Tone.GOOD, HOSTILE), Table(("", "A year"), rows, short_rows=2)]
     rest = [
         Prose("Only under details."),
-        Bullets([HOSTILE]),
+        Bullets([HOSTILE, "from -€5,000 up"]),
         before_and_after(axes, axes.constant(0), after, ["1 Jul - 31 Aug"]),
         INTERVALS,
         LINES,
@@ -89,7 +89,8 @@ def test_the_terminal_keeps_every_figure_at_any_width(report, width):
 def test_text_stays_text_in_a_page_and_a_figure(report):
     page, figure = html_page(report).decode(), svg_file([INTERVALS, LINES])
     assert "<b>[/bold]" not in page and "&lt;b&gt;[/bold]" in page and "\x1b" not in page
-    assert "<s>80</s> ▴120" in page
+    assert "<s>80</s> 120" in page
+    assert 'from <span class="whole">-€5,000</span> up' in page
     assert "<b>[/bold][2J=1+1" in "".join(ElementTree.fromstring(figure).itertext())
 
 

@@ -18,12 +18,11 @@ from ...sessions.export.session_report import audit_report
 from ...sessions.session import Session
 from ...sessions.store.paths import session_files
 from ...sessions.summary import assumed_text, grid_notes, refit_text, standing
-from ..render.report import ReportView
 from ..render.view import PrintedView, report_table, step_line
 from .arguments import has_setup
 from .errors import complain
 from .money import print_money, show_money, tell_priced_step, total_and_changes
-from .output import note, progress, say, tell
+from .output import note, progress, say, say_report, tell
 
 JSON_HISTORY = 20
 
@@ -60,10 +59,10 @@ def print_session(session: Session, *remarks: str, details: bool = False) -> Non
     if not session.state.audited:
         say(standing(session), *remarks, f"Audit it, once: repair-console audit {path}")
         return
-    say(ReportView(audit_report(session), details), "", standing(session), *remarks)
-    if not details:
-        say(f"All the figures: repair-console audit {path} --details")
-    say(f"Why, and what next: repair-console explain {path}")
+    after = [standing(session), *remarks]
+    after += [] if details else [f"All the figures: repair-console audit {path} --details"]
+    after.append(f"Why, and what next: repair-console explain {path}")
+    say_report(audit_report(session), *after, details=details)
 
 
 def _carried_on(args: Namespace) -> Session:

@@ -16,22 +16,21 @@ from ...sessions.session import Session
 from ...sessions.summary import words_for_money
 from ..render.report import ReportView, SectionsView
 from ..render.words import money_text
-from .output import say, tell
+from .output import say, say_report, tell
 
 
 def print_money(session: Session, *remarks: str, details: bool) -> None:
     """The answer and the changes, after `run` or `audit`, and then the next command."""
     path, state = shell_words(session.path), session.state
-    say(ReportView(audit_report(priced_repair(session)), details), "")
-    if state.usage.calls or details:
-        say(*remarks)
+    after = list(remarks) if state.usage.calls or details else []
     if not state.audited:
-        say(f"Audit it, once: repair-console audit {path}")
+        after.append(f"Audit it, once: repair-console audit {path}")
     elif (state.table != state.rules.start).any():
-        say(f"Why, and what it assumes: repair-console explain {path}")
-        say(f"Get your grid back with the new prices: repair-console export {path}")
+        after.append(f"Why, and what it assumes: repair-console explain {path}")
+        after.append(f"Get your grid back with the new prices: repair-console export {path}")
     else:
-        say(f"What this assumes: repair-console explain {path}")
+        after.append(f"What this assumes: repair-console explain {path}")
+    say_report(audit_report(priced_repair(session)), *after, details=details)
 
 
 def show_money(session: Session) -> None:

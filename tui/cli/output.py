@@ -12,6 +12,10 @@ from rich.text import Text
 
 from ...engine.text import plain
 from ...sessions.export.documents import dumps
+from ...sessions.report.blocks import Report
+from ..render.report import ReportView
+
+SHORT_LINES = 30
 
 
 class _Stdout(Console):
@@ -20,7 +24,7 @@ class _Stdout(Console):
 
 
 def say(*things: RenderableType) -> None:
-    """Strings are plain text, left for the terminal to wrap so that paths can be copied."""
+    """Print each thing. The terminal is left to wrap a string, so that a path can be copied."""
     console = _Stdout(markup=False, emoji=False, highlight=False)
     for thing in things:
         if isinstance(thing, str):
@@ -29,8 +33,13 @@ def say(*things: RenderableType) -> None:
             console.print(thing)
 
 
+def say_report(report: Report, *after: str, details: bool) -> None:
+    """Print a report and the lines `after` it. Without `details`, they fit in SHORT_LINES."""
+    say(ReportView(report, details, SHORT_LINES - 1 - len(after)), "", *after)
+
+
 def tell(args: Namespace, document: object, *things: RenderableType) -> None:
-    """The document if --json was given, and otherwise the things."""
+    """Print the document if --json was given, and otherwise print the things."""
     if args.json:
         print(dumps(document))
     else:
@@ -48,7 +57,7 @@ class Meter(Protocol):
 
 @contextmanager
 def progress() -> Iterator[Meter]:
-    """A bar on a terminal, and elsewhere a line every two seconds.
+    """Show progress as a bar on a terminal, and elsewhere as a line every two seconds.
 
     Whatever a user's editor prints meanwhile goes to stderr too, and leaves --json intact.
     """

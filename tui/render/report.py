@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.text import Text
 
 from ...audit.conclusion import Finding
@@ -25,15 +25,46 @@ class ReportView:
 
     report: Report
     details: bool = False
+    most_lines: int | None = None
+    """The short form cuts its lists further, until it takes no more lines than this."""
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         report = self.report
         subtitle = f" · {report.subtitle}" if report.subtitle else ""
-        if report.title:
-            yield Text.assemble((plain(report.title), "bold"), (plain(subtitle), "dim"))
-        yield SectionsView(
-            report.shown(Depth.FOLDED if self.details else Depth.SHORT), short=not self.details
-        )
+        title = Text.assemble((plain(report.title), "bold"), (plain(subtitle), "dim"))
+        sections = report.shown(Depth.FOLDED if self.details else Depth.SHORT)
+        while True:
+            whole = Group(
+                *([title] if report.title else []), SectionsView(sections, not self.details)
+            )
+            if self.details or not self.most_lines or _longest_list(sections) <= 1:
+                break
+            if len(console.render_lines(whole, options)) <= self.most_lines:
+                break
+            sections = _with_lists_cut(sections, _longest_list(sections) - 1)
+        yield whole
+
+
+def _short_length(block: Block) -> int:
+    """How many items the short form lists, if the block is one that may be cut."""
+    if isinstance(block, Table):
+        return block.short_rows or 0
+    return (block.short_items or 0) if isinstance(block, Bullets) else 0
+
+
+def _longest_list(sections: Sequence[Section]) -> int:
+    return max((_short_length(b) for section in sections for b in section.blocks), default=0)
+
+
+def _with_lists_cut(sections: Sequence[Section], most: int) -> list[Section]:
+    def cut(block: Block) -> Block:
+        if _short_length(block) > most and isinstance(block, Table):
+            return replace(block, short_rows=most)
+        if _short_length(block) > most and isinstance(block, Bullets):
+            return replace(block, short_items=most)
+        return block
+
+    return [replace(section, blocks=list(map(cut, section.blocks))) for section in sections]
 
 
 @dataclass(frozen=True)

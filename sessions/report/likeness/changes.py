@@ -8,7 +8,7 @@ from ..blocks import Block, Bullets, Depth, Prose, Section, Table
 from .facts import Why
 
 MOST_LISTED = 200
-_IN_SHORT_FORM = 4
+_IN_SHORT_FORM = 8
 
 
 def _section(count: int, blocks: Sequence[Block]) -> Section:

@@ -12,22 +12,16 @@ SHORT_ROWS = 8
 OVERLAP = "Each figure is on top of the other changes, so they may not add up."
 
 
-def change_table(
-    changes: Sequence[PricedChange | Fix], words: MoneyWords, short_rows: int = SHORT_ROWS
-) -> Table:
+def change_table(changes: Sequence[PricedChange | Fix], words: MoneyWords) -> Table:
     rows: list[list[Cell]] = [
         [f"{number}. {change.text}", words.gain(change.gain) if change.gain else ""]
         for number, change in enumerate(changes, 1)
     ]
-    # A warning above the list takes about as many lines as two changes do.
-    short_rows = max(short_rows - 2 * len(words.reservations.warnings), 2)
-    return Table(("Change", words.heading), rows, short_rows=short_rows)
+    return Table(("Change", words.heading), rows, short_rows=SHORT_ROWS)
 
 
-def changes(
-    priced: Sequence[PricedChange], words: MoneyWords, short_rows: int = SHORT_ROWS
-) -> Section:
-    blocks: list[Block] = [change_table(priced, words, short_rows)] if priced else []
+def changes(priced: Sequence[PricedChange], words: MoneyWords) -> Section:
+    blocks: list[Block] = [change_table(priced, words)] if priced else []
     if len(priced) > 1:
         blocks.append(Prose(OVERLAP, "quiet"))
     return Section("", blocks, Depth.SHORT)

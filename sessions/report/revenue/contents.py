@@ -13,7 +13,7 @@ from .cases import by_case
 from .changes import changes
 from .facts import PricedRepair
 from .fixes import fixes
-from .grid import grid
+from .grid import grid, grid_over_two_pages
 from .steps import best_steps
 
 
@@ -46,13 +46,15 @@ def full_report(repair: PricedRepair, why: MoneyExplanation) -> Report:
         if why.about == "suggested"
         else changes(repair.changes, repair.words)
     )
+    seasons, other_seasons = grid_over_two_pages(repair, len(repair.changes or why.fixes))
     first_page = [
         answer(repair, why),
         replace(listed, sheet="About"),
-        grid(repair),
+        seasons,
         assumptions(repair, why),
     ]
-    first, *rest = [*_explanation(repair, why), _notes(repair)]
+    later = [other_seasons, *_explanation(repair, why), _notes(repair)]
+    first, *rest = (section for section in later if section.blocks)
     return _report(repair, [*first_page, replace(first, new_page=True), *rest])
 
 
@@ -68,7 +70,7 @@ def before_likeness(repair: PricedRepair, likeness: Report) -> Report:
     ]
     simulated = [Section("In the simulator", blocks[:1], Depth.SHORT), Section("", blocks[1:])]
     later = [replace(section, depth=max(section.depth, Depth.DETAILS)) for section in rest]
-    priced = changes(repair.changes, repair.words, short_rows=4)
+    priced = changes(repair.changes, repair.words)
     return _report(repair, [answer(repair), priced, *simulated, *later])
 
 
@@ -81,7 +83,10 @@ def _explanation(repair: PricedRepair, why: MoneyExplanation) -> list[Section]:
 
 
 def _notes(repair: PricedRepair) -> Section:
-    return Section("Notes", [Bullets(repair.notes)])
+    """A workbook draws no grids, so the dates that the seasons' names lack are given here too."""
+    seasons = zip(repair.axes.markets, repair.axes.season_dates, strict=False)
+    dates = "; ".join(f"{name} is {dates}" for name, dates in seasons if dates not in name)
+    return Section("Notes", [Bullets([*repair.notes, f"{dates}."] if dates else repair.notes)])
 
 
 def _report(repair: PricedRepair, sections: list[Section]) -> Report:
