@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...audit.conclusion import Finding
 from ...engine.files.grids.own_sheets import REPORT_MARK
 from .blocks import Block, Bullets, Cell, Prose, Report, Section, Table
-from .figures import Unit
+from .figures import Figure, Unit
 
 
 class Look(NamedTuple):

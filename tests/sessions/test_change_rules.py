@@ -116,7 +116,7 @@ def test_an_operator_may_name_the_untidied_table_and_replay_checks_a_tidied_one(
         cli("audit b.jsonl --candidate current --json").json,
     )
     assert (safe["candidate"], safe["evaluations"], named["tidied_from"]) == (81, 80, None)
-    assert safe["table"] != named["table"] and "tidied" in cli("audit a.jsonl").out
+    assert safe["table"] != named["table"] and "tidied" in cli("audit a.jsonl --details").out
     assert cli("export a.jsonl --to a.xlsx").status == cli("compare a.jsonl b.jsonl").status == 0
     rewrite("a.jsonl", 84, lambda lock: lock["tidied"].update(parent=0))
     with pytest.raises(Disagreement, match="line 84"):

@@ -5,15 +5,15 @@ import time
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from rich.console import Console, RenderableType
 from rich.text import Text
 
 from ...engine.text import plain
-from ...sessions.export.documents import dumps
-from ...sessions.report.blocks import Report
-from ..render.report import ReportView
+
+if TYPE_CHECKING:
+    from ...sessions.report.blocks import Report
 
 SHORT_LINES = 30
 
@@ -33,14 +33,18 @@ def say(*things: RenderableType) -> None:
             console.print(thing)
 
 
-def say_report(report: Report, *after: str, details: bool) -> None:
+def say_report(report: "Report", *after: str, details: bool) -> None:
     """Print a report and the lines `after` it. Without `details`, they fit in SHORT_LINES."""
+    from ..render.report import ReportView
+
     say(ReportView(report, details, SHORT_LINES - 1 - len(after)), "", *after)
 
 
 def tell(args: Namespace, document: object, *things: RenderableType) -> None:
     """Print the document if --json was given, and otherwise print the things."""
     if args.json:
+        from ...sessions.export.documents import dumps
+
         print(dumps(document))
     else:
         say(*things)
