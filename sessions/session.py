@@ -105,7 +105,7 @@ class Session:
 
     @property
     def path(self) -> Path:
-        """It changes if something else replaces or deletes the open file."""
+        """The session's file. It changes if something else replaces or deletes the open file."""
         return self._journal.path if self._journal else self._path
 
     @property
@@ -114,7 +114,7 @@ class Session:
 
     @property
     def seed(self) -> int | None:
-        """None until the audit."""
+        """The session's seed, which is withheld as None until the audit."""
         return self._header.seed if self.state.audited else None
 
     def close(self) -> None:
@@ -128,7 +128,7 @@ class Session:
                     journal.close()
 
     def view(self) -> View:
-        """What a person or an outside agent may see."""
+        """Return all that a person or an outside agent may see of the session."""
         with self._turnstile:
             state, viewer = self.state, self.viewer
             history = viewer.history(state.archive.entries)
@@ -141,7 +141,7 @@ class Session:
         return self._judges.pricing.earnings if self.conditions.goal == "revenue" else None
 
     def changes(self) -> tuple[Change, ...]:
-        """From the start table to the current one, in few rectangles."""
+        """Return the changes from the start table to the current one, as few rectangles."""
         with self._turnstile:
             return changes_between(self.state.archive.table(0), self.state.table, self.axes)
 
@@ -208,14 +208,14 @@ class Session:
             self.record(TrafficShown(now(), operator_name(who), earlier))
 
     def select(self) -> int:
-        """The selector's pick. With a start grid, the lock may yet tidy it."""
+        """Return the id of the selector's pick. With a start grid, the lock may yet tidy it."""
         with self._turnstile:
             if lock := self.state.lock:
                 return lock.selected
             return self._judges.of_goal.select(self.state, safe=self.conditions.from_grid)[0]
 
     def lock(self, choice: Choice = None, together: Sequence["Session"] = ()) -> None:
-        """`together` are about to be locked too."""
+        """Fix the table to audit. `together` lists sessions that are about to be locked too."""
         with self._turnstile:
             candidate = self.check_can_lock(choice, together)
             if not self.state.lock:
@@ -345,7 +345,7 @@ class Session:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Keeps other threads out, and refuses a session that cannot be written."""
+        """Keep other threads out of the session, and refuse one that cannot be written."""
         with self._turnstile:
             self._writer()
             yield
@@ -360,7 +360,10 @@ class Session:
         return Judges(self._header)
 
     def share_simulation(self, shared: "MutableMapping[object, Simulation]") -> None:
-        """With other sessions of the same problem. They must then all stay on one thread."""
+        """Use one simulation for all sessions of this problem.
+
+        They must then stay on one thread.
+        """
         key = (self._header.scenario, self._header.seed)
         self._judges.simulation = shared[key] = shared.get(key) or self._judges.simulation
 
@@ -369,7 +372,7 @@ class Session:
         self._judges.of_goal.prepare()
 
     def derive_seed(self, *key: object) -> int:
-        """A seed for an editor, derived so that it does not give the session's own away."""
+        """Return a seed for an editor, derived so that it does not give the session's own away."""
         text = repr((self._header.seed, *key))
         return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=16).digest())
 

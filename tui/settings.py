@@ -32,7 +32,7 @@ def settings_path() -> Path:
 
 
 def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
-    """`flags` holds LLM settings by field name, with None for those not given."""
+    """Read the settings. `flags` holds LLM settings by field name, with None where not given."""
     path = settings_path()
     text = read_text(path) if os.path.isfile(path) else ""  # noqa: PTH113 (never raises)
     try:

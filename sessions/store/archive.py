@@ -24,7 +24,7 @@ def pack(visits: list[int]) -> bytes:
 
 
 class Anchor(Struct, frozen=True, gc=False):
-    """Where editors carry on from. Each turn and each operator's decision sets a new one."""
+    """The table that editors carry on from. Each turn and each decision sets a new anchor."""
 
     serial: int
     candidate: int
@@ -68,7 +68,7 @@ class Entry(Struct, frozen=True, eq=False, gc=False, kw_only=True):
 
 
 class Archive:
-    """`candidates` and `entries` only ever grow."""
+    """A session's candidates and refusals. Its lists only ever grow, so a screen may share them."""
 
     def __init__(self, axes: Axes, benchmark: Counts, start: Entry, cells: bytes) -> None:
         self.axes, self.benchmark = axes, benchmark
@@ -79,18 +79,18 @@ class Archive:
         self.barred: set[str] = set()
         """The digests of rejected tables."""
         self.late_traffic: dict[int, bytes] = {}
-        """Of candidates from before cell traffic was switched on."""
+        """The cell traffic of candidates that were made before it was switched on, by their ids."""
         self._cells = {0: cells}
 
     def rejected(self, candidate: int) -> bool:
         return self.candidates[candidate].digest in self.barred
 
     def remember(self, candidate: int, table: Table) -> None:
-        """Spares `table` the work of rebuilding it."""
+        """Keep a candidate's table, so that `table` need not rebuild it from its patches."""
         self._cells[candidate] = table.tobytes()
 
     def table(self, candidate: int) -> Table:
-        """Rebuilt from its patches, when something first needs it."""
+        """Return a candidate's table, which is rebuilt from its patches when it is first needed."""
         chain = []
         while (cells := self._cells.get(candidate)) is None:
             chain.append(candidate)

@@ -37,7 +37,7 @@ class Line(
     Struct, frozen=True, gc=False, tag_field="event", omit_defaults=True, forbid_unknown_fields=True
 ):
     time: Annotated[float, Meta(ge=0, le=1e11)]
-    """Seconds since 1970."""
+    """When the line was written, in seconds since 1970."""
 
 
 class Evaluation(
@@ -72,11 +72,11 @@ class Original(Struct, frozen=True, forbid_unknown_fields=True):
 
     path: str
     time: float
-    """That of its first line, by which it is known under any name."""
+    """The time on its first line, by which the session is recognised even if it is renamed."""
 
 
 class Place(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """Where a session stands in a study."""
+    """The arm, the problem and the seat that a session belongs to in a trial."""
 
     arm: str
     problem: int
@@ -95,12 +95,12 @@ class Header(Line, frozen=True, tag="session"):
     benchmark_counts: Visits
     evaluation: Evaluation
     layout: Layout | None = None
-    """The start grid's, if the session began with one."""
+    """How the start grid was laid out, if the session began with one."""
     max_changes: Annotated[int, Meta(ge=1, le=limits.CELLS)] | None = None
     max_shift: Annotated[int, Meta(ge=1, le=limits.PRICES)] | None = None
     keep: tuple[Box, ...] = ()
     informed: bool = False
-    """It follows an audit of the same hotel."""
+    """Whether the session follows an audit of the same hotel, and so is no blind test."""
     carried: Given | None = None
     """Candidate 1, if the session begins there: the table that it took over from that audit, or
     the start table brought within the limits on prices."""
@@ -108,9 +108,9 @@ class Header(Line, frozen=True, tag="session"):
     study: Place | None = None
     finalists: Annotated[int, Meta(ge=1, le=limits.FINALISTS)] = FINALISTS
     audit_regions: Regions | None = None
-    """Those of the audit's metrics, where editors see others."""
+    """The regions that the audit's metrics use, if they are not the ones that editors see."""
     shuffled: bool = False
-    """Its operator's reports are shuffled."""
+    """Whether the person or agent is shown reports with their regions mislabelled, as a placebo."""
     max_edits: Annotated[int, Meta(ge=1, le=limits.CELLS)] | None = None
     """The most edits that one patch may be written with."""
     minutes: Minutes | None = None
@@ -131,7 +131,7 @@ class Turn(Line, frozen=True, tag="turn"):
     editor: str
     restarts: Annotated[int, Meta(ge=1, le=limits.RESTARTS)]
     budget: Budget | None
-    """What its restarts share while it is watched. None while it is stepped."""
+    """The evaluations that the editor's restarts share in a run. It is None for single steps."""
     shuffled: bool = False
     endpoint: str = ""
     model: str = ""
@@ -169,7 +169,7 @@ class Proposed(Line, frozen=True, tag="proposal"):
     memo: tuple[float, ...] = ()
     exchange: Exchange | None = None
     probe: bool = False
-    """A stepped editor's try that was no better, so it does not wait for a decision."""
+    """Whether this was a stepped editor's try that did no better, and so awaits no decision."""
 
 
 class Refused(Line, frozen=True, tag="refusal"):
@@ -202,11 +202,11 @@ class TrafficShown(Line, frozen=True, tag="traffic"):
 
     who: str
     earlier: dict[int, Visits]
-    """That of the candidates then in hand."""
+    """The cell traffic of the start table, the current table and any waiting proposal, by id."""
 
 
 class Seated(Line, frozen=True, tag="seat"):
-    """Someone takes up a study's problem, for the first time or again."""
+    """Someone takes up a trial's problem, for the first time or again."""
 
     origin: Literal["person", "agent"]
 
@@ -220,9 +220,9 @@ class Locked(Line, frozen=True, tag="lock"):
     selected: int
     """The selector's pick. If it is not the candidate, the operator overruled it."""
     safe: bool = False
-    """The selector judged each finalist as tidied for a start grid."""
+    """Whether the selector tidied each finalist before scoring it, as it does for a start grid."""
     tidied: Given | None = None
-    """If its pick needed that. This is then the locked candidate, and the last."""
+    """The selector's pick after tidying, if that changed it. It is then the locked candidate."""
 
 
 class Audited(Line, frozen=True, tag="result"):

@@ -55,7 +55,10 @@ class _Header1(Struct):
 
 
 def decode_header(line: bytes) -> Header:
-    """Raises BadInput if it is no header or is too new, and ValueError if it is damaged."""
+    """Read a session's first line, in any format.
+
+    Raises BadInput if the line is no header or is too new, and ValueError if it is damaged.
+    """
     try:
         version = msgspec.json.decode(line, type=_Format).format
     except (ValueError, RecursionError):
@@ -69,7 +72,7 @@ def decode_header(line: bytes) -> Header:
 
 
 def _from_format_1(line: bytes) -> bytes:
-    """Format 1 has even bands, and stores only their number."""
+    """Rewrite a format 1 header, which stores only how many even bands it has, with their edges."""
     scenario = msgspec.json.decode(line, type=_Header1).scenario
     hotel, table = scenario.hotel, scenario.table
     header = msgspec.json.decode(line)
@@ -82,7 +85,10 @@ def _from_format_1(line: bytes) -> bytes:
 
 
 def began_with_grid(header: Header) -> bool:
-    """Format 1 does not say, but only a grid makes a start table other than the scenario's."""
+    """Whether a session began from a rate grid.
+
+    Format 1 does not record this, but only a grid gives a start table other than the scenario's.
+    """
     scenario = header.scenario
     level = scenario.hotel.prices.index(scenario.table.start_price)
     return bool(header.layout) or any(n != level for t in header.start for o in t for n in o)
@@ -94,13 +100,13 @@ def was_fitted(scenario: Scenario) -> bool:
 
 
 def sides(result: Result) -> dict[str, Metrics]:
-    """Each field of a result that holds every metric."""
+    """Return the fields of a result that hold a full set of metrics, by name."""
     fields = asdict(result).items()
     return {name: side for name, side in fields if isinstance(side, dict) and name != "benchmark"}
 
 
 def is_complete(stored: Result, version: int) -> bool:
-    """Whether it has all that a result of that format must."""
+    """Whether a stored result has everything that a result of that format must have."""
     added = {bool(field) for field in _added_in_2(stored)}
     return added in ([{True}] if version > 1 else [{True}, {False}]) and all(
         key in side and (side[key] or key == "adr")
@@ -114,19 +120,19 @@ def _added_in_2(result: Result) -> tuple[object, ...]:
 
 
 def is_current(stored: Result) -> bool:
-    """Whether it has all that an audit measures today."""
+    """Whether a stored result has everything that an audit measures today."""
     return all(_added_in_2(stored)) and METRICS.keys() <= stored.metrics.keys()
 
 
 def filled_in(stored: Result, fresh: Result) -> Result:
-    """Every stored value, and from the same audit played again whatever it lacks."""
+    """Return the stored result, with whatever it lacks taken from the same audit played again."""
     merged = {name: sides(fresh)[name] | side for name, side in sides(stored).items()}
     kept = {name: value for name, value in asdict(stored).items() if value is not None}
     return replace(fresh, **kept | merged)
 
 
 def as_stored(fresh: Result, stored: Result) -> Result:
-    """What the release that stored a result would have made of the same audit."""
+    """Cut a fresh result down to what the release that wrote `stored` would have written."""
     trimmed = {
         name: {key: value for key, value in sides(fresh)[name].items() if key in side}
         for name, side in sides(stored).items()

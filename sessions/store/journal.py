@@ -23,7 +23,7 @@ from .state import State
 
 SYNC_SECONDS = 0.5
 COPY_IN_MEMORY = 32_000_000
-"""Bytes. A longer session's copy goes to a temporary file."""
+"""The most bytes of a session's spare copy to keep in memory. More go to a temporary file."""
 _FAR_BYTE = 2**31 - 2
 
 

@@ -12,7 +12,7 @@ from .reading import reading
 
 
 def _is_open(path: Path, seed: int, time: float) -> bool | None:
-    """None if that session is not at `path`."""
+    """Whether the session at `path` is still open. It is None if the original is not there."""
     with suppress(RepairError, OSError), reading(path) as reader:
         header = reader.header()
         if (header.seed, header.time) == (seed, time):
@@ -26,7 +26,7 @@ def originals_for_copy(path: Path, header: Header) -> tuple[Original, ...]:
 
 
 def _places(original: Original, copy: Path) -> Iterator[Path]:
-    """Where it was, and then where it may be after a renaming or a move."""
+    """List where to look for an original: where it was, then where it may have been moved to."""
     yield (was := Path(original.path))
     for folder in dict.fromkeys((was.parent, copy.absolute().parent)):
         with suppress(OSError):

@@ -16,7 +16,10 @@ class Position:
         self.redo: list[int] = []
 
     def hand_parent(self, *, editing: bool) -> int:
-        """What a hand patch builds on. One that edits the waiting proposal shares its parent."""
+        """Return the candidate that a typed patch builds on.
+
+        An edited proposal keeps its parent.
+        """
         if editing and self.pending is not None:
             return self._archive.candidates[self.pending].parent
         return self.current
@@ -67,7 +70,7 @@ class Position:
         self.current = candidate
 
     def settle(self) -> None:
-        """Editors carry on from here. Returning to a rejected table by hand lifts its bar."""
+        """Have editors carry on from the current table. If it was rejected, it no longer is."""
         self._archive.barred.discard(self._archive.candidates[self.current].digest)
         self.anchor = Anchor(self.anchor.serial + 1, self.current)
         self.pending = None

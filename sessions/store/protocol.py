@@ -28,7 +28,10 @@ from .state import State
 
 
 def patched(state: State, parent: int, patch: Patch) -> Table:
-    """The validator. Every change passes here, whoever proposed it, and again in a replay."""
+    """Return the patched table, or refuse the patch.
+
+    Every change passes here, whoever proposed it, and passes again in a replay.
+    """
     check_parent(state, parent)
     table = apply_patch(state.archive.table(parent), patch, state.axes)
     state.rules.check(table)

@@ -7,7 +7,7 @@ from ...engine.model.change_rules import Rules
 from .archive import Archive, Entry
 
 Curve: TypeAlias = Sequence[tuple[int, float]]
-"""(evaluations, mismatch) at each new lowest mismatch."""
+"""The pair (evaluations so far, mismatch) for each time that the lowest mismatch fell."""
 
 
 def is_better(entry: Entry, other: Entry) -> bool:
@@ -15,7 +15,7 @@ def is_better(entry: Entry, other: Entry) -> bool:
 
 
 def seniority(entry: Entry) -> tuple[int, int, int]:
-    """Earliest first, however concurrent replies happened to arrive."""
+    """Return a key that sorts the earliest first, however concurrent replies happened to arrive."""
     return entry.anchor.serial, entry.step, entry.restart
 
 
@@ -24,7 +24,7 @@ def rank(entry: Entry) -> tuple[float, int, int, int]:
 
 
 def finalists(archive: Archive, rules: Rules, most: int) -> list[Entry]:
-    """The best few that were not rejected and obey the rules, no two with the same counts."""
+    """Return the best candidates that obey the rules, were not rejected, and differ in counts."""
     found: dict[bytes, Entry] = {}
     for entry in sorted(archive.candidates, key=rank):
         broken = rules.binding and rules.breach(archive.table(entry.id or 0))

@@ -25,7 +25,7 @@ Observer = Callable[[Event, State], object]
 
 
 class WrongValue(BadInput):
-    """A whole line, with a patch, a score or a result that cannot be one."""
+    """A line is whole, but holds an impossible patch, score or result."""
 
 
 class Reader:
@@ -56,7 +56,7 @@ class Reader:
         return header
 
     def events(self) -> Iterator[Event]:
-        """The lines after the header. A torn last line is left out."""
+        """Yield the events after the header. A torn last line is left out."""
         while not self.unterminated and (text := self._file.readline(LONGEST_LINE)):
             self.line += 1
             whole = text.endswith(b"\n")
@@ -78,7 +78,10 @@ class Reader:
                 yield event
 
     def fold(self, observe: Observer | None = None) -> tuple[Header, State]:
-        """`observe` is called with each event, and the state just after it."""
+        """Read the whole file into a state.
+
+        `observe` gets each event, and the state just after it.
+        """
         header = self.header()
         state = State(header)
         for event in self.events():
@@ -92,7 +95,7 @@ class Reader:
         return header, state
 
     def last_events(self, most: int) -> Iterator[Event]:
-        """Newest first, and unchecked. It reads nothing else, however long the file is."""
+        """Yield the last events, newest first and unchecked, without reading the others."""
         with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             end = len(data)
             for _ in range(most):
@@ -136,6 +139,9 @@ def reading(path: Path) -> Iterator[Reader]:
 
 
 def read_header(path: Path) -> Header:
-    """It holds the seed and the scenario, so nothing of it may be shown before the audit."""
+    """Read a session's first line.
+
+    It holds the seed, so none of it may be shown before the audit.
+    """
     with reading(path) as reader:
         return reader.header()

@@ -22,7 +22,7 @@ class RecentSession:
 
 
 def recent_paths() -> list[Path]:
-    """Sessions in the data folder and the working folder, newest first."""
+    """List the sessions in the data folder and the working folder, newest first."""
     changed = {}
     for folder in (data_folder(), Path()):
         with suppress(OSError):

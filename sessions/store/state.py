@@ -57,7 +57,7 @@ class Conditions(Struct, frozen=True, kw_only=True):
     layout: Layout | None
     finalists: int
     seat: str
-    """Its name, if the session is a study's problem for a person or an outside agent."""
+    """The seat's name, or an empty string unless the session belongs to a seat in a trial."""
     minutes: float | None
     """The seat's time limit for this problem."""
     goal: Goal
@@ -111,7 +111,7 @@ class Usage:
 
 class State:
     def __init__(self, header: Header) -> None:
-        """`header` has passed `protocol.check_header`."""
+        """Make the state before any event. `header` must have passed `protocol.check_header`."""
         self.conditions = Conditions.of(header)
         self.axes = axes = header.scenario.axes()
         scores = header.evaluation
@@ -152,7 +152,7 @@ class State:
         self.turn: Turn | None = None
         self.turns: list[Turn] = []
         self.model_settings = USUAL_SETTINGS
-        """Those in force. `settings_used` has all that a model's turn has recorded."""
+        """The model's settings that are in force. `settings_used` lists all that have been."""
         self.settings_used: list[ModelSettings] = []
         self.ended: Ended | None = None
         self.deciders: dict[str, None] = {}
@@ -223,7 +223,7 @@ class State:
 
     @property
     def mismatch(self) -> float:
-        """The current table's, on the training episodes."""
+        """The current table's mismatch on the training episodes."""
         return self.archive.candidates[self.current].mismatch
 
     @property
@@ -294,7 +294,7 @@ class State:
             self.result, self.money = event.result, event.money
 
     def _waits_for_study(self, event: Event) -> bool:
-        """The wait for the other arms is nobody's work."""
+        """Whether the time before this event was spent waiting for a trial's other arms."""
         return self._in_study and isinstance(event, Locked)
 
     def _use(self, settings: ModelSettings | None) -> None:

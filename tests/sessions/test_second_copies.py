@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from repair_console.sessions.api import BadInput, NotAllowed, Seat, audit_study, run_plan
+from repair_console.sessions.api import BadInput, NotAllowed, Seat, audit_study, fit, run_plan
 from repair_console.sessions.store.paths import clear_drafts, write_whole
 from repair_console.sessions.store.study_folder import Folder
 from repair_console.sessions.study import closing
 from repair_console.sessions.study.executors import jobs_for
+from support import exports
 from support.agents import serving
 
 STUDY = "study --plan plan.toml --out t --jobs 1"
@@ -55,6 +56,13 @@ def test_the_next_run_clears_the_drafts_and_the_lock_that_a_kill_left(cli):
             Path("t", name).write_text("left")
         assert cli(words).status == 0
         assert hidden_files() == [".notes.part"]
+
+
+def test_the_next_fit_clears_the_drafts_that_a_kill_left():
+    export = exports.save("export.csv", exports.table(exports.cloudbeds))
+    write_whole(Path("t", DRAFT), b"left", overwrite=False)
+    fit(export, "t")
+    assert not hidden_files()
 
 
 def test_a_write_survives_having_its_draft_cleared(monkeypatch):

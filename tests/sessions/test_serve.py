@@ -10,6 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from repair_console.sessions.api import Session
 from support.agents import agent, call, serving
+from support.models import rewrite
 from support.terminal import PROGRAM
 
 PING = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "show"}}
@@ -126,6 +127,25 @@ async def test_50_seats_at_once_lose_nothing_even_to_a_kill(cli, study):
         assert state.archive.table(4)[number % 10, number // 10].tolist() == [1, 1, 3]
     assert cli(f"replay {folder}/problem-1").out.count(": ok") == 50
     assert cli(f"serve {folder}").refused(1, "closed")
+
+
+async def test_an_agent_is_held_to_max_edits_and_to_a_clock_that_a_restart_does_not_reset(cli):
+    async def refusal(client, patch):
+        return (await client.call_tool("apply", {"patch": patch})).content[0].text
+
+    Path("plan.toml").write_text("problems = 2\nminutes = 9\nmax_edits = 1\n[[arms]]\nseats = 1")
+    cli("study --plan plan.toml --out t")
+    with serving("t") as server:
+        async with agent(server.seats["seats 1"]) as client:
+            assert "max_edits allows 1" in await refusal(client, "time 0 -1; time 1 -1")
+            await call(client, "apply", patch="-1")
+    path = Path("t/problem-1/seats+seats-1.jsonl")
+    rewrite(path, 2, lambda seated: seated.update(time=seated["time"] - 9 * 60))
+    with serving("t") as server:
+        async with agent(server.seats["seats 1"]) as client:
+            assert "time for this problem is up" in await refusal(client, "-1")
+            assert (await call(client, "next"))["seconds_left"] > 8 * 60
+            await call(client, "apply", patch="-1")
 
 
 async def test_one_session_or_seat_is_offered_over_stdio(cli, study):

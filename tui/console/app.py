@@ -53,7 +53,7 @@ _DARK_COLOURS = TerminalTheme(
 
 
 class RepairConsole(Host):
-    """Its jobs import `opening`, the heavy half of the console, on the worker's thread."""
+    """The console's app. It imports `opening`, its heavy half, only on the worker's thread."""
 
     TITLE = "Repair Console"
     CSS_PATH = "console.tcss"
@@ -97,7 +97,7 @@ class RepairConsole(Host):
         self.exit(return_code=error.status)
 
     def _warm_up(self, _: None) -> None:
-        """On its own thread, so that decisions, which need no kernel, never queue behind it."""
+        """Load the kernels on a thread of their own, so that no decision has to wait for them."""
 
         def work() -> None:
             try:
@@ -179,7 +179,7 @@ class RepairConsole(Host):
             self.pop_screen()
 
     def wind_down(self, patience: float = 0.3) -> bool:
-        """Save what is unsaved. False if some thread is still at work that can be dropped."""
+        """Save what is unsaved. Return False if a thread is still at work that can be dropped."""
         if self.controller:
             self.controller.stop.set()
             self.later(self.controller.close)
@@ -193,7 +193,7 @@ class RepairConsole(Host):
             await self.action_quit()
 
     def ask_to_quit(self, status: int) -> None:
-        """From a signal handler."""
+        """Have the console quit. Unlike `exit`, this is safe to call from a signal handler."""
         if self._loop is None:
             raise SystemExit(status)
         self._loop.call_soon_threadsafe(partial(self.exit, return_code=status))
@@ -228,5 +228,5 @@ class RepairConsole(Host):
                     yield SystemCommand(command.label, command.help, action)
 
     def _fatal_error(self) -> None:
-        """Textual's own crash report prints local variables, and those may hold a key."""
+        """Report a crash without the local variables that Textual prints, which may hold a key."""
         self.panic(Text(plain(traceback.format_exc())))

@@ -13,7 +13,10 @@ from .app import RepairConsole
 
 
 def guard_terminal(app: RepairConsole) -> None:
-    """Call it on the main thread, before the console runs."""
+    """Have the console save and end on a signal or a lost terminal.
+
+    Call this on the main thread, before the console runs.
+    """
     if sys.platform == "win32":
         return
     from textual.drivers import linux_driver
@@ -23,7 +26,10 @@ def guard_terminal(app: RepairConsole) -> None:
     vars(linux_driver)["getincrementaldecoder"] = lambda _: decoder
 
     def leave(*_: object) -> NoReturn:
-        """With no terminal, Textual spins on its input and blocks on its output."""
+        """Save and exit at once.
+
+        With no terminal, Textual would spin on input and block on output.
+        """
         app.wind_down()
         os._exit(128 + signal.SIGHUP)
 
