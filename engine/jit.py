@@ -1,7 +1,12 @@
 """How kernels are compiled."""
 
+import hashlib
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeAlias, TypeVar, cast
 
 from numba import njit
@@ -15,8 +20,38 @@ Array: TypeAlias = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
+@cache
+def _digest_of_sources(module_name: str) -> str:
+    """A digest of all that a module's kernels can have compiled into them.
+
+    That is its own source, the source of each of our modules that it takes a kernel, a helper or a
+    tuple class from, and so on from those, and the value of each constant that they import.
+    """
+    package, digest = module_name.partition(".")[0], hashlib.blake2b(digest_size=16)
+    waiting, seen = [module_name], {module_name}
+    while waiting:
+        module = sys.modules[waiting.pop()]
+        digest.update(Path(module.__file__ or "").read_bytes())
+        for name, value in sorted(vars(module).items()):
+            if isinstance(value, int | float) and name.lstrip("_").isupper():
+                digest.update(repr(value).encode())
+            is_module = isinstance(value, ModuleType)
+            home = str(getattr(value, "__name__" if is_module else "__module__", ""))
+            if home.partition(".")[0] == package and home not in seen and home in sys.modules:
+                seen.add(home)
+                waiting.append(home)
+    return digest.hexdigest()
+
+
 class _Cache(FunctionCache):  # type: ignore[misc]
-    """A crash or a full disk can leave cache files empty or cut short. They count as absent."""
+    """numba's cache of one kernel, made safe against stale code and damaged files.
+
+    A crash or a full disk can leave cache files empty or cut short. They count as absent.
+    """
+
+    def _index_key(self, signature: object, codegen: object) -> tuple[object, ...]:
+        """numba notices a change only to the kernel's own file, and not to one that it calls."""
+        return *super()._index_key(signature, codegen), _digest_of_sources(self._py_func.__module__)
 
     def load_overload(self, signature: object, context: object) -> object:
         try:
