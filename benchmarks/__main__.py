@@ -1,4 +1,4 @@
-"""python -m benchmarks [python] [commands] [fitting] [console] [llm] [trials] [browsers]"""
+"""Run `python -m benchmarks` with any of the `SECTIONS` below, or with none to run them all."""
 
 import os
 import platform
@@ -11,7 +11,7 @@ from repair_console.sessions.likeness.warm_up import warm_up
 
 from .harness import missed
 
-SECTIONS = ("python", "commands", "fitting", "console", "llm", "trials", "browsers")
+SECTIONS = ("python", "commands", "fitting", "backtest", "console", "llm", "trials", "browsers")
 
 print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
 warm_up()

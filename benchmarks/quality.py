@@ -15,7 +15,7 @@ from repair_console.engine.files.blind import blind_problem
 from repair_console.engine.model.scenario import BidPrice, Pace
 from repair_console.sessions.api import Setup, new_session, run
 
-from . import irregular, mend
+from . import irregular, mend, money
 from .harness import missed
 from .mend import FIRST_SEED
 
@@ -65,6 +65,7 @@ def main():
 
 
 if __name__ == "__main__":
+    money.main()
     main()
     irregular.main()
     mend.main(map(Path, sys.argv[1:]))

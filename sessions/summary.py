@@ -126,7 +126,12 @@ def change_lines(changes: Sequence[Change], most: int) -> list[str]:
 
 def session_notes(session: Session) -> list[str]:
     """What a reader of an export should know, besides the conclusion."""
-    who = ", ".join(authors(session.state)) or "nobody"
+    who = (
+        ", ".join(
+            authors(session.state) or [one_line(t.editor, 60) for t in session.state.turns[-1:]]
+        )
+        or "nobody"
+    )
     notes = [f"Edited by {who}, in {spent(session.state)}.", assumed_text(session.conditions)]
     notes += [session.state.rules.words, tidied_text(session.state)]
     notes += [INFORMED] if session.conditions.informed and not session.state.audited else []

@@ -1,6 +1,6 @@
 """Guess which rectangles are worth a backtest, by adding up what their cells would earn alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,6 +13,8 @@ USUAL_MOVE = 0.05
 """A change moves prices in strides of about this share, or of one step on a coarser ladder."""
 LARGEST_MOVE = 0.17
 """No change takes a price further than about this share from the start table."""
+SIZE_CLASSES = (0.03, 0.1, 0.3)
+"""Rectangles are ranked apart by the share of all room-nights that they sell, cut at these."""
 
 
 def stride_of(prices: Sequence[float], start: Table) -> tuple[int, int]:
@@ -25,8 +27,13 @@ def stride_of(prices: Sequence[float], start: Table) -> tuple[int, int]:
 class Guesses:
     """Ranks the ways to set one rectangle a number of strides from the start table."""
 
-    def __init__(self, table: Table, gains: StepGains, rules: Rules, barred: Mask | None) -> None:
-        """`gains` are those of one stride from `table`. `barred` is as in `Search.next_table`."""
+    def __init__(
+        self, table: Table, gains: StepGains, sold: Floats, rules: Rules, barred: Mask | None
+    ) -> None:
+        """`gains` are those of one stride from `table`, and `sold` has each cell's room-nights.
+
+        `barred` is as in `Search.next_table`.
+        """
         axes = rules.axes
         stride, most = stride_of(axes.prices, rules.start)
         self._rules, self._table, self._gains, self._stride = rules, table, gains, stride
@@ -42,6 +49,10 @@ class Guesses:
             _runs(blocks_of(axes.occupancy_bands)),
             _runs([(season, season) for season in range(len(axes.markets))]),
         )
+        shares = sold / max(sold.sum(), 1)
+        for axis, runs in enumerate(self._spans):
+            shares = _run_sums(shares, runs, axis)
+        self._size_class = np.digitize(shares, SIZE_CLASSES)
 
     def _worth(self, levels: Table) -> Floats:
         """What each cell would earn alone at these levels, over its level in the table.
@@ -54,8 +65,15 @@ class Guesses:
         size, bend = np.abs(strides), np.minimum(up + down, 0)
         return np.asarray(size * np.where(strides > 0, up, down) + bend * size * (size - 1) / 2)
 
-    def best_first(self, base: Table, free: Mask, most: int) -> Iterator[Table]:
-        """Up to `most` tables, each of which is `base` with one rectangle of `free` cells set."""
+    def best_tables(
+        self, base: Table, free: Mask, each: int, most: int | None = None
+    ) -> list[Table]:
+        """Tables that are `base` with one rectangle of `free` cells set.
+
+        Cells that rise together share the same few guests who were turned away, so a sum flatters
+        large moves. This therefore gives the best `each` for every shift and class of size, or
+        only the `most` best of those.
+        """
         targets, (_, bands, _) = self._targets, self._spans
         worth = self._worth(targets) - self._worth(base)
         forbidden = -1e6 * (np.abs(worth).sum() + 1)
@@ -70,14 +88,17 @@ class Guesses:
         sums = _run_sums(_run_sums(sums, self._spans[0], 1), self._spans[2], 3)
         # Of rectangles that are worth the same, the smallest leaves untested cells alone.
         sizes = np.einsum("i,j,k", *(np.diff(spans)[:, 0] + 1 for spans in self._spans))
-        scores = (sums - sizes * 1e-5 * max(sums.max(), 0)).ravel()
-        best = np.argpartition(-scores, min(most, scores.size - 1))[:most]
-        for index in sorted(best[scores[best] > 0].tolist(), key=lambda n: (-scores[n], n)):
-            shift, *places = np.unravel_index(index, sums.shape)
-            time, band, season = (tuple(s[n]) for s, n in zip(self._spans, places, strict=True))
-            box, tried = rectangle((time, band, season)), base.copy()
-            tried[box] = targets[shift][box]
-            yield self._rules.axes.table(tried.tobytes())
+        scores = sums - sizes * 1e-5 * max(sums.max(), 0)
+        found = []
+        for shift, size in np.ndindex(len(targets), len(SIZE_CLASSES) + 1):
+            (promising,) = ((self._size_class == size) & (scores[shift] > 0)).ravel().nonzero()
+            order = np.argsort(-scores[shift].ravel()[promising], kind="stable")[:each]
+            for places in zip(*np.unravel_index(promising[order], sizes.shape), strict=True):
+                time, band, season = (tuple(s[n]) for s, n in zip(self._spans, places, strict=True))
+                box, tried = rectangle((time, band, season)), base.copy()
+                tried[box] = targets[shift][box]
+                found.append((-scores[shift][places], tried.tobytes()))
+        return [self._rules.axes.table(cells) for _, cells in sorted(found)[:most]]
 
 
 def _runs(blocks: Sequence[tuple[int, int]]) -> Ints:

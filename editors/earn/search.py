@@ -17,8 +17,8 @@ CAUTION = 0.4
 """A table is judged by its gain, less this share of the way down to the low end of its range."""
 LEAST_GAIN = 0.0002
 """A further change must earn this share of the hotel's revenue to be worth a manager's time."""
-NEW_TRIES = 16
-"""How many new rectangles are backtested at each step."""
+NEW_TRIES = 2
+"""How many new rectangles of each shift and class of size are backtested at each step."""
 RESHAPING_TRIES = 3
 """How many other shapes are backtested for each change that is already made."""
 
@@ -31,6 +31,7 @@ class Search:
     def __init__(self, rules: Rules, earnings: Earnings) -> None:
         self._rules, self._earnings = rules, earnings
         self._most = rules.max_changes or MOST_CHANGES + rules.count(rules.base)
+        self._sold = earnings.room_nights()
         self._least = LEAST_GAIN * earnings.revenue
 
     def next_table(
@@ -86,11 +87,11 @@ class Search:
     def _tables_to_try(self, table: Table, barred: Mask | None, reshape: bool) -> Iterator[Table]:
         rules = self._rules
         gains = self._earnings.step_gains(table, stride_of(rules.axes.prices, rules.start)[0])
-        guesses = Guesses(table, gains, rules, barred)
+        guesses = Guesses(table, gains, self._sold, rules, barred)
         unchanged = table == rules.base
         if rules.count(table) < self._most:
-            yield from guesses.best_first(table, unchanged, NEW_TRIES)
+            yield from guesses.best_tables(table, unchanged, NEW_TRIES)
             if reshape and not unchanged.all():
-                yield from guesses.best_first(table, np.ones_like(unchanged), NEW_TRIES // 2)
+                yield from guesses.best_tables(table, np.ones_like(unchanged), 1)
         for other in self._without_each_change(table) if reshape else ():
-            yield from guesses.best_first(other, other == rules.base, RESHAPING_TRIES)
+            yield from guesses.best_tables(other, other == rules.base, 2, RESHAPING_TRIES)

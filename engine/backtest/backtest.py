@@ -50,7 +50,7 @@ class Backtest:
     def __init__(self, reservations: Reservations, axes: Axes, start: Table) -> None:
         bookings = reservations.bookings()
         self.axes, self.start = axes, start
-        self.period = period = Period(reservations, len(axes.markets))
+        self.period = period = Period(reservations, len(axes.markets), cases.roughness(axes.rooms))
         self._ladder = np.array(axes.prices)
         longest = int((bookings.arrival + bookings.nights - bookings.booked).max())
         own = Grid.of(start, axes)

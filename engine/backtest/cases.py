@@ -34,3 +34,11 @@ LATE_DAYS = 20
 """A guest who books this many days ahead has lost about two thirds of a late guest's ways."""
 ELASTICITIES = (1.0, 3.0)
 """The least and the most that a season's elasticity can be, before a case's own factor."""
+
+
+def roughness(rooms: int) -> float:
+    """How far off a gain may be, as a share of it, because the backtest sells fractions of rooms.
+
+    That matters only in a very small hotel, where one room is a large part of the whole.
+    """
+    return min(4.5 / rooms, 0.4)

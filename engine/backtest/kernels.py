@@ -168,7 +168,8 @@ def play_again(
 
     A real request counts `share(new) × finds(f) / (share(old) × finds(real f))` times, as far as
     there is room, and pays its real rate times `new / old`. A fixed one ignores the price. A
-    borrowed one takes only rooms that the new prices have freed.
+    borrowed one takes only rooms that the new prices have freed. A part of a free room stands
+    for the chance that it is free, so a request that finds half its rooms counts half as much.
 
     `taken` is [request, case], and is filled with the rooms that each request takes.
     """
@@ -204,7 +205,7 @@ def play_again(
             at_old, at_new = _exp(slope * (spread(old) - usual)), _exp(slope * (new - usual))
             count *= (odds * at_old + 1) / (odds * at_new + 1)
             price_ratio = new / old
-        sold = greater(lesser(count * rooms, room), 0)
+        sold = greater(lesser(count * lesser(room, rooms), room), 0)
         store(taken, n, sold)
         _add_to_nights(books, first, end, sold)
         if guests.rate[n] > 0:

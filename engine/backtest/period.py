@@ -26,7 +26,9 @@ class Weeks(Enum):
 class Period:
     """Every array here has one item for each night, from the first to the last."""
 
-    def __init__(self, reservations: Reservations, seasons: int) -> None:
+    def __init__(self, reservations: Reservations, seasons: int, roughness: float = 0) -> None:
+        """`roughness` is the standard deviation of the method's own error, as a share of a gain."""
+        self._roughness = roughness
         stored = np.frombuffer(reservations.seasons, np.uint8).astype(np.int64)
         self.seasons = seasons
         self.ordinals = reservations.first_night.toordinal() + np.arange(stored.size)
@@ -69,10 +71,10 @@ class Period:
         return sums
 
     def gain(self, by_night: Floats, weeks: Weeks, only: Mask | None = None) -> Money:
-        """Sum `by_night` [night, case] to one figure, with a range for two kinds of doubt.
+        """Sum `by_night` [night, case] to one figure, with a range for three kinds of doubt.
 
         The value is the mean of the cases' totals. The range is that mean ± 1.645 × the root of
-        the variance between the cases plus the variance that comes from the luck of the weeks.
+        three variances: between the cases, from the luck of the weeks, and from `roughness`.
         `only` narrows the figure to some of the nights, such as those of one month.
         """
         scaled, counted = self.scaled(by_night, weeks), self._chosen[weeks]
@@ -80,7 +82,8 @@ class Period:
             scaled, counted = scaled * only[:, None], counted & only
         totals = scaled.sum(axis=0)
         variance = totals.var(ddof=1) + self._variance_of_weeks(scaled.mean(axis=1), counted)
-        value, margin = float(totals.mean()), NINE_IN_TEN * math.sqrt(variance)
+        value = float(totals.mean())
+        margin = NINE_IN_TEN * math.sqrt(variance + (self._roughness * value) ** 2)
         return Money(value, value - margin, value + margin)
 
     def _variance_of_weeks(self, by_night: Floats, counted: Mask) -> float:

@@ -15,7 +15,7 @@ from ..model.reservations import STAYED, Bookings
 from . import cases
 from .kernels import BORROWED, FIXED, FLEXIBLE, Guests, Prices, Requests, read_real_books
 from .lanes import WIDTH
-from .period import Period
+from .period import Period, Weeks
 
 BORROWED_FROM = (-21, -14, -7, 7, 14, 21)
 """The days by which a reservation's copies are moved."""
@@ -102,8 +102,7 @@ def demand_of(bookings: Bookings, period: Period, rooms: int, in_force: Prices) 
     stayed = (real.cancelled == NEVER) * real.rooms
     posted = stayed * (real.kind == FLEXIBLE)
     paid, asked = (real.by_night(posted * each, nights) for each in (rate, old_price))
-    # A borrowed guest pays the same share of the posted price as the real guests of those nights.
-    paid_share = copies.mean_of(paid / np.maximum(asked, 1e-9))
+    paid_share = _paid_share(copies, paid / np.maximum(asked, 1e-9), period)
     rates = np.concatenate((rate, paid_share * old_price[copies.source]))
     sold = np.bincount(period.season, real.by_night(posted, nights), period.seasons)
     usual = np.bincount(period.season, asked, period.seasons) / np.maximum(sold, 1)
@@ -121,6 +120,17 @@ def demand_of(bookings: Bookings, period: Period, rooms: int, in_force: Prices) 
     )
     revenue = real.by_night(stayed * rate, nights) * period.open
     return Demand(requests, Guests._make(column[order] for column in guests), limits, revenue)
+
+
+def _paid_share(copies: _Stays, by_night: Floats, period: Period) -> Floats:
+    """A borrowed guest pays the same share of the posted price as those nights' real guests did.
+
+    If the stay has nights that editors see, only they count, so no held-back money gets through.
+    """
+    seen = period.nights_in(Weeks.SEEN).astype(np.float64)
+    part = copies.mean_of(seen)
+    on_seen = copies.mean_of(by_night * seen) / np.maximum(part, 1e-9)
+    return np.where(part > 0, on_seen, copies.mean_of(by_night))
 
 
 def _real_stays(bookings: Bookings, period: Period) -> tuple[_Stays, Floats]:

@@ -151,9 +151,9 @@ class MadeUpHotel:
         levels = np.abs(prices[..., None] - ladder).argmin(axis=-1)
         return axes, axes.table(levels.astype(np.uint8).tobytes())
 
-    def true_gain(self, table: Table, years: int = 12) -> float:
-        """What a table earns over the hotel's own grid on fresh years, as a share of revenue."""
+    def true_gain(self, prices: Floats, years: int = 12) -> float:
+        """What these prices earn over the hotel's own on fresh years, as a share of revenue."""
         axes, own = self.grid
         fresh = [self.shoppers(3 + year) for year in range(years)]
-        before, after = (self.revenue(fresh, np.array(axes.prices)[t]).sum() for t in (own, table))
-        return float(after / before - 1)
+        before = self.revenue(fresh, np.array(axes.prices)[own]).sum()
+        return float(self.revenue(fresh, prices).sum() / before - 1)

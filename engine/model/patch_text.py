@@ -217,8 +217,8 @@ def _edit(where: str, shift: int, axes: Axes) -> Edit:
 def _read_shift(sign: str, amount: str, axes: Axes) -> int:
     if not amount.isdecimal() or not 0 < int(amount) < axes.levels:
         raise PatchError(
-            f"the shift is {sign}{amount}, which means steps on the ladder: use a whole number "
-            f"from 1 to {axes.levels - 1}, or =PRICE. {other_moves(sign + amount, axes)}"
+            f"the shift is {sign}{amount}, which means steps: use a whole number from 1 to "
+            f"{axes.levels - 1}, or =PRICE. {other_moves(sign + amount, axes)}"
         )
     return int(sign + amount)
 

@@ -48,7 +48,7 @@ _PIECE = re.compile(
     r"|(?P<always>all year|year-? ?round))(?!\w)"
 )
 _UNSURE = re.compile(
-    r"\b(?:except|excl\w*|without|not|non|until|till|before|after|to|rest|other)\b"
+    r"\b(?:except|excl\w*|without|not|non|from|until|till|before|after|to|rest|other)\b"
     r"|¦.*(?:[,+&/;]|\band\b) ?(?!and\b|nights?\b)[^\W\d]"
     r"|\([^¦]*(?:[,+&/]|\band\b) ?¦"
     r"|¦ ?- ?\w+\)|\(\w+ ?- ?¦"

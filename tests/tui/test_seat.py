@@ -79,7 +79,7 @@ async def test_the_palette_offers_only_the_seats_commands_on_every_page():
                 offered |= {command.title for command in person.app.get_system_commands(page)}
             await person.press(key)
         await person.press("ctrl+p", "h", "i", "s")
-        await person.until(lambda: "Browse the archive" in person.text())
+        await person.until(lambda: "Browse the history" in person.text())
     own = {"seat", "briefing", "archive", "inspector", "dialog", "everywhere"}
     assert offered <= {c.label for c in COMMANDS.values() if own & set(c.places.split())}
     assert {"Next", "Order", "Go on"} <= offered

@@ -61,10 +61,10 @@ def brief_amount(amount: float, width: int) -> str:
     rounded = float(f"{abs(amount):.2g}")
     for size, unit in ((1, ""), (1e3, "k"), (1e6, "M"), (1e9, "G")):
         scaled = rounded / size
-        texts = (f"{scaled:.0f}",) if size == 1 else (f"{scaled:.2g}", f"{scaled:.0f}")
-        for text in texts:
-            if scaled < 1000 and "e" not in text and len(short := text.lstrip("0") + unit) <= width:
-                return short or "0"
+        for decimals in (1, 0) if unit and scaled < 10 else (0,):
+            digits = f"{scaled:.{decimals}f}".removesuffix(".0").removeprefix("0") or "0"
+            if scaled < 1000 and len(digits + unit) <= width:
+                return digits + unit
     return "#" * width
 
 
