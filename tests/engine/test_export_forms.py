@@ -120,6 +120,7 @@ def test_two_hotels_are_never_pooled(heading, names):
         ("Stav", "Potvrzeno", "Zrušeno"),
         ("Type", "Live", "Cancelled"),
         ("Flag", "", "C"),
+        ("Code", "3", "9"),
         ("Status", "✓", "✗"),
     ],
 )
@@ -252,8 +253,8 @@ def test_room_numbers_are_not_taken_for_counts():
 
 @pytest.mark.parametrize("heading", ["Reservation ID", "Varaus"])
 def test_repeated_ids_are_asked_about(heading):
-    copies = [[*row(b), b.id, f"trace {n}"] for b in SINGLE for n in range(1 + b.id // 10 % 3)]
-    advice, stays = follow_advice(save("a.csv", [[*HEADER, heading, "Note"], *copies]))
+    copies = [[*row(b)[:4], b.total, b.id, n] for b in SINGLE for n in range(1 + (b.id % 60 == 0))]
+    advice, stays = follow_advice(save("a.csv", [[*HEADER[:4], "Total", heading, "Note"], *copies]))
     assert advice == {"--repeats once"} and sold(stays) == sales(MADE)
     group = [[*row(b)[:4], b.total, b.id // 10] for b in SINGLE]
     advice, stays = follow_advice(save("a.csv", [[*HEADER[:4], "Total", heading], *group]))

@@ -119,6 +119,16 @@ class Draft:
             return numbers.list_lengths
         return np.ones(self.keep.size)
 
+    def sells_out(self, rows: Mask) -> bool:
+        """Tell whether `rows` reach the same highest number of rooms on many nights."""
+        if not rows.any():
+            return False
+        first = self.arrival[rows] - self.arrival[rows].min()
+        after = first + self.nights[rows].astype(np.int64)
+        size, rooms = int(after.max()) + 1, self.rooms[rows]
+        sold = np.cumsum(np.bincount(first, rooms, size) - np.bincount(after, rooms, size))
+        return bool(sold.max() >= 8 and (sold == sold.max()).sum() >= 8)
+
     def _apply_where(self) -> set[Column]:
         """Keep the rows that have, in each column that `--where` names, one of its values."""
         wanted: dict[Column, set[str]] = {}

@@ -103,7 +103,7 @@ def _sense(booked: Column | None, arrival: Column | None, end: Column | None) ->
 
 
 def _guess_nights(free: list[Column], known: Roles, arrival: Column | None) -> Column | None:
-    """Find a column of small numbers with which some price grows."""
+    """Find a column of small numbers with which some price grows, or else the most varied one."""
     prices = [column for column in (*known.values(), *free) if _looks_like_prices(column)]
     counts = [
         column
@@ -112,10 +112,10 @@ def _guess_nights(free: list[Column], known: Roles, arrival: Column | None) -> C
         if not clues.HARMLESS_HEADING(column.heading) and not clues.ROOM_COUNT(column.heading)
     ]
 
-    def evidence(column: Column) -> tuple[bool, float]:
+    def evidence(column: Column) -> tuple[bool, int]:
         days = arrival.days if arrival else np.zeros(column.codes.size, np.int64)
         slopes = (growth(price.money().amounts, column.counts, days) or 0 for price in prices)
-        return any(slope > 0.5 for slope in slopes), float(np.nanmax(column.counts))
+        return any(slope > 0.5 for slope in slopes), len(column.values)
 
     return max(counts, key=evidence, default=None)
 

@@ -49,10 +49,18 @@ def settle_repeats(draft: Draft, gone: Mask) -> None:
     if draft.options.repeats is Repeats.ONCE:
         draft.drop(REPEATED, repeats)
     elif not draft.options.repeats and share > _FEW_REPEATS:
-        # A system that can put several rooms in one row has no need to repeat it for a group.
-        raise Unanswered([_ask(ids, count, once=share > 0.3 or Role.ROOMS in draft.roles)])
+        stayed = draft.keep & ~gone
+        raise Unanswered([_ask(ids, count, once=_are_copies(draft, stayed, stayed & ~repeats))])
     elif count:
         draft.notes.append(f"{plural(count, 'row')} with a repeated id count as further rooms.")
+
+
+def _are_copies(draft: Draft, with_repeats: Mask, without: Mask) -> bool:
+    """Guess whether repeats are copies. Only the right reading shows the hotel selling out."""
+    if (sells_out := draft.sells_out(without)) != draft.sells_out(with_repeats):
+        return sells_out
+    # A system that can put several rooms in one row has no need to repeat it for a group.
+    return Role.ROOMS in draft.roles or bool(without.sum() < 0.7 * with_repeats.sum())
 
 
 def _names_a_room(draft: Draft, column: Column) -> bool:

@@ -129,10 +129,21 @@ def _status_score(evidence: _Evidence, column: Column) -> float:
         return 3
     # With no word to go by, a status is a few values of which one is much the commonest.
     commonest = max(*shares.values(), 1 - sum(shares.values()))
-    counted = column.holds_counts and set(texts) != {"0", "1"} and texts != ["1"]
-    if counted or _is_harmless(column, texts) or len(texts) > 6 or not 0.55 < commonest < 0.98:
+    if (
+        _counts_things(column, texts)
+        or _is_harmless(column, texts)
+        or len(texts) > 6
+        or not 0.55 < commonest < 0.98
+    ):
         return 0
     return 0 if Role.STATUS in draft.roles or clues.HOTEL(column.heading) else commonest
+
+
+def _counts_things(column: Column, texts: list[str]) -> bool:
+    """Tell counts, such as 0, 1 and 2 children, from a flag of 0 or 1 and codes such as 3 and 9."""
+    if not column.holds_counts or set(texts) <= {"0", "1"}:
+        return False
+    return {"1", "2"} <= set(texts) or len(texts) > 4
 
 
 def _says_cancelled(column: Column, texts: list[str]) -> Mask:
@@ -254,7 +265,7 @@ def _sign_in_the_rows(
         return "its values have the same stays"
     if all(re.fullmatch(r"[A-Z]{1,5}[-_ ]?\d{1,5}|\d{4,}", text) for text in texts):
         return "its values are like hotels' codes"
-    if all(_has_a_ceiling(draft, part & ~evidence.gone) for part in parts):
+    if all(draft.sells_out(part & ~evidence.gone) for part in parts):
         return "each of its values sells out on its own"
     paid = [evidence.rates[part & (evidence.rates > 0)] for part in parts]
     if column.holds_counts or len(texts) > 4 or not all(rates.size for rates in paid):
@@ -289,14 +300,3 @@ def _sheets_overlap(evidence: _Evidence, column: Column) -> bool:
         min(_overlap(days, *pair) for days in (draft.arrival, draft.booked)) > 0.75
         for pair in combinations(largest, 2)
     )
-
-
-def _has_a_ceiling(draft: Draft, rows: Mask) -> bool:
-    """Tell whether these rows fill the same highest number of rooms on many nights."""
-    if not rows.any():
-        return False
-    first = draft.arrival[rows] - draft.arrival[rows].min()
-    after = first + draft.nights[rows].astype(np.int64)
-    size, rooms = int(after.max()) + 1, draft.rooms[rows]
-    sold = np.cumsum(np.bincount(first, rooms, size) - np.bincount(after, rooms, size))
-    return bool(sold.max() >= 8 and (sold == sold.max()).sum() >= 8)

@@ -46,6 +46,7 @@ class QuestionForm(Vertical):
     QuestionForm > Select:focus > SelectCurrent, QuestionForm > Input:focus {
         background: $primary 50%; text-style: bold;
     }
+    QuestionForm Select.-textual-compact > SelectOverlay { border: round $accent !important; }
     QuestionForm > Button { margin: 1 0; }
     """
 
