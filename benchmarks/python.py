@@ -105,6 +105,10 @@ def features():
                 calls[f"read {kind}"] = partial(load_problem, scenario, Path(f"out{kind}"))
             for name, call in calls.items():
                 times.setdefault(name, []).append(seconds(call))
+        with new_session(None, Setup(scenario, start="out.xlsx")) as session:
+            session.apply("time 0-4 market 0 +1")
+            own = partial(export, session, "own.xlsx", overwrite=True)
+            times.setdefault("export into the grid's own workbook", []).append(seconds(own))
     for name, (usual, tenfold) in times.items():
         report(name, f"{duration(usual)}, then {duration(tenfold)}", tenfold / usual)
 

@@ -12,7 +12,7 @@ Document = dict[str, object]
 
 
 def dumps(document: object) -> str:
-    """ASCII only, so that no text from a file can act on a terminal."""
+    """The document as JSON. It is all ASCII, so that no text from a file can act on a terminal."""
     return json.dumps(msgspec.to_builtins(document))
 
 

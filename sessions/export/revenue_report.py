@@ -23,6 +23,7 @@ def priced_repair(session: Session) -> PricedRepair:
         changes=changes,
         headline=headline,
         audit=state.money,
+        informed=session.conditions.informed,
         tried=_what_was_tried(session),
         notes=session_notes(session),
     )

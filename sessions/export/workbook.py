@@ -1,11 +1,13 @@
 """The workbooks that an export writes: a rate grid with its report, or plain rows."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
+from ...engine.errors import BadInput
 from ...engine.files.grids.sheets import Place
 from ...engine.model.layout import Layout
-from ...engine.text import listed, quoted
+from ...engine.text import listed, one_line, quoted
 from ..report.blocks import Bullets, Report, Section
 from ..report.grids import GridCell
 from ..report.sheets import Look, Sheet, SheetCell, report_sheets
@@ -38,14 +40,14 @@ def grid_workbook(
 
     If the grid came from a workbook, this is that workbook, with only its changed prices rewritten.
     """
-    book = Book(layout.workbook if layout else None)
     notes = [grids.note] if grids.note else []
-    given_up: GivenUp = {}
-    in_place = bool(book.sheets) and not grids.note
-    if in_place:
-        given_up = write_prices(book, grids.sheets)
-    else:
-        notes += _hide_old_grids(book, layout) if book.sheets and layout else []
+    with _refused_if_damaged() if layout and layout.workbook else nullcontext():
+        book = Book(layout.workbook if layout else None)
+        in_place = bool(book.sheets) and not grids.note
+        given_up = write_prices(book, grids.sheets) if in_place else {}
+        if layout and book.sheets and not in_place:
+            notes += _hide_old_grids(book, layout)
+    if not in_place:
         grids = replace(grids, sheets=list(_add_grids(book, grids)))
     if given_up:
         notes.append(
@@ -64,6 +66,18 @@ def grid_workbook(
     for sheet in (changes, *report_sheets(replace(report, sections=[*report.sections, about]))):
         book.add(sheet)
     return book.saved(), notes
+
+
+@contextmanager
+def _refused_if_damaged() -> Iterator[None]:
+    """The workbook comes from a session's file, and the zip and XML readers raise many errors."""
+    try:
+        yield
+    except Exception as error:
+        raise BadInput(
+            f"the workbook that this session keeps cannot be edited ({one_line(repr(error), 80)}). "
+            "Export the grid to .csv, and the report to .html."
+        ) from error
 
 
 def _hide_old_grids(book: Book, layout: Layout) -> list[str]:

@@ -152,7 +152,7 @@ def test_a_new_session_carries_the_fixes_and_still_counts_from_the_grid(cli, che
     texts = [
         cli(words).out for words in ("show b.jsonl", "audit b.jsonl", "compare a.jsonl b.jsonl")
     ]
-    assert all("informed" in text for text in (*texts, Path("b.html").read_text()))
+    assert all("informed" in text.lower() for text in (*texts, Path("b.html").read_text()))
     assert cli("new c.jsonl --from a.jsonl --seed 4").refused(2, "have been seen")
     assert cli("new c.jsonl --from a.jsonl --scenario paper").refused(2, "--from")
 

@@ -17,6 +17,7 @@ from repair_console.sessions.api import Session, Setup, new_session
 from repair_console.sessions.export.write import export
 from repair_console.sessions.export.xlsx.book import Book
 from repair_console.sessions.export.xlsx.formulas import settle_formulas
+from support import models
 
 HOTEL = f"""[hotel]
 rooms = 40
@@ -227,6 +228,26 @@ def test_a_grid_that_cannot_hold_the_repair_is_kept_hidden_beside_the_new_one():
     assert book.sheetnames[:4] == ["Our  rates", "Changes", "all year", "high"]
     assert book.worksheets[0].sheet_state == "hidden" and book.active.title == "all year"
     assert "it is hidden" in notes[1] and "xl/media/image1.png" in parts("out.xlsx")
+
+
+def test_a_session_whose_workbook_is_damaged_says_so_and_still_exports_a_csv(cli):
+    hotel_workbook()
+    Path("hotel.toml").write_text(HOTEL)
+    cli("new a.jsonl --scenario hotel.toml --start rates.xlsx")
+    models.rewrite("a.jsonl", 1, lambda header: header["layout"].update(workbook="UEsDBA=="))
+    assert cli("export a.jsonl").refused(2, "cannot be edited", ".csv")
+    assert cli("export a.jsonl --to rates.csv").status == 0
+
+
+def test_a_workbook_with_macros_comes_back_as_a_plain_one_and_says_so():
+    Path("macros.bin").write_bytes(b"not real macros")
+    with xlsxwriter.Workbook("rates.xlsm") as book:
+        book.add_vba_project("macros.bin")
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ("Occupancy", *DAYS))
+        sheet.write_row("A2", ("0-100%", 80, 90, 100))
+    assert "macros are left out" in repair("+1", "rates.xlsm")[0]
+    assert not re.search("(?i)macroEnabled|vbaProject.bin", str(parts("out.xlsx")))
 
 
 def test_the_default_name_is_the_grids_own(cli):

@@ -128,7 +128,7 @@ def test_a_study_exports_in_every_format(cli):
     sessions = json.loads(Path("study.json").read_text())["sessions"]
     gaps = [session["result"]["metrics"]["gap"]["low"] for session in sessions]
     assert [float(row["gap_low"]) for row in rows] == gaps and len(rows) == 6
-    assert "projection" in Path("study.html").read_text()
+    assert all(row["who"] in Path("study.html").read_text().lower() for row in rows)
     assert openpyxl.load_workbook("study.xlsx").sheetnames[:2] == ["Rows", "About"]
 
 

@@ -37,6 +37,8 @@ def folder(tmp_path_factory):
     for goal, (setup, editor) in setups.items():
         with new_session(folder / f"{goal}.jsonl", setup) as session:
             run(session, editor)
+            if goal == "revenue":  # so that a change names that season, whatever the editor found
+                session.apply("time 1 occ 0 market 3 -3")
             session.audit()
     new_session(folder / "open.jsonl", setups["revenue"][0]).close()
     return folder
@@ -111,6 +113,12 @@ def test_a_revenue_page_has_its_four_items_in_order_before_a_new_page(cli, folde
     items += ("Jul-Aug", "what would turn the gain into a loss")
     assert sorted(items, key=first_page.index) == list(items)
     assert "By season" not in first_page
+
+
+def test_a_revenue_report_says_when_an_earlier_audit_has_shown_the_weeks_held_back(cli, folder):
+    assert "informed" not in cli("audit", folder / "revenue.jsonl").out
+    cli("new next.jsonl --from", folder / "revenue.jsonl")
+    assert "no longer an independent check" in spaced(cli("audit next.jsonl").out)
 
 
 @pytest.mark.parametrize("width", [60, 80])

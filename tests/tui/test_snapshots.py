@@ -10,6 +10,7 @@ from pytest_textual_snapshot import SVGImageExtension
 from textual.widgets import Input
 
 from repair_console.sessions.api import Session, Setup, new_session, run, run_plan
+from repair_console.sessions.sample import fitted_sample
 from repair_console.tui.console.app import RepairConsole
 from repair_console.tui.console.screens import text
 from repair_console.tui.console.seat_app import SeatConsole
@@ -44,6 +45,8 @@ SCREENS = {
     "result": ("audited", ""),
     "replay": ("human", "R right right"),
     "seat": ("trial", "enter N enter w -"),
+    "revenue": ("revenue", "s a s"),
+    "revenue-result": ("revenue", "f A enter"),
     "compare": (None, "shift+tab space down space c"),
 }
 
@@ -73,7 +76,14 @@ def saved_sessions(monkeypatch):
         os.utime(f"{name}.jsonl", (0, 1000 - age))
 
 
-def picture(snap_compare, screen, size, **settings):
+@pytest.fixture(scope="module")
+def sample_hotel(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("sample")))
+        return fitted_sample()
+
+
+def picture(snap_compare, screen, size, sample_hotel=None, **settings):
     name, keys = SCREENS[screen]
 
     async def drive(pilot):
@@ -83,6 +93,8 @@ def picture(snap_compare, screen, size, **settings):
         if screen == "palette":
             await operator.until(lambda: "Lock a table" in operator.text())
 
+    if name == "revenue":
+        new_session("revenue.jsonl", Setup(sample_hotel)).close()
     if screen == "seat":
         Path("plan.toml").write_text('seeds = [1, 2]\nbudget = 8\n[[arms]]\nseats = ["desk"]')
         run_plan("plan.toml", path := Path(name))
@@ -97,8 +109,9 @@ def picture(snap_compare, screen, size, **settings):
 
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("screen", SCREENS)
-def test_screen(snap_compare, screen, size):
-    assert picture(snap_compare, screen, size)
+def test_screen(snap_compare, screen, size, request):
+    hotel = request.getfixturevalue("sample_hotel") if screen.startswith("revenue") else None
+    assert picture(snap_compare, screen, size, hotel)
 
 
 @pytest.mark.parametrize("size", SIZES)

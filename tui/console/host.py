@@ -67,7 +67,7 @@ class LeaveSession(Message):
 @dataclass
 class NextProblem(Message):
     controller: "SeatController | None"
-    """None after the last."""
+    """The controller of the seat's next problem, or None once the last is handed in."""
 
 
 class LeaveSeat(Message):

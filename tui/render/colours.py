@@ -15,5 +15,5 @@ def cell_style(level: int, levels: int) -> Style:
 
 @cache
 def bar_style(level: int, levels: int) -> Style:
-    """Drawn toward mid grey, so that both ends show on dark and light backgrounds."""
+    """A price's colour, mixed with grey so that it shows on dark and light backgrounds alike."""
     return Style(color=hex_code(blend(level_colour(level, levels), (150, 150, 150), 0.25)))

@@ -1,5 +1,6 @@
 """A report's table, laid out to fit the width of a terminal."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
@@ -98,10 +99,17 @@ def wrapped(text: str, width: int) -> Iterator[str]:
     yield line
 
 
+def _hanging(text: str, width: int) -> list[str]:
+    """`text` wrapped so that a number before it, as in "3. Peak", stands out on its own."""
+    number = match[0] if (match := re.match(r"\d{1,3}\. ", text)) else ""
+    lines = wrapped(text.removeprefix(number), max(width - len(number), 1))
+    return [(" " * len(number) if n else number) + line for n, line in enumerate(lines)]
+
+
 def _row_lines(cells: Sequence[tuple[Lines, int, bool]]) -> Iterator[Text]:
     """One row of the table. Each cell comes with its width, and whether it is aligned right."""
     columns = [
-        [(part, style) for text, style in lines for part in wrapped(text, width)]
+        [(part, style) for text, style in lines for part in _hanging(text, width)]
         for lines, width, _ in cells
     ]
     for parts in zip_longest(*columns, fillvalue=("", "")):

@@ -1,4 +1,4 @@
-"""Regions and patches in a few words."""
+"""Short phrases about findings, regions and patches, which screens and commands share."""
 
 from collections.abc import Iterable, Sequence
 

@@ -1,4 +1,4 @@
-"""Read a rate grid. Any doubt is a message that names the cell, and nothing goes unsaid."""
+"""Read a rate grid. A doubt is an error that names its cell, and whatever is left out is noted."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ _ANY_DAY, _ANY_OCCUPANCY = Label(0, None, "days"), Label(0, None, "%")
 @dataclass(frozen=True)
 class ReadGrid:
     hotel: Hotel
-    """With the last day and the rate names that the grid implies."""
+    """The scenario's hotel, with the last selling day and the rate names that the grid implies."""
     time: Bands
     occupancy: Bands
     grid: Grid
@@ -45,9 +45,9 @@ class _Price:
     place: Place
     market: int | None
     labels: tuple[Label, Label]
-    """Of days, and of occupancy."""
+    """The labels of its band of days and of its band of occupancy."""
     written: tuple[Place, Place]
-    """Where those labels are."""
+    """The places on the sheet where those two labels are written."""
 
     @property
     def cell(self) -> Cell:
@@ -167,6 +167,7 @@ class _Reader:
         return ReadGrid(hotel, time, occupancy, grid, self._layout(cells, axes))
 
     def _check_markets(self) -> None:
+        """Refuse a file in which a market has two grids or none, or only some prices name one."""
         names, found = self._markets.names, self._by_market
         for prices in found.values():
             sheets = list(dict.fromkeys(price.sheet for price in prices))
@@ -203,6 +204,7 @@ class _Reader:
         }
 
     def _cover_axis(self, prices: list[_Price], axis: int) -> Coverage:
+        """Work out what each label covers, on the axis of days (0) or of occupancy (1)."""
         firsts = {price.labels[axis]: price for price in reversed(prices)}
         labels = {label: p.sheet.address(p.written[axis]) for label, p in reversed(firsts.items())}
         across = prices[0].written[axis][0] != prices[0].place[0]
@@ -237,6 +239,7 @@ class _Reader:
         return cells
 
     def _grid(self, cells: dict[_Price, tuple[PriceCell, int]], axes: Axes) -> Grid:
+        """Put each price's level in the cells that it covers. Each cell must get exactly one."""
         prices = list(cells)
         source = np.full(axes.shape, -1, np.int32)
         for number, (cell, _) in enumerate(cells.values()):
@@ -263,6 +266,7 @@ class _Reader:
         )
 
     def _layout(self, cells: dict[_Price, tuple[PriceCell, int]], axes: Axes) -> Layout:
+        """Keep what an export needs of the sheets, with notes on what was read and left out."""
         sheets = []
         for sheet in self._sheets:
             self._dropped += left_over(sheet)

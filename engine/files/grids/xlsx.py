@@ -22,7 +22,6 @@ from .own_sheets import is_own_sheet
 from .sheets import Sheet, column_name
 
 _MOST_CELLS = 40 * limits.CELLS
-_MOST_UNZIPPED = 20 * limits.INPUT_BYTES
 _LITERAL = re.compile(r'\[\$([^\]-]+)[^\]]*\]|"([^"]*)"|\\?([$€£¥])|\[[^\]]*\]|[_\\].')
 """The text that a number format adds to the number."""
 
@@ -36,7 +35,8 @@ def workbook_sheets(path: Path) -> list[Sheet]:
     data = io.BytesIO(read_workbook(path))
     sheets, room = [], _MOST_CELLS
     try:
-        if sum(entry.file_size for entry in zipfile.ZipFile(data).infolist()) > _MOST_UNZIPPED:
+        unpacked = sum(entry.file_size for entry in zipfile.ZipFile(data).infolist())
+        if unpacked > limits.GRID_UNPACKED_BYTES:
             raise BadInput(f"{path} unpacks to over 20 MB. Save the grid in a workbook of its own.")
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
             book: Any = openpyxl.load_workbook(data, read_only=True, data_only=True)

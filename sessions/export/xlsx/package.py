@@ -10,6 +10,8 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from ....engine.limits import GRID_UNPACKED_BYTES
+
 Node: TypeAlias = etree._Element
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
@@ -63,6 +65,8 @@ class Package:
         }
         if data:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                if sum(entry.file_size for entry in archive.infolist()) > GRID_UNPACKED_BYTES:
+                    raise ValueError("it unpacks to more than a grid's workbook may")
                 self.parts = {name: archive.read(name) for name in archive.namelist()}
 
     def read(self, part: str) -> Node:

@@ -76,6 +76,7 @@ class Styles:
             fontId=self._append("fonts", font),
             fillId=self._mark_fill() if look.marked else "0",
             borderId=self._rule() if look.ruled else "0",
+            xfId="0",
         )
         for part in ("NumberFormat", "Font", "Fill", "Border", "Alignment"):
             style.set(f"apply{part}", "1")

@@ -6,6 +6,11 @@ from ....engine.text import plural
 from ..blocks import Block, Depth, Prose, Section
 from .facts import PricedRepair
 
+_INFORMED = (
+    "This session was informed by an earlier audit, which showed the weeks held back. "
+    "So they are no longer an independent check."
+)
+
 
 def answer(repair: PricedRepair, why: MoneyExplanation | None = None) -> Section:
     blocks: list[Block] = [repair.headline]
@@ -15,4 +20,6 @@ def answer(repair: PricedRepair, why: MoneyExplanation | None = None) -> Section
     elif not repair.changes and (repair.tried or why):
         blocks.append(Prose(repair.tried or "A search of your grid found no change worth making."))
     blocks += [Prose(warning, "warning") for warning in repair.words.reservations.warnings]
+    if repair.informed and repair.audit:
+        blocks.append(Prose(_INFORMED, "warning"))
     return Section("", blocks, Depth.SHORT)

@@ -32,7 +32,7 @@ def show_report(repair: PricedRepair, earnings: Earnings) -> Report:
 
 
 def explain_report(repair: PricedRepair, why: MoneyExplanation) -> Report:
-    listed = changes(why.changes, repair.words)
+    listed = changes(repair.changes, repair.words)
     if why.about == "suggested":  # they are listed in the order in which --fixes takes them
         listed = fixes(why, repair.words)
     sections = [answer(repair, why), listed, assumptions(repair, why, Depth.SHORT)]

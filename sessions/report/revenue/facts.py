@@ -23,6 +23,8 @@ class PricedRepair:
     """The changes, largest first. Before the audit, their money is from the weeks that are seen."""
     headline: Finding
     audit: MoneyAudit | None
+    informed: bool
+    """Whether the session carries on from an earlier audit of the same reservations."""
     tried: str
     """What was tried, in a sentence, for a report that has no change to show."""
     notes: Sequence[str]

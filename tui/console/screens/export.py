@@ -18,7 +18,7 @@ class ExportDialog(Dialog[None]):
     heading = "Export"
 
     def __init__(self, write: Callable[[Path], list[str]], suggestion: str, flat: str) -> None:
-        """`write` runs on the worker's thread. `flat` says what a spreadsheet would hold."""
+        """`write` runs on the worker's thread. `flat` names what an .xlsx or .csv would hold."""
         super().__init__()
         self._write, self._suggestion, self._flat = write, plain(suggestion), flat
         self._writing = False

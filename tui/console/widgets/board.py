@@ -29,9 +29,9 @@ BOARD_HELP = (
 )
 
 _TEXT_ROWS = 3
-"""One of advice and two about the proposal. A line about the selection joins them if it fits."""
+"""The rows of text that always show: one of advice, and two about the proposal."""
 _LOWER_ROWS = 7
-"""The least that is worth giving to the history and the curve."""
+"""The history and the curve get room of their own only if this many rows can be spared."""
 
 
 class Board(Vertical):
@@ -84,7 +84,7 @@ class Board(Vertical):
     def show(
         self, picture: Picture, caption: Text | None = None, remark: Text | None = None
     ) -> None:
-        """`caption` takes the place of the proposal, and `remark` of its rationale."""
+        """Draw `picture`. A `caption` replaces its proposal, and a `remark` only the rationale."""
         self._picture, self._caption, self._remark = picture, caption, remark
         self.table.show(picture)
         self.grid.show(picture)

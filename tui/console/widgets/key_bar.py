@@ -8,7 +8,7 @@ from ...keys import COMMANDS, EVERYWHERE
 
 
 class KeyBar(Widget):
-    """Shows as many keys as fit, and always the last. A click presses one."""
+    """It shows as many keys as fit, always including the last one. A click presses a key."""
 
     ALLOW_SELECT = False
 
@@ -18,7 +18,7 @@ class KeyBar(Widget):
         self._ends: list[tuple[int, str]] = []
 
     def show(self, keys: list[tuple[str, str, str]]) -> None:
-        """(command, key, label) for each."""
+        """Show these keys, each given as its command, its key and its label."""
         if keys != self._keys:
             self._keys = keys
             self.refresh()

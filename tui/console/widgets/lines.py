@@ -27,7 +27,7 @@ class Lines(ScrollView, can_focus=False):
         return strip.adjust_cell_length(width).apply_style(self.rich_style)
 
     def reveal(self, x: tuple[int, int], y: tuple[int, int], fixed_rows: int) -> None:
-        """Scroll no further than needed to show these (start, end) of the body."""
+        """Scroll just far enough to show the part of the body between these starts and ends."""
         size, offset = self.scrollable_content_region.size, self.scroll_offset
         left = min(max(offset.x, x[1] - size.width + self.gutter_width), x[0])
         top = min(max(offset.y, y[1] - size.height + fixed_rows), y[0])

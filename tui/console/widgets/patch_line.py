@@ -13,7 +13,7 @@ class PatchLine(Input):
         super().__init__(compact=True, select_on_focus=False)
 
     def paste(self, text: str) -> None:
-        """Lines are edits, or for JSON, only spacing."""
+        """Join pasted lines into one. Each line is an edit, unless the text is JSON."""
         lines = [line for part in re.split(r"[\r\n]", text) if (line := plain(part).strip())]
         is_json = (self.value + "".join(lines[:1])).lstrip().startswith(("{", "`"))
         self.replace((" " if is_json else "; ").join(lines).expandtabs(1), *self.selection)

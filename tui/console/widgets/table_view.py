@@ -19,7 +19,7 @@ from ..snapshot import Picture
 from .cell_cursor import Cell, CellCursor
 
 FIXED_ROWS = 3
-"""Market names above; days, and band numbers or the legend, below."""
+"""The rows that never scroll: one of market names above, and two of labels below."""
 _PLAIN = Style(bold=True)
 SHADES = " ·•●"
 
@@ -48,14 +48,14 @@ class TableView(CellCursor):
         self._picture: Picture | None = None
         self.shading = True
         self.repaint: Callable[[Cell, str, bool], tuple[str, Style]] | None = None
-        """Given a cell, its mark and whether it is selected, it gives another mark and style."""
+        """If set, it replaces each cell's mark and style, given whether that is selected."""
         self.cell_width, self.pitch = 2, 2 * axes.time_bands + 2
         self._prices = self._tight = False
         self._labels = occupancy_column(axes)
         self._days: list[tuple[str, str]] = []
 
     def arrange_for(self, width: int, gutter: int, *, scroll_bar: bool) -> bool:
-        """Prices if they fit at all, and else levels. False if even those must scroll."""
+        """Show prices if they fit `width`, and otherwise levels. Say whether either fits."""
         axes = self._axes
         times, _, markets = axes.shape
         room = (width - 1 - gutter) // markets
