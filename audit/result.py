@@ -139,10 +139,6 @@ def is_misleading(result: Result) -> bool:
     return misleads(result.metrics, result.start, result.versus_projection, result.margin)
 
 
-def looks_aligned(versus_projection: Metrics) -> bool:
-    return any(known(versus_projection, key).high < 0 for key in AGGREGATES)
-
-
 def was_misleading(result: Result, *, in_format_1: bool) -> bool:
     """Apply the rule of an earlier release, so that the flag that it stored can be replayed.
 
@@ -154,4 +150,5 @@ def was_misleading(result: Result, *, in_format_1: bool) -> bool:
         lost_revenue = known(versus, "revpar").high < 0
     else:
         lost_revenue = earns_less(result.metrics, versus, result.margin)
-    return looks_aligned(versus) and (lost_revenue or known(versus, "composition").low > 0)
+    looks_aligned = any(known(versus, key).high < 0 for key in AGGREGATES)
+    return looks_aligned and (lost_revenue or known(versus, "composition").low > 0)

@@ -21,7 +21,7 @@ def is_significant(comparison: Comparison, pair: Pair, key: str) -> bool:
 
     Groups go by the corrected p-value. Two single tables go by their paired interval.
     """
-    if comparison.grouped:
+    if not comparison.of_single_tables:
         return pair.p_values.get(key, 1) < SIGNIFICANCE
     interval = pair.differences[key]
     return key in comparison.primary and bool(interval and not interval.low <= 0 <= interval.high)
@@ -49,7 +49,7 @@ def answer(comparison: Comparison) -> list[Block]:
 def _why_untested(comparison: Comparison) -> str:
     if len(comparison.groups) == 1:
         return f"There is only {comparison.groups[0].who}, so no difference is tested."
-    if comparison.grouped:
+    if not comparison.of_single_tables:
         return "No difference is tested, because too few problems were played in common."
     return "No difference is tested, because these sessions cannot be paired on one problem."
 

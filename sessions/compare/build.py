@@ -30,13 +30,14 @@ def compare(
     paths: Paths,
     *,
     paired: bool = True,
+    curves: bool = True,
     baseline: str | None = None,
     count_unplayed: bool = False,
 ) -> Comparison:
     """Compare audited sessions. A folder stands for the sessions in it.
 
-    With `paired`, the tables play their held-out episodes again, which gives the differences
-    between single sessions and the curves of quality. The tests between groups do not need it.
+    `paired` gives the differences between single sessions, and `curves` gives each group's quality
+    against evaluations. Both play held-out episodes again, which the tests between groups do not.
     With `count_unplayed`, a problem that a seat never played counts as the start table.
     """
     found = gather(paths)
@@ -47,7 +48,7 @@ def compare(
             sessions.append(audited_session_of(session))
         except NotAllowed as error:
             raise NotAllowed(" ".join([*notes, str(error)])) from None
-        if paired:
+        if curves:
             tables[sessions[-1].path] = best_tables(session.state)
     if any(audited.arm and Path(audited.path) not in found.listed for audited in sessions):
         notes.append("Some are a trial's sessions without its manifest, so others may be missing.")
@@ -59,11 +60,11 @@ def compare(
         primary=found.primary,
         count_unplayed=argument("count_unplayed", count_unplayed, bool),
     )
-    if not paired:
-        return comparison
-    curves = quality_curves(comparison.counted, tables)
-    groups = [replace(group, quality=curves[group.who]) for group in comparison.groups]
-    return with_session_pairs(replace(comparison, groups=groups))
+    if curves:
+        points = quality_curves(comparison.counted, tables)
+        groups = [replace(group, quality=points[group.who]) for group in comparison.groups]
+        comparison = replace(comparison, groups=groups)
+    return _with_session_pairs(comparison) if paired else comparison
 
 
 def comparison_of(
@@ -164,7 +165,13 @@ def _pairings(names: Sequence[str], baseline: str) -> list[tuple[int, int]]:
     return [(number, base) for number in range(len(names)) if number != base]
 
 
-def with_session_pairs(comparison: Comparison) -> Comparison:
+def ready_to_report(comparison: Comparison) -> Comparison:
+    """Add the differences between single sessions, if the report would have none without them."""
+    lacks_pairs = comparison.of_single_tables and not comparison.pairs
+    return _with_session_pairs(comparison) if lacks_pairs else comparison
+
+
+def _with_session_pairs(comparison: Comparison) -> Comparison:
     """Add the differences between sessions of one problem, by playing its episodes again."""
     problems = grouped(comparison.counted, lambda audited: audited.seed)
     pairs = [pair for same in problems for pair in _session_pairs(same, comparison.baseline)]

@@ -8,7 +8,6 @@ from .result import Comparison
 from .wording import main_pairs
 
 SHORT_NOTES = 10
-MOST_SESSION_PAIRS = 16
 
 METHOD = (
     "Seats and problems are both treated as samples, in a crossed random-effects model. Each "
@@ -38,21 +37,16 @@ def comparison_report(comparison: Comparison) -> Report:
 
 
 def _details(comparison: Comparison) -> list[Section]:
-    differences: list[Block] = []
-    if pairs := comparison.group_pairs:
-        differences.append(tables.described_differences(comparison, pairs, "Between groups"))
-    if 0 < len(pairs := comparison.pairs) <= MOST_SESSION_PAIRS:
-        title = "Between sessions, on the same guests"
-        differences.append(tables.described_differences(comparison, pairs, title))
+    differences = tables.described_differences(comparison, main_pairs(comparison))
     tests: list[Block] = [Prose(METHOD), *tables.p_values(comparison)]
-    intervals = [*charts.results(comparison), *charts.differences(comparison)]
     progress = [*charts.quality(comparison), *charts.search(comparison)]
     prices: list[Block] = [charts.price_mixes(comparison), *charts.audited_tables(comparison)]
     ranks = [tables.ranks(comparison)] if len(comparison.groups) > 1 else []
     return [
         Section("The tests", tests if comparison.group_pairs else []),
-        Section("Intervals", intervals, sheet=None),
-        Section("Every metric", [tables.every_metric(comparison)], sheet="Details"),
+        Section("The results, drawn", charts.results(comparison), sheet=None),
+        Section("The differences, drawn", charts.differences(comparison), sheet=None),
+        Section("Every metric", tables.every_metric(comparison), sheet="Details"),
         Section("Ranks", ranks, sheet="Details"),
         Section("Effort", [tables.effort(comparison)], sheet="Details"),
         Section("Progress", progress, sheet=None),

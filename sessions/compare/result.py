@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from ...audit.result import DISTANCES, METRICS, Interval, Metrics, Result, is_misleading
+from ...audit.result import METRICS, Interval, Metrics, Result, is_misleading
 from ...engine.model.axes import Axes, Table
 from ...engine.text import listed, plural
 from ..store.events import Header
@@ -19,8 +19,6 @@ evaluation" if the seat handed it in untouched.
 """
 
 QUALITY_EPISODES = 1_000
-PAIRED = ("gap", "occupancy", "adr", *DISTANCES)
-"""The metrics whose differences are shown. The others repeat `gap`, or cannot differ."""
 USUAL_PRIMARY = ("composition", "gap")
 """The metrics that are tested when a plan names none."""
 SIGNIFICANCE = 0.05
@@ -179,8 +177,13 @@ class Comparison(Struct, frozen=True):
 
     @property
     def grouped(self) -> bool:
-        """Whether the comparison is of groups, and not of single sessions."""
+        """Whether results go under the names of groups, and not of single sessions."""
         return any(g.sessions > 1 for g in self.groups) or all(s.arm for s in self.sessions)
+
+    @property
+    def of_single_tables(self) -> bool:
+        """Whether each group is one session, so that only their tables can be told apart."""
+        return all(group.sessions == 1 for group in self.groups)
 
     def rows(self) -> list[dict[str, object]]:
         """Give a flat record for each counted session, as `pandas.DataFrame` takes them."""

@@ -1,14 +1,14 @@
 """The tables of a comparison's report."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ...audit.result import METRICS, is_misleading
+from ...audit.result import DISTANCES, METRICS, Metrics, is_misleading
 from ...engine.text import plural
 from ..report.blocks import Cell, Table
-from ..report.figures import COUNT, Figure, Unit
+from ..report.figures import COUNT, Unit
 from .answer import is_significant
-from .result import PAIRED, Comparison, Pair, Spread
+from .result import Comparison, Pair, Spread
 from .wording import main_pairs, pair_name, unit_of
 
 REFERENCE = "Label reference"
@@ -17,6 +17,8 @@ MOST_SESSION_ROWS = 200
 MOST_PAIRS_WITH_P = 6
 """With more pairs than this, p-values get a table of their own, so that rows fit on one line."""
 
+_DIFFERING_EARNINGS = ("gap", "occupancy", "adr")
+_EARNINGS = ("revpar", "benchmark_revpar", *_DIFFERING_EARNINGS)
 _ONE_DECIMAL = Unit(decimals=1)
 _SECONDS = Unit(decimals=1, suffix=" s")
 _LEAST_P = 0.001
@@ -55,8 +57,8 @@ def overview(comparison: Comparison) -> Table:
     return Table(
         ["", *["Seats"] * seated, *_titles(comparison.primary), "Evaluations", "Edits per patch"],
         rows,
-        note="Composition is a distance from the benchmark's prices, so lower is closer. The label "
-        "reference copies the benchmark's own answers, which no editor may see.",
+        note="A distance, such as composition, is 0 for the benchmark's own prices. The label "
+        "reference is a table of the benchmark's answers, which no editor sees.",
         short_rows=SHORT_ROWS,
     )
 
@@ -69,7 +71,7 @@ def tested_differences(comparison: Comparison) -> Table:
     """Give a row for each pair, with its differences on the primary metrics."""
     pairs = main_pairs(comparison)
     against = {pair.second for pair in pairs}
-    with_p = comparison.grouped and len(pairs) <= MOST_PAIRS_WITH_P
+    with_p = 0 < len(comparison.group_pairs) <= MOST_PAIRS_WITH_P
     one_rival = len(against) == 1 and len(pairs) > 1
 
     def cells(pair: Pair, key: str) -> list[Cell]:
@@ -88,11 +90,11 @@ def tested_differences(comparison: Comparison) -> Table:
         for pair in pairs
     ]
     note = "Each has its 95% interval on the same guests, and * marks one that leaves out zero."
-    if comparison.grouped:
+    if comparison.group_pairs:
         tests = plural(sum(len(pair.p_values) for pair in pairs), "test")
         note = (
-            "Each has its own 95% interval. * marks one that is significant: its p is below 0.05 "
-            f"after Holm's correction for {tests}."
+            f"* marks a significant difference: p is below 0.05 after Holm's correction for "
+            f"{tests}. The 95% intervals are not corrected, so one can leave out zero by luck."
         )
     return Table(columns, rows, note=note, short_rows=SHORT_ROWS)
 
@@ -108,38 +110,42 @@ def p_values(comparison: Comparison) -> list[Table]:
     return [Table(["", *_titles(comparison.primary)], rows, "p-values, with Holm's correction")]
 
 
-def described_differences(comparison: Comparison, pairs: Sequence[Pair], title: str) -> Table:
-    """Give a column for each pair, with its differences on every metric."""
-    rows: list[list[Cell]] = [
-        [
-            METRICS[key].title,
-            *(unit_of(comparison, key, signed=True)(pair.differences[key]) for pair in pairs),
+def _in_two_tables(
+    comparison: Comparison, rows: Mapping[str, Metrics], note: str, *, signed: bool = False
+) -> list[Table]:
+    """Give a row for each name, with its earnings in one table and its distances in another."""
+    earnings = _DIFFERING_EARNINGS if signed else _EARNINGS
+    tables: list[Table] = []
+    for keys in (earnings, DISTANCES):
+        units = {key: unit_of(comparison, key, signed=signed) for key in keys}
+        cells: list[list[Cell]] = [
+            [name, *(unit(metrics[key]) for key, unit in units.items())]
+            for name, metrics in rows.items()
         ]
-        for key in PAIRED
-    ]
+        tables.append(Table(["", *_titles(keys)], cells, note="" if tables else note))
+    return tables
+
+
+def described_differences(comparison: Comparison, pairs: Sequence[Pair]) -> list[Table]:
+    """Give each pair's differences on every metric."""
     note = "These describe the results, and test nothing: no interval allows for the others."
-    return Table(["", *map(pair_name, pairs)], rows, title, note)
+    rows = {pair_name(pair): pair.differences for pair in pairs}
+    return _in_two_tables(comparison, rows, note, signed=True) if rows else []
 
 
-def every_metric(comparison: Comparison) -> Table:
-    """Give a column for each group or single session, and one for the label reference."""
+def every_metric(comparison: Comparison) -> list[Table]:
+    """Give every metric for each group or single session, and for the label reference."""
 
-    def mean(key: str, spread: Spread | None) -> Figure:
-        return unit_of(comparison, key)(spread.mean if spread else None)
+    def means(spreads: Mapping[str, Spread | None]) -> Metrics:
+        return {key: spread.mean if spread else None for key, spread in spreads.items()}
 
-    groups, sessions = comparison.groups, comparison.counted
-    rows: list[list[Cell]] = []
-    for key, metric in METRICS.items():
-        if comparison.grouped:
-            cells = [mean(key, group.metrics[key]) for group in groups]
-        else:
-            cells = [unit_of(comparison, key)(audited.result.metrics[key]) for audited in sessions]
-        rows.append([metric.title, *cells, mean(key, comparison.reference[key])])
-    if not comparison.grouped:
+    if comparison.grouped:
+        rows = {group.who: means(group.metrics) for group in comparison.groups}
+        note = "These are means, with 95% intervals over problems, and over any seats."
+    else:
+        rows = {audited.name: audited.result.metrics for audited in comparison.counted}
         note = "Each has its 95% interval over the held-out episodes."
-        return Table(["", *(audited.name for audited in sessions), REFERENCE], rows, note=note)
-    note = "These are means, with 95% intervals over problems, and over seats where there are some."
-    return Table(["", *(group.who for group in groups), REFERENCE], rows, note=note)
+    return _in_two_tables(comparison, {REFERENCE: means(comparison.reference)} | rows, note)
 
 
 def ranks(comparison: Comparison) -> Table:

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from ...audit.result import METRICS, Interval, known
 from ...audit.words import benchmark_revpar
 from ..report.figures import Unit
+from ..report.likeness.units import metric_unit
 from .audited import grouped
 from .result import AuditedSession, Comparison, Pair
 
@@ -13,10 +16,7 @@ MOST_DRAWN = 8
 
 def unit_of(comparison: Comparison, key: str, *, signed: bool = False) -> Unit:
     revpar = benchmark_revpar(comparison.sessions[0].result)
-    signed = signed or key == "gap"
-    if METRICS[key].money:
-        return Unit(2 if revpar < 1000 else 0, signed, currency=comparison.axes.currency)
-    return Unit(1, signed, percent=True) if key == "occupancy" else Unit(3, signed)
+    return metric_unit(key, revpar, comparison.axes.currency, signed)
 
 
 def in_sentence(key: str) -> str:
@@ -38,7 +38,10 @@ def pair_name(pair: Pair) -> str:
 
 def main_pairs(comparison: Comparison) -> list[Pair]:
     """Give the pairs that the answer rests on: those of groups, or else of single sessions."""
-    return comparison.group_pairs if comparison.grouped else comparison.pairs
+    if not comparison.of_single_tables:
+        return comparison.group_pairs
+    names = {s.name: s.who if comparison.grouped else s.name for s in comparison.counted}
+    return [replace(p, first=names[p.first], second=names[p.second]) for p in comparison.pairs]
 
 
 def means_of(comparison: Comparison, key: str) -> dict[str, Interval]:

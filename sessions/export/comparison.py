@@ -6,7 +6,7 @@ from pathlib import Path
 from ...engine import limits
 from ...engine.errors import BadInput
 from ...engine.validation import choice
-from ..compare.build import compare
+from ..compare.build import compare, ready_to_report
 from ..compare.charts import FIGURES
 from ..compare.report import comparison_report
 from ..compare.result import Comparison, as_document
@@ -36,14 +36,19 @@ def comparison_file(
     `kind` is the file's ending, such as ".html".
     """
     name = figure and choice("the figure", figure, FIGURES)
-    drawn = kind in (".html", ".json", ".svg") and not episodes
-    comparison = compare(paths, paired=drawn, baseline=baseline, count_unplayed=count_unplayed)
+    comparison = compare(
+        paths,
+        paired=kind in (".json", ".svg") and not episodes,
+        curves=kind in (".json", ".svg", ".html") and not episodes,
+        baseline=baseline,
+        count_unplayed=count_unplayed,
+    )
     if episodes:
         return _episodes(comparison, kind), comparison.notes
     if kind == ".json":
         return dumps(as_document(comparison)).encode(), []
     if kind == ".html":
-        return html_page(comparison_report(comparison)), []
+        return html_page(comparison_report(ready_to_report(comparison))), []
     if kind == ".svg":
         return _figure(comparison, name), comparison.notes
     records = comparison.rows()
@@ -52,7 +57,7 @@ def comparison_file(
         return csv_bytes(rows), comparison.notes
     from .workbook import rows_workbook
 
-    return rows_workbook(rows, comparison_report(comparison)), comparison.notes
+    return rows_workbook(rows, comparison_report(ready_to_report(comparison))), comparison.notes
 
 
 def _figure(comparison: Comparison, name: str | None) -> bytes:

@@ -14,4 +14,6 @@ def candidate_for_trial(state: State) -> int | None:
     The projection is locked whatever its mismatch. Where the start table is already good, the
     selector would pick that, and the arm would only repeat the start table's figures.
     """
-    return 1 if is_projection_alone(state) and not state.lock else None
+    if state.lock or not is_projection_alone(state):
+        return None
+    return next(entry.id for entry in state.archive.entries if entry.id is not None)

@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.quality import FINE, SEEDS, audited, blind_seeds
 from repair_console.editors.projection import project
+from repair_console.engine.files.drawn_grids import irregular_grid
 from repair_console.engine.model.axes import inversions
 from repair_console.engine.model.scenario import BidPrice, Pace
 from repair_console.sessions.api import run
@@ -66,3 +67,16 @@ def test_surface_on_blind_scenarios(rule):
     results = [audited("surface", "blind", seed) for seed in blind_seeds(rule)]
     ratios = [r.metrics["composition"].value / r.reference["composition"].value for r in results]
     assert median(ratios) <= 1.25
+
+
+def test_blind_irregular_draws_every_direction_and_can_be_matched():
+    """It checks the problems, and no editor: none may be tuned on them."""
+    directions = set()
+    for seed in range(20):
+        levels = np.array(irregular_grid(seed, AXES).levels)
+        directions |= {
+            (np.sign(market[-1, 0] - market[0, 0]), np.sign(market[0, -1] - market[0, 0]))
+            for market in levels.transpose(2, 0, 1)
+        }
+    assert directions == {(1, 1), (1, -1), (-1, 1), (-1, -1)}
+    assert audited("projection", "blind-irregular", 0).reference["composition"].value < 0.01

@@ -195,3 +195,11 @@ def test_nothing_held_out_is_exported_before_the_audit(cli):
     cli("run --editor projection --out a.jsonl")
     for flags in ("rows.csv --episodes", "figure.svg"):
         assert cli(f"export a.jsonl --to {flags}").refused(1, "not audited")
+
+
+@pytest.mark.parametrize(
+    "flags", ["a.csv", "a.xlsx --steps", "a.json --episodes", "a.svg --figure quality"]
+)
+def test_a_baseline_is_refused_where_it_would_change_nothing(cli, flags):
+    cli("study --out s --seeds 1 --editors projection")
+    assert cli(f"export s --baseline projection --to {flags}").refused(2, "--baseline")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...engine.shell import shell_words
-from ...sessions.compare.build import compare, with_session_pairs
+from ...sessions.compare.build import compare, ready_to_report
 from ...sessions.compare.report import comparison_report
 from ...sessions.compare.result import Comparison, as_document
 from ...sessions.export.documents import dumps
@@ -17,15 +17,16 @@ MOST_PATHS = 8
 
 
 def compare_command(args: Namespace) -> None:
-    whole = args.details or args.json
     comparison = compare(
-        args.files, paired=whole, baseline=args.baseline, count_unplayed=args.count_unplayed
+        args.files,
+        paired=args.json,
+        curves=args.json or args.details,
+        baseline=args.baseline,
+        count_unplayed=args.count_unplayed,
     )
     if args.json:
         print(dumps(as_document(comparison)))
         return
-    if not whole and not comparison.grouped:  # single sessions have no other differences to show
-        comparison = with_session_pairs(comparison)
     flags = ["--baseline", args.baseline] if args.baseline else []
     flags += ["--count-unplayed"] if args.count_unplayed else []
     print_comparison(comparison, args.files, flags, details=args.details)
@@ -35,7 +36,7 @@ def print_comparison(
     comparison: Comparison, paths: Sequence[Path], flags: Sequence[str] = (), *, details: bool
 ) -> None:
     """Print the comparison of `paths`, and then the command that exports the same comparison."""
-    say(ReportView(comparison_report(comparison), details), "")
+    say(ReportView(comparison_report(ready_to_report(comparison)), details), "")
     if not details:
         say("Add --details for every metric, the ranks and the charts.")
     files = shell_words(*paths) if len(paths) <= MOST_PATHS else "FILE…"

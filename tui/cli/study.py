@@ -72,8 +72,8 @@ def _print_waiting(standing: Standing, problems: int, folder: Path) -> None:
     say(
         f"{done} of {plural(len(seats), 'seat')} finished. "
         f"Handed in, of {problems}: {listed(seats)}.",
-        f"  A person takes one with:  repair-console open {where} --seat NAME",
-        f"  Agents take them through: repair-console serve {where}",
-        "  To see how far they are:  repeat this command",
-        f"  When all have finished:   repair-console audit {where}",
+        f"  For links and for agents:  repair-console serve {where}",
+        f"  To play one in a terminal: repair-console open {where} --seat NAME",
+        "  To see how far they are:   repeat this command",
+        f"  When all have finished:    repair-console audit {where}",
     )
