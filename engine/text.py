@@ -13,7 +13,7 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud8
 _DASHES = str.maketrans("‐‑‒–—−", "------")
 # Unicode, and the code pages in which Excel saves a plain "CSV" around Europe and East Asia.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "cp949", "gb18030"),
 )
 
@@ -53,7 +53,11 @@ def encoding_of(data: bytes) -> str:
     import chardet
 
     found = chardet.detect(
-        data, max_bytes=limits.INPUT_BYTES, include_encodings=_ENCODINGS, compat_names=False
+        data,
+        max_bytes=limits.INPUT_BYTES,
+        include_encodings=_ENCODINGS,
+        prefer_superset=True,
+        compat_names=False,
     )
     return found["encoding"] or "utf-8"  # It names none for bytes with many control characters.
 

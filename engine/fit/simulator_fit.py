@@ -3,10 +3,10 @@
 import numpy as np
 from msgspec import Struct, structs
 
+from .. import limits
 from ..arrays import Ints, Mask
-from ..errors import BadInput
 from ..model.axes import Axes, Table
-from ..model.scenario import Market, check_simulator_size
+from ..model.scenario import Market
 from . import curve_check
 from .curve_check import Curve, Figures
 from .demand import USUAL_ELASTICITY, MarketFit
@@ -50,10 +50,18 @@ def fitted_weeks(nights: Ints) -> Mask:
 
 def obstacle_to_simulating(axes: Axes, books: Books, seasons: Seasons, fitted: Mask) -> str:
     """Say why the simulator cannot be fitted to this hotel, or return "" if it can."""
-    try:
-        check_simulator_size(axes.rooms, axes.days, axes.levels, len(axes.markets), solved=True)
-    except BadInput:
-        return "it has more rooms, days, prices or seasons than the simulator can play."
+    seasons_count = len(axes.markets)
+    for what, count, most in (
+        ("prices", axes.levels, limits.SIMULATED_PRICES),
+        ("seasons", seasons_count, limits.SIMULATED_MARKETS),
+        (
+            "steps, rooms × rooms × days × seasons",
+            axes.rooms**2 * axes.days * seasons_count,
+            limits.RECURSION,
+        ),
+    ):
+        if count > most:
+            return f"the hotel has {count:,} {what}, and the simulator's limit is {most:,}."
     for number, name in enumerate(axes.markets):
         own = (seasons.of_night == number) & fitted
         if books.held[own, -1].sum() < FEWEST_ROOM_NIGHTS or not books.revenue[own].any():

@@ -105,7 +105,7 @@ def test_the_command_says_what_it_chose_and_no_guest_reaches_any_output(cli, exp
     said = " ".join(printed.out.split())
     assert all(words in said for words in ("--rooms", "elasticities", "one room type", "held out"))
     audit = cli("run --editor tree --budget 9 --scenario out/hotel.toml --start out/history.csv "
-                "--audit --out out/a.jsonl")  # fmt: skip
+                "--audit --details --out out/a.jsonl")  # fmt: skip
     assert "elasticities" in audit.out
     texts = [*printed[1:], cli("fit export.csv --out out --json").out, audit.out]
     texts += [path.read_text() for path in Path("out").iterdir()]

@@ -179,6 +179,7 @@ def test_ordinary_sizes_give_a_short_answer_and_a_next_command_that_works(
     details = cli("fit a.csv --grid grid.csv --out out --details").out
     assert all(label.partition(" (")[0] in details for label in labels)
     assert not re.search(JARGON, details + Path("out/fit.html").read_text())
+    assert ("simulator's limit is 24" in " ".join(details.split())) == (labels is HALF_MONTHS)
     assert ("no nights in" in " ".join(printed.split())) == (made is QUARTER)
     assert cli("", *shlex.split(lines[-1])[1:], "--json").json["goal"] == "revenue"
 

@@ -33,14 +33,15 @@ def growth(prices: Floats, sizes: Floats, days: Ints) -> float | None:
     Returns:
         The growth, or None if the sizes vary too little to tell 0 from 1.
     """
-    rows = (prices > 0) & (sizes >= 1) & (days != NO_DATE)
-    if rows.sum() < 30:
+    rows = np.flatnonzero((prices > 0) & (sizes >= 1) & (days != NO_DATE))
+    if rows.size < 30 or not np.ptp(sizes[rows]):
         return None
-    fortnight = np.unique(days[rows] // 14, return_inverse=True)[1]
+    fortnight = (days[rows] - days[rows].min()) // 14
+    counts = np.bincount(fortnight).clip(min=1)
 
     def centred(values: Floats) -> Floats:
         logs = np.log(values[rows])
-        return np.asarray(logs - (np.bincount(fortnight, logs) / np.bincount(fortnight))[fortnight])
+        return np.asarray(logs - (np.bincount(fortnight, logs) / counts)[fortnight])
 
     size, price = centred(sizes), centred(prices)
     if (spread := float(size @ size)) < 1:

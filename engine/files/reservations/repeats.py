@@ -1,6 +1,8 @@
 """Find rows that repeat a reservation, and tell them from a group's rooms."""
 
 import re
+from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,17 +20,23 @@ REPEATED = "a repeat of another row"
 REPEATED_SHEET = "already on an earlier sheet"
 _FEW_REPEATS = 0.01
 """Up to this share of the rows, repeats are too few to be worth a question."""
+_Whole: TypeAlias = NDArray[np.number | np.bool_]
+"""An array with a whole number for each row."""
 _ROOM_HEADINGS = ("room", "roomno", "roomname", "unit", "zimmer", "chambre", "habitacion")
 
 
-def row_groups(*arrays: NDArray[np.number | np.bool_]) -> Ints:
-    """Number the rows so that two have the same number if they agree in each array of integers."""
+def row_groups(*arrays: _Whole) -> Ints:
+    """Number the rows so that two have the same number if they agree in each array."""
+    return np.unique(_hashes(arrays), return_inverse=True)[1]
+
+
+def _hashes(arrays: Sequence[_Whole]) -> NDArray[np.uint64]:
     mixed = np.zeros(arrays[0].size, np.uint64)
     for array in arrays:
-        whole = np.nan_to_num(array).astype(np.int64).view(np.uint64)
-        mixed = (mixed ^ whole) * np.uint64(0x9E3779B97F4A7C15)  # Overflow is the point of a hash.
+        mixed ^= np.nan_to_num(array).astype(np.int64).view(np.uint64)
+        mixed *= np.uint64(0x9E3779B97F4A7C15)  # It is meant to overflow.
         mixed ^= mixed >> np.uint64(29)
-    return np.unique(mixed, return_inverse=True)[1]
+    return mixed
 
 
 def settle_repeats(draft: Draft, gone: Mask) -> None:
@@ -91,16 +99,16 @@ def _find_ids(draft: Draft) -> Column | None:
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
 
-def _identical(draft: Draft) -> Ints:
-    table = draft.table
-    return row_groups(*(c.codes for c in table.columns if c is not table.sheet_column))
+def _cells(draft: Draft) -> list[_Whole]:
+    """List the codes of every column that the file itself has."""
+    return [c.codes for c in draft.table.columns if c is not draft.table.sheet_column]
 
 
 def _drop_repeats_between_sheets(draft: Draft) -> None:
     """A stay over the end of a month may be listed on both months' sheets."""
     if not (sheets := draft.table.sheet_column) or draft.options.repeats is Repeats.ROOMS:
         return
-    groups = _identical(draft)
+    groups = row_groups(*_cells(draft))
     first_sheet = np.full(groups.max() + 1, len(sheets.values))
     np.minimum.at(first_sheet, groups[draft.keep], sheets.codes[draft.keep])
     draft.drop(REPEATED_SHEET, sheets.codes > first_sheet[groups])
@@ -108,11 +116,11 @@ def _drop_repeats_between_sheets(draft: Draft) -> None:
 
 def _settle_identical_rows(draft: Draft) -> None:
     """With no ids, identical rows are a group's rooms, unless nearly every row has a twin."""
-    groups = _identical(draft)
-    sizes = np.bincount(groups[draft.keep], minlength=groups.max() + 1)
     if draft.options.repeats is Repeats.ONCE:
-        draft.drop(REPEATED, _all_but_last(groups, draft.keep))
-    elif not draft.options.repeats and (sizes > 1).sum() > max(50, 0.9 * (sizes > 0).sum()):
+        draft.drop(REPEATED, _all_but_last(row_groups(*_cells(draft)), draft.keep))
+        return
+    sizes = np.unique(_hashes(_cells(draft))[draft.keep], return_counts=True)[1]
+    if not draft.options.repeats and (sizes > 1).sum() > max(50, 0.9 * sizes.size):
         text = (
             "Nearly every row is listed more than once, and each counts as a room. "
             "Pass --repeats once if they are copies, or --repeats rooms if they are not."

@@ -2,9 +2,10 @@
 
 import csv
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -135,9 +136,12 @@ class _Codes(dict[object, int]):
         self[value] = code
         return code
 
-    def of(self, cells: Iterable[object], count: int) -> NDArray[np.integer]:
-        kind = np.min_scalar_type(len(self) + count)
-        return np.fromiter(map(self.__getitem__, cells), kind, count)
+    def of(self, cells: Sequence[object]) -> NDArray[np.integer]:
+        """Return each cell's number. Reading an export spends most of its time here."""
+        numbers = itemgetter("", "", *cells)(self)[2:]  # With two or more keys it gives a tuple.
+        if len(self) <= 256:
+            return np.frombuffer(bytes(numbers), np.uint8)
+        return np.fromiter(numbers, np.int32, len(numbers))
 
 
 class _Builder:
@@ -169,9 +173,7 @@ class _Builder:
             rows = self._of_even_width(batch, len(sheet.header))
             cells = list(zip(*rows, strict=True)) or [()] * len(own)
             for place, codes, parts in zip(places, self._codes, self._parts, strict=True):
-                parts.append(
-                    codes.of([""] * len(rows) if place is None else cells[place], len(rows))
-                )
+                parts.append(codes.of([""] * len(rows) if place is None else cells[place]))
             kept += len(rows)
             if self._rows % (20 * _BATCH) == 0:
                 self._progress(self._rows)
