@@ -7,6 +7,7 @@ so that it is noticed in any language.
 """
 
 import re
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -51,6 +52,11 @@ class _Evidence:
         self.knows_cancellations = draft.share(gone) > 0.03
         """Whether enough rows are read as cancelled that they cannot all be no-shows."""
         self._shares: dict[Column, dict[str, float]] = {}
+
+    @cached_property
+    def same_stays(self) -> Ints:
+        """A number for each row, shared by rows with the same booking date and nights."""
+        return row_groups(self.draft.booked, self.draft.arrival, self.draft.nights)
 
     def shares(self, column: Column) -> dict[str, float]:
         """Return each text's share of the rows, or nothing if the column has very many."""
@@ -245,12 +251,12 @@ def _sign_of_hotels(evidence: _Evidence, column: Column, shares: dict[str, float
         return "its heading suggests"
     if sum(map(clues.HOTEL, texts)) > len(texts) / 2:
         return "its values are like hotels' names"
-    if Role.HOTEL in draft.roles or _is_harmless(column, texts):
+    balanced = len(texts) <= FEW_VALUES and shares[texts[1]] >= 0.08
+    if Role.HOTEL in draft.roles or not balanced or _is_harmless(column, texts):
         return ""
     parts = [draft.keep & column.rows_where(text.__eq__) for text in texts[:2]]
-    if len(texts) > FEW_VALUES or shares[texts[1]] < 0.08 or _overlap(draft.arrival, *parts) < 0.5:
-        return ""
-    return _sign_in_the_rows(evidence, column, texts, parts)
+    seen = _sign_in_the_rows(evidence, column, texts, parts)
+    return seen if seen and _overlap(draft.arrival, *parts) >= 0.5 else ""
 
 
 def _sign_in_the_rows(
@@ -260,17 +266,20 @@ def _sign_in_the_rows(
     draft = evidence.draft
     if np.count_nonzero(np.diff(column.codes[draft.keep])) < 2 * len(texts):
         return "the file lists its values one after another, each over the same dates"
-    stays = row_groups(draft.booked, draft.arrival, draft.nights)
+    stays = evidence.same_stays
     if np.isin(stays[parts[1]], stays[parts[0]]).mean() > 0.95 > _twins(stays[parts[0]]):
         return "its values have the same stays"
     if all(re.fullmatch(r"[A-Z]{1,5}[-_ ]?\d{1,5}|\d{4,}", text) for text in texts):
         return "its values are like hotels' codes"
     if all(draft.sells_out(part & ~evidence.gone) for part in parts):
         return "each of its values sells out on its own"
-    paid = [evidence.rates[part & (evidence.rates > 0)] for part in parts]
-    if column.holds_counts or len(texts) > 4 or not all(rates.size for rates in paid):
+    if column.holds_counts or len(texts) > 4:
         return ""
-    if not 0.8 < np.median(paid[0]) / np.median(paid[1]) < 1.25:
+    paid = [evidence.rates[part & (evidence.rates > 0)] for part in parts]
+    if (
+        all(rates.size for rates in paid)
+        and not 0.8 < np.median(paid[0]) / np.median(paid[1]) < 1.25
+    ):
         return "each of its values has its own level of prices"
     return ""
 
