@@ -9,10 +9,10 @@ from ..engine.arrays import Floats
 from ..engine.model.axes import Table
 from ..engine.sim.simulator import Simulator
 from .intervals import of_resamples, of_sums, resampling
+from .metrics import METRICS, PER_EPISODE, Totals
 from .reference import label_reference
 from .result import (
     MARGIN,
-    METRICS,
     Interval,
     Metrics,
     Mixes,
@@ -22,15 +22,9 @@ from .result import (
     misleads,
     verdict_for,
 )
-from .tally import PER_EPISODE, TABLES_AT_ONCE, Progress, play_held_out
+from .tally import TABLES_AT_ONCE, Progress, play_held_out
 
 _START, _PROJECTION, _REFERENCE = 1, 2, 3
-
-
-def _l1(ours: Floats, theirs: Floats) -> Floats:
-    """Give the L1 distance in each resample, between two arrays of counts by [resample, …]."""
-    a, b = (counts.reshape(len(counts), -1) for counts in (ours, theirs))
-    return np.asarray(np.abs(a / a.sum(axis=1)[:, None] - b / b.sum(axis=1)[:, None]).sum(axis=1))
 
 
 class Measurements:
@@ -50,38 +44,36 @@ class Measurements:
         self.episodes = simulator.scenario.episodes.held_out
         tally, self.visited = play_held_out(simulator, seed, tables, progress, threads)
         self._sums, self._squares = tally.sums.sum(axis=0), tally.squares.sum(axis=0)
-        levels = tally.counts.sum(axis=(0, 2))
+        levels = tally.visits.sum(axis=(0, 2))
         self.mixes = [tuple(row) for row in (levels / levels.sum(axis=1)[:, None]).tolist()]
         weights = resampling(seed, len(tally.sums))
 
         def resample(sums: NDArray[np.number]) -> Floats:
             return np.tensordot(weights, sums.astype(np.float64), 1)
 
-        benchmark = resample(tally.counts[:, 0])
+        benchmark = resample(tally.visits[:, 0])
         self._resampled: list[dict[str, Floats]] = []
         for policy in range(len(tables) + 1):
-            revenue, sold, _ = resample(tally.sums[:, policy]).T
-            values = {"adr": revenue / np.where(sold > 0, sold, np.nan)}
-            if policy:
-                counts = resample(tally.counts[:, policy])
-                values |= {
-                    "mismatch": _l1(counts, benchmark),
-                    "pooled": _l1(counts.sum(axis=1), benchmark.sum(axis=1)),
-                    "reference_d1": _l1(resample(tally.asked[:, policy]), benchmark),
-                    "action_gap": resample(tally.action_gap[:, policy]) / benchmark.sum((1, 2)),
-                }
-            self._resampled.append(values)
+            totals = Totals(
+                sums=dict(zip(PER_EPISODE, resample(tally.sums[:, policy]).T, strict=True)),
+                visits=resample(tally.visits[:, policy]) if policy else benchmark,
+                benchmark_visits=benchmark,
+                answers=resample(tally.answers[:, policy]) if policy else benchmark,
+                levels_apart=resample(tally.levels_apart[:, policy]),
+            )
+            formulas = {key: m.from_totals for key, m in METRICS.items() if m.from_totals}
+            self._resampled.append({key: formula(totals) for key, formula in formulas.items()})
 
     def interval(self, key: str, policy: int, minus: int | None = None) -> Interval | None:
         """Give a metric of one policy, or its paired difference from the policy `minus`."""
-        if key == "gap":
-            return self.interval("revpar", policy, minus or 0)
-        if key == "benchmark_revpar":
-            return self.interval("revpar", 0, None if minus is None else 0)
+        if source := METRICS[key].of_metric:
+            if METRICS[key].signed:  # between two policies, the benchmark's part cancels out
+                return self.interval(source[0], policy, minus or 0)
+            return self.interval(source[0], 0, None if minus is None else 0)
         if key not in PER_EPISODE:
             values = self._resampled[policy][key]
             return of_resamples(values if minus is None else values - self._resampled[minus][key])
-        column = PER_EPISODE.index(key)
+        column = list(PER_EPISODE).index(key)
         total, squares = self._sums[policy, column], self._squares[policy, policy, column]
         if minus is not None:
             total -= self._sums[minus, column]

@@ -1,8 +1,11 @@
 """What an audit finds, as it is stored in the session."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
+
+from .metrics import METRICS as METRICS
+from .metrics import Metric as Metric
 
 Verdict: TypeAlias = Literal["matches", "below", "above", "inconclusive"]
 Likeness: TypeAlias = Literal["alike", "closer", "unlike"]
@@ -11,27 +14,6 @@ ALIKE = 0.05
 """Two distances that differ by no more than this count as alike."""
 MARGIN = 0.005
 """Two revenues count as level if they differ by less than this share of the benchmark's."""
-
-
-class Metric(NamedTuple):
-    title: str
-    meaning: str
-    money: bool = False
-
-
-METRICS = {
-    "revpar": Metric("RevPAR", "revenue per room", True),
-    "benchmark_revpar": Metric("Benchmark RevPAR", "the same, for the benchmark", True),
-    "gap": Metric("RevPAR gap", "RevPAR minus the benchmark's, on the same guests", True),
-    "occupancy": Metric("Occupancy", "share of rooms sold"),
-    "adr": Metric("ADR", "revenue per room sold", True),
-    "mismatch": Metric("Mismatch", "distance between price mixes, region by region"),
-    "pooled": Metric("Pooled", "distance between the overall price mixes"),
-    "composition": Metric("Composition", "distance between price mixes, episode by episode"),
-    "reference_d1": Metric("Reference D1", "mismatch at the benchmark's own states"),
-    "action_gap": Metric("Action gap", "mean levels apart at the benchmark's own states"),
-}
-DISTANCES = ("mismatch", "pooled", "composition", "reference_d1", "action_gap")
 
 
 class Interval(Struct, frozen=True, forbid_unknown_fields=True):

@@ -9,84 +9,86 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..engine.arrays import Floats, Mask
 from ..engine.jit import Array, kernel
 from ..engine.model.axes import Table
 from ..engine.model.bands import split
 from ..engine.sim.draws import Stream
 from ..engine.sim.simulator import Simulator
+from .metrics import PER_EPISODE, Episodes
 
 BLOCKS = 200
 TABLES_AT_ONCE = 8
-PER_EPISODE = ("revpar", "occupancy", "composition")
 
 Progress = Callable[[int, int], object]
-"""Called with the work done and the work in all."""
+"""A function that is called with the work done so far, and the work in all."""
 
 
 class Tally(NamedTuple):
-    """Sums per [block, policy, …]. Policy 0 is the benchmark, and the tables follow."""
+    """Sums over each block of episodes. Policy 0 is the benchmark, and the tables follow it."""
 
-    sums: NDArray[np.float64]
-    """[…, PER_EPISODE]"""
-    squares: NDArray[np.float64]
-    """[…, other policy, PER_EPISODE]: of paired differences, and of values on the diagonal."""
-    counts: NDArray[np.int64]
-    """[…, region, level], in the policy's own rollouts."""
-    asked: NDArray[np.int64]
-    """[…, region, level], with the table asked at the benchmark's states."""
-    action_gap: NDArray[np.int64]
+    sums: Floats
+    """The per-episode metrics, by [block, policy, metric], in the order of PER_EPISODE."""
+    squares: Floats
+    """The squares of their paired differences, by [block, policy, earlier policy, metric].
+
+    Where the two policies are the same, it holds the squares of the values themselves.
+    """
+    visits: NDArray[np.int64]
+    """The selling days in each policy's own episodes, by [block, policy, region, level]."""
+    answers: NDArray[np.int64]
+    """The levels that each table would have charged on the benchmark's days, shaped as `visits`."""
+    levels_apart: NDArray[np.int64]
+    """How far those levels are from the benchmark's, by [block, policy]."""
 
 
 @kernel
-def _add(
-    frame: tuple[Array, Array, Array],
+def _count_days(
+    bands: tuple[Array, Array, Array],
     tables: Array,
     block_of: Array,
-    market: Array,
-    sold: Array,
-    level: Array,
-    revenue: Array,
-    mix: Array,
-    values: Array,
+    traces: tuple[Array, Array, Array],
+    days_at: Array,
     visited: Array,
-    tally: tuple[Array, Array, Array, Array, Array],
+    tally: tuple[Array, Array, Array],
 ) -> None:
-    """Add a chunk of traces, episode by episode, so that no sum depends on the chunks."""
-    time_band, occupancy_band, region_of = frame
-    sums, squares, counts, asked, action_gap = tally
+    """Count each selling day of some episodes, into `days_at`, `visited` and the tally.
+
+    `traces` has the market by [day, episode], and the rooms sold and the level charged by
+    [policy, day, episode]. `days_at` is by [episode, policy, level], and `visited` by
+    [policy, time band, occupancy band, market].
+    """
+    time_band, occupancy_band, region_of = bands
+    market, sold, level = traces
+    visits, answers, levels_apart = tally
     policies, days, episodes = level.shape
-    rooms = occupancy_band.size
     for episode in range(episodes):
         block = block_of[episode]
-        benchmark_days = 0
         for policy in range(policies):
-            for index in range(mix.shape[1]):
-                mix[policy, index] = 0
-            open_days = 0
             for day in range(days):
                 before = sold[policy, day, episode]
-                if before == rooms:
-                    continue  # a cancellation may open it again
+                if before == occupancy_band.size:
+                    continue  # the hotel is full today, but a cancellation may open it again
                 time, band, state = time_band[day], occupancy_band[before], market[day, episode]
                 region, posted = region_of[time, band, state], level[policy, day, episode]
-                open_days += 1
-                mix[policy, posted] += 1
-                counts[block, policy, region, posted] += 1
+                days_at[episode, policy, posted] += 1
+                visits[block, policy, region, posted] += 1
                 visited[policy, time, band, state] = True
                 if policy == 0:
                     for other in range(1, policies):
                         answer = tables[other - 1, time, band, state]
-                        asked[block, other, region, answer] += 1
-                        action_gap[block, other] += abs(np.int64(answer) - np.int64(posted))
-            if policy == 0:
-                benchmark_days = open_days
-            distance = 0
-            for index in range(mix.shape[1]):
-                distance += abs(mix[policy, index] * benchmark_days - mix[0, index] * open_days)
-            values[episode, policy, 0] = revenue[policy, episode] / rooms
-            values[episode, policy, 1] = sold[policy, days, episode] / rooms
-            values[episode, policy, 2] = distance / max(open_days * benchmark_days, 1)
-            for metric in range(3):
+                        answers[block, other, region, answer] += 1
+                        levels_apart[block, other] += abs(np.int64(answer) - np.int64(posted))
+
+
+@kernel
+def _add_values(values: Array, block_of: Array, sums: Array, squares: Array) -> None:
+    """Add `values[episode, policy, metric]` one episode at a time, so no sum depends on chunks."""
+    episodes, policies, metrics = values.shape
+    for episode in range(episodes):
+        block = block_of[episode]
+        for policy in range(policies):
+            for metric in range(metrics):
                 value = values[episode, policy, metric]
                 sums[block, policy, metric] += value
                 squares[block, policy, policy, metric] += value * value
@@ -101,11 +103,12 @@ def play_held_out(
     tables: Sequence[Table],
     progress: Progress | None = None,
     threads: int | None = None,
-    each: NDArray[np.float64] | None = None,
-) -> tuple[Tally, NDArray[np.bool_]]:
-    """The tally, and which cells each policy visited.
+    each: Floats | None = None,
+) -> tuple[Tally, Mask]:
+    """Give the tally, and which cells each policy visited.
 
-    With `each`, shaped [episode, policy, PER_EPISODE], it plays only so many, and fills that in.
+    If `each` is given, it is filled with the values by [episode, policy, metric], and only as many
+    episodes are played as it has room for.
     """
     axes = simulator.axes
     episodes = simulator.scenario.episodes.held_out if each is None else len(each)
@@ -113,41 +116,36 @@ def play_held_out(
     policies = [simulator.benchmark, *map(simulator.policy, tables)]
     size = (len(blocks), len(policies))
     tally = Tally(
-        np.zeros((*size, 3)),
-        np.zeros((*size, len(policies), 3)),
+        np.zeros((*size, len(PER_EPISODE))),
+        np.zeros((*size, len(policies), len(PER_EPISODE))),
         np.zeros((*size, len(axes.regions), axes.levels), np.int64),
         np.zeros((*size, len(axes.regions), axes.levels), np.int64),
         np.zeros(size, np.int64),
     )
-    frame = (axes.time_band, axes.occupancy_band, axes.region_of)
+    bands = (axes.time_band, axes.occupancy_band, axes.region_of)
     stacked, abandoned = np.stack(tables), threading.Event()
 
-    def play_chunk(chunk: range, visited: NDArray[np.bool_]) -> None:
+    def play_chunk(chunk: range, visited: Mask) -> None:
         # Its arrays are freed before the next chunk's are made, which then reuse their pages.
         guests = simulator.guests(seed, Stream.HELD_OUT, chunk)
         traces = [simulator.play(policy, guests) for policy in policies]
         sold, level = np.stack([t.sold for t in traces]), np.stack([t.level for t in traces])
-        revenue = np.stack([trace.revenue for trace in traces])
         block_of = np.arange(chunk.start, chunk.stop) * len(blocks) // episodes
-        mix = np.empty((len(policies), axes.levels), np.int64)
-        shape = (len(chunk), len(policies), 3)
-        values = np.empty(shape) if each is None else each[chunk.start : chunk.stop]
-        sums = (tally.sums, tally.squares, tally.counts, tally.asked, tally.action_gap)
-        _add(
-            frame,
-            stacked,
-            block_of,
-            guests.market,
-            sold,
-            level,
-            revenue,
-            mix,
-            values,
-            visited,
-            sums,
+        days_at = np.zeros((len(chunk), len(policies), axes.levels), np.int64)
+        counts = (tally.visits, tally.answers, tally.levels_apart)
+        _count_days(
+            bands, stacked, block_of, (guests.market, sold, level), days_at, visited, counts
         )
+        revenue = np.stack([trace.revenue for trace in traces], axis=1)
+        played = Episodes(axes.rooms, revenue, sold[:, -1].T, days_at)
+        values = np.empty((len(chunk), len(policies), len(PER_EPISODE)))
+        for column, formula in enumerate(PER_EPISODE.values()):
+            values[..., column] = formula(played)
+        _add_values(values, block_of, tally.sums, tally.squares)
+        if each is not None:
+            each[chunk.start : chunk.stop] = values
 
-    def play(part: range) -> NDArray[np.bool_]:
+    def play(part: range) -> Mask:
         visited = np.zeros((len(policies), *axes.shape), np.bool_)
         for chunk in simulator.chunks(part):
             if not abandoned.is_set():
@@ -172,12 +170,12 @@ def play_held_out(
 
 def per_episode(
     simulator: Simulator, seed: int, tables: Sequence[Table], episodes: int
-) -> NDArray[np.float64]:
-    """[episode, policy, PER_EPISODE], on the first held-out episodes."""
-    parts: list[NDArray[np.float64]] = []
+) -> dict[str, Floats]:
+    """Give each per-episode metric by [episode, policy], on the first held-out episodes."""
+    parts: list[Floats] = []
     for first in range(0, len(tables), TABLES_AT_ONCE):
         some = tables[first : first + TABLES_AT_ONCE]
         each = np.empty((episodes, len(some) + 1, len(PER_EPISODE)))
         play_held_out(simulator, seed, some, each=each)
         parts.append(each[:, 1:] if parts else each)
-    return np.concatenate(parts, axis=1)
+    return dict(zip(PER_EPISODE, np.moveaxis(np.concatenate(parts, axis=1), 2, 0), strict=True))

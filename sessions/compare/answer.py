@@ -1,7 +1,8 @@
 """The sentences that open a comparison. They name a winner only where a test found one."""
 
 from ...audit.conclusion import Finding, Tone
-from ...audit.result import METRICS, is_misleading
+from ...audit.metrics import METRICS
+from ...audit.result import is_misleading
 from ...engine.text import plural
 from ..report.blocks import Block, Prose
 from .audited import grouped

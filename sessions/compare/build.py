@@ -6,7 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ...audit.result import DISTANCES, known
+from ...audit.metrics import DISTANCES
+from ...audit.result import known
 from ...engine.errors import BadInput, NotAllowed, suggest
 from ...engine.model.scenario import Scenario
 from ...engine.text import fold, quoted

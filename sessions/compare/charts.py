@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from ...audit.result import METRICS
+from ...audit.metrics import METRICS
 from ..report.charts import Axis, IntervalChart, Line, LineChart, MixChart
 from ..report.figures import COUNT
 from ..report.grids import GridPanel, Grids

@@ -37,8 +37,12 @@ def quality_curves(
         distinct = {t.tobytes(): t for audited in same for t in tables[audited.path].values()}
         episodes = min(QUALITY_EPISODES, scenario.episodes.held_out)
         played = per_episode(simulator_for(scenario), same[0].seed, [*distinct.values()], episodes)
-        benchmark, *means = played.mean(axis=0).tolist()
-        scores = {key: (m[0] - benchmark[0], m[2]) for key, m in zip(distinct, means, strict=True)}
+        benchmark, *revpars = played["revpar"].mean(axis=0).tolist()
+        _, *compositions = played["composition"].mean(axis=0).tolist()
+        scores = {
+            key: (revpar - benchmark, composition)
+            for key, revpar, composition in zip(distinct, revpars, compositions, strict=True)
+        }
         for audited in same:
             worth[audited.path] = {n: scores[t.tobytes()] for n, t in tables[audited.path].items()}
 

@@ -6,7 +6,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from ...audit.result import METRICS, Interval, Metrics, Result, is_misleading
+from ...audit.metrics import METRICS
+from ...audit.result import Interval, Metrics, Result, is_misleading
 from ...engine.model.axes import Axes, Table
 from ...engine.text import listed, plural
 from ..store.events import Header

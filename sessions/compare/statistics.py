@@ -4,7 +4,6 @@
 number of tests.
 """
 
-import math
 import statistics
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -12,7 +11,8 @@ from functools import cache
 import numpy as np
 
 from ...audit.intervals import Estimate, holm
-from ...audit.result import METRICS, Interval, Metrics, is_misleading
+from ...audit.metrics import METRICS
+from ...audit.result import Interval, Metrics, is_misleading
 from .audited import grouped
 from .crossed import Scores, difference_of, mean_of
 from .result import AuditedSession, Group, Pair, Spread
@@ -22,10 +22,7 @@ Sessions = Sequence[AuditedSession]
 
 def _bounds(key: str, audited: AuditedSession) -> tuple[float, float]:
     """Give the lowest and highest value that a metric can have."""
-    if METRICS[key].money:
-        return -math.inf if key == "gap" else 0, math.inf
-    levels = len(audited.header.scenario.hotel.prices)
-    return 0, {"occupancy": 1, "action_gap": levels - 1}.get(key, 2)
+    return METRICS[key].bounds(len(audited.header.scenario.hotel.prices))
 
 
 def _within(interval: Interval, low: float, high: float) -> Interval:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ...audit.result import DISTANCES, METRICS, Metrics, is_misleading
+from ...audit.metrics import DISTANCES, METRICS
+from ...audit.result import Metrics, is_misleading
 from ...engine.text import plural
 from ..report.blocks import Cell, Table
 from ..report.figures import COUNT, Unit
@@ -17,8 +18,9 @@ MOST_SESSION_ROWS = 200
 MOST_PAIRS_WITH_P = 6
 """With more pairs than this, p-values get a table of their own, so that rows fit on one line."""
 
-_DIFFERING_EARNINGS = ("gap", "occupancy", "adr")
-_EARNINGS = ("revpar", "benchmark_revpar", *_DIFFERING_EARNINGS)
+_EARNINGS = tuple(key for key in METRICS if key not in DISTANCES)
+_DIFFERING_EARNINGS = tuple(key for key in _EARNINGS if key not in ("revpar", "benchmark_revpar"))
+"""A difference in RevPAR repeats that in the gap, and the benchmark's own RevPAR cannot differ."""
 _ONE_DECIMAL = Unit(decimals=1)
 _SECONDS = Unit(decimals=1, suffix=" s")
 _LEAST_P = 0.001

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from ...audit.result import METRICS, Interval, known
+from ...audit.metrics import METRICS
+from ...audit.result import Interval, known
 from ...audit.words import benchmark_revpar
 from ..report.figures import Unit
 from ..report.likeness.units import metric_unit

@@ -54,12 +54,11 @@ def _episodes(
     for same in grouped(comparison.counted, lambda audited: audited.seed):
         simulator, seed = simulator_for(same[0].header.audit_scenario), same[0].seed
         played = per_episode(simulator, seed, [e.table for e in same], same[0].result.episodes)
-        benchmark = played[:, 0]
+        revpar, occupancy = played["revpar"].T, played["occupancy"].T
         for policy, audited in enumerate(same, 1):
             head = (audited.name, audited.who, *_place(audited.header.study), seed)
-            revpar, occupancy, composition = played[:, policy].T
-            gap = revpar - benchmark[:, 0]
-            columns = (revpar, benchmark[:, 0], gap, occupancy, benchmark[:, 1], composition)
+            gap, composition = revpar[policy] - revpar[0], played["composition"][:, policy]
+            columns = (revpar[policy], revpar[0], gap, occupancy[policy], occupancy[0], composition)
             yield head, list(zip(range(len(gap)), *np.round(columns, 10).tolist(), strict=True))
 
 

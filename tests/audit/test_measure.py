@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from repair_console.audit.measure import Measurements, audit_table
-from repair_console.audit.result import DISTANCES, Interval, likeness_for, misleads, verdict_for
+from repair_console.audit.metrics import DISTANCES, METRICS, Kind, Metric
+from repair_console.audit.result import Interval, likeness_for, misleads, verdict_for
 from repair_console.engine.sim import simulator as simulator_module
 from repair_console.engine.sim.simulator import Simulator
 from support.models import (
@@ -158,3 +159,15 @@ def test_bootstrap_intervals_cover_the_true_values_about_95_times_in_100():
     for key in ("adr", "action_gap", "mismatch", "pooled", "reference_d1"):
         true, found = truth.interval(key, 1).value, [s.interval(key, 1) for s in samples]
         assert 0.9 <= np.mean([i.low <= true <= i.high for i in found]) <= 0.985, key
+
+
+def test_a_new_metric_needs_only_its_entry(monkeypatch):
+    def top_price_share(totals):
+        return totals.visits[..., -1].sum(axis=1) / totals.visits.sum(axis=(1, 2))
+
+    metric = Metric("Top price", "share of days at it", Kind.SHARE, from_totals=top_price_share)
+    monkeypatch.setitem(METRICS, "top_price", metric)
+    simulator = Simulator(small_hotel())
+    dear, cheap = simulator.axes.constant(simulator.axes.levels - 1), simulator.axes.constant(0)
+    result = audit_table(simulator, 0, dear, cheap, cheap)
+    assert result.metrics["top_price"] == result.versus_start["top_price"] == Interval(1, 1, 1)
