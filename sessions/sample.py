@@ -17,15 +17,15 @@ class SampleFiles(NamedTuple):
 
 def write_sample(folder: str | Path) -> SampleFiles:
     """Write the sample hotel's reservations export and rate grid. No other file is replaced."""
-    return _write(path_argument("the folder", folder), "reservations.csv", overwrite=False)
+    return _write(path_argument("the folder", folder), overwrite=False)
 
 
-def _write(folder: Path, export_name: str, *, overwrite: bool) -> SampleFiles:
+def _write(folder: Path, *, overwrite: bool) -> SampleFiles:
     from ..engine.made_up.files import grid_csv, reservations_csv
     from ..engine.made_up.hotel import MadeUpHotel
 
     hotel = MadeUpHotel(SEED, rooms=ROOMS)
-    files = SampleFiles(folder / export_name, folder / "rates.csv")
+    files = SampleFiles(folder / "reservations.csv", folder / "rates.csv")
     contents = dict(zip(files, (reservations_csv(hotel), grid_csv(hotel)), strict=True))
     for path in [
         path for path, data in contents.items() if check_replaceable(path, data, overwrite)
@@ -41,6 +41,6 @@ def fitted_sample() -> Path:
 
     folder = data_folder().parent / "sample-hotel"
     if not (folder / FILES["scenario"]).is_file():
-        files = _write(folder, "Sample hotel (made up).csv", overwrite=True)
+        files = _write(folder, overwrite=True)
         fit(files.reservations, folder, grid=files.grid, rooms=ROOMS, overwrite=True)
     return folder / FILES["scenario"]

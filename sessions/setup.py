@@ -142,7 +142,7 @@ def make_header(setup: Setup, editor: str | None = None) -> Header:
         max_changes=max_changes,
         max_shift=max_shift,
         keep=keep + _seasons_with_no_nights(problem),
-        price_limits=price_limits,
+        price_limits=price_limits or None,
     )
     return _within_limits(header, keep) if price_limits else header
 

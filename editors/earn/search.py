@@ -13,18 +13,16 @@ from .rectangles import Guesses, stride_of
 
 MOST_CHANGES = 8
 """Without `--max-changes`, the search stops at this many, besides those that price limits force."""
-CAUTION = 0.4
-"""A table is judged by its gain, less this share of the way down to the low end of its range."""
+CAUTION = 0.1
+CAUTION_PER_CENT = 0.35
+"""A table is judged by its gain less a share of its range's half-width. That share is `CAUTION`,
+plus this much for each per cent of revenue in the half-width, so large gambles must earn more."""
 LEAST_GAIN = 0.0002
 """A further change must earn this share of the hotel's revenue to be worth a manager's time."""
 NEW_TRIES = 2
 """How many new rectangles of each shift and class of size are backtested at each step."""
 RESHAPING_TRIES = 3
 """How many other shapes are backtested for each change that is already made."""
-
-
-def merit(gain: Money) -> float:
-    return gain.value - CAUTION * (gain.value - gain.low)
 
 
 class Search:
@@ -45,8 +43,8 @@ class Search:
         gain, count = self._earnings.gain, self._rules.count(table)
         now, losing = gain(table), len(self._without_each_loser(table))
         tables = self._tables_to_try(table, barred, reshape)
-        for tried in sorted(tables, key=lambda each: -merit(gain(each))):
-            better_by = merit(gain(tried)) - merit(now)
+        for tried in sorted(tables, key=lambda each: -self._merit(gain(each))):
+            better_by = self._merit(gain(tried)) - self._merit(now)
             if better_by < self._least / 2:
                 break
             new_count = self._rules.count(tried)
@@ -59,6 +57,11 @@ class Search:
             ):
                 return tried
         return None
+
+    def _merit(self, gain: Money) -> float:
+        doubt = gain.value - gain.low
+        per_cent = 100 * doubt / max(self._earnings.revenue, 1)
+        return gain.value - doubt * (CAUTION + CAUTION_PER_CENT * per_cent)
 
     def without_a_loser(self, table: Table) -> Iterator[Table]:
         """The tables that drop one change which loses money given the others, the best first."""

@@ -1,5 +1,6 @@
 """What reservations cannot tell, and the eight cases that the backtest plays to cover it."""
 
+import math
 from typing import NamedTuple
 
 
@@ -37,8 +38,9 @@ ELASTICITIES = (1.0, 3.0)
 
 
 def roughness(rooms: int) -> float:
-    """How far off a gain may be, as a share of it, because the backtest sells fractions of rooms.
+    """How far off a gain may be, as a share of it, for reasons that no case covers.
 
-    That matters only in a very small hotel, where one room is a large part of the whole.
+    No hotel's guests behave quite as ours do, which is worth about 15%. The backtest also sells
+    fractions of rooms, which matters in a very small hotel, where one room is a large part.
     """
-    return min(4.5 / rooms, 0.4)
+    return math.hypot(0.15, min(4.5 / rooms, 0.4))

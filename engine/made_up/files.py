@@ -9,7 +9,9 @@ import numpy as np
 from .hotel import MadeUpHotel
 from .shoppers import NOT_CANCELLED
 
+NAME = "Made-up Hotel"
 _HEADINGS = (
+    "Hotel",
     "Booked on",
     "Check-in",
     "Nights",
@@ -45,7 +47,7 @@ def reservations_csv(hotel: MadeUpHotel, price_factor: float = 1) -> bytes:
             ("Checked out", "") if cancelled == NOT_CANCELLED else ("Cancelled", day(cancelled))
         )
         total, segment = f"{rate * nights * rooms:.2f}", "Groups" if group else "Direct"
-        rows.append([day(asked), day(arrival), nights, rooms, total, "€", *status, segment])
+        rows.append([NAME, day(asked), day(arrival), nights, rooms, total, "€", *status, segment])
     return _csv(rows)
 
 

@@ -14,7 +14,7 @@ from ...engine.model.axes import Box
 from ...engine.model.layout import Layout
 from ...engine.model.money import Money
 from ...engine.model.patch import Patch
-from ...engine.model.price_limits import NO_LIMITS, PriceLimits
+from ...engine.model.price_limits import PriceLimits
 from ...engine.model.reservations import Reservations
 from ...engine.model.scenario import Regions, Scenario
 
@@ -118,7 +118,7 @@ class Header(Line, frozen=True, tag="session"):
     goal: Goal = "likeness"
     reservations: Reservations | None = None
     """A fitted hotel's reservations, which the backtest plays again."""
-    price_limits: PriceLimits = NO_LIMITS
+    price_limits: PriceLimits | None = None
 
     @property
     def audit_scenario(self) -> Scenario:

@@ -80,7 +80,8 @@ def check_header(header: Header) -> None:
             check_simulator_limits(scenario)
     axes = header.scenario.axes()
     check_levels("start", header.start, axes.shape, axes)
-    header.price_limits.check(axes)
+    if header.price_limits:
+        header.price_limits.check(axes)
     if header.reservations:
         header.reservations.check(axes)
     if header.goal == "likeness":

@@ -13,6 +13,7 @@ from ...engine.model.axes import Table
 from ...engine.model.change_rules import Rules
 from ...engine.model.layout import Layout
 from ...engine.model.money import Money
+from ...engine.model.price_limits import NO_LIMITS
 from ...engine.model.reservations import Summary
 from .archive import Anchor, Archive, Entry, pack
 from .events import (
@@ -141,7 +142,7 @@ class State:
             max_shift=header.max_shift,
             kept=np.zeros(axes.shape, np.bool_),
             max_edits=header.max_edits,
-            price_limits=header.price_limits,
+            price_limits=header.price_limits or NO_LIMITS,
         )
         for box in header.keep:
             self.rules = self.rules.keeping(box)

@@ -180,4 +180,4 @@ def test_the_range_covers_both_the_cases_and_the_luck_of_the_weeks():
 def test_a_very_small_hotel_has_a_wider_range_for_the_same_gains():
     past, each_night = Reservations(MONDAY, bytes(28), False, b""), np.ones((28, 8))
     small, large = (Period(past, 1, roughness(n)).gain(each_night, Weeks.ALL) for n in (6, 300))
-    assert small.value == large.value == 28 and small.low < 12 and large.low > 27
+    assert small.value == large.value == 28 and small.low < 9 and 20 < large.low < 22
