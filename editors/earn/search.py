@@ -19,6 +19,8 @@ CAUTION_PER_CENT = 0.35
 plus this much for each per cent of revenue in the half-width, so large gambles must earn more."""
 LEAST_GAIN = 0.0002
 """A further change must earn this share of the hotel's revenue to be worth a manager's time."""
+LEAST_SURE = 0.3
+"""Each change must add at least this share of the half-width of its own range."""
 NEW_TRIES = 2
 """How many new rectangles of each shift and class of size are backtested at each step."""
 RESHAPING_TRIES = 3
@@ -77,10 +79,14 @@ class Search:
         return [other for other in others if (other != table).any()]
 
     def _without_each_loser(self, table: Table) -> list[Table]:
-        """A change counts as a loser if it adds next to nothing to the others."""
-        gain = self._earnings.gain
-        enough = gain(table).value - self._least / 4
-        return [other for other in self._without_each_change(table) if gain(other).value > enough]
+        """A change counts as a loser if what it adds is tiny, or is tiny beside its own range."""
+        others = self._without_each_change(table)
+        adds = (self._earnings.gain_over(table, other) for other in others)
+        return [
+            other
+            for other, own in zip(others, adds, strict=True)
+            if own.value < max(self._least / 4, LEAST_SURE * (own.value - own.low))
+        ]
 
     def _is_allowed(self, tried: Table, table: Table) -> bool:
         """It breaks no rule, and no price in it newly falls as the hotel fills."""

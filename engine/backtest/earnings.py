@@ -25,6 +25,7 @@ class SeenEarnings:
         real = backtest.demand.revenue[:, None]
         self.revenue = float(backtest.period.scaled(real, Weeks.SEEN).sum())
         self._passes = _seasons_to_try_together(backtest)
+        self._by_night = lru_cache(256)(self._play)
         self._gains = lru_cache(4096)(self._gain)
         self._step_gains = lru_cache(16)(self._try_each_cell)
 
@@ -32,8 +33,8 @@ class SeenEarnings:
         return self._gains(self._checked(table))
 
     def gain_over(self, table: Table, other: Table) -> Money:
-        pair = (self._backtest.axes.table(self._checked(each)) for each in (table, other))
-        return self._backtest.gain_over(next(pair), next(pair), Weeks.SEEN)
+        ours, theirs = (self._by_night(self._checked(each)) for each in (table, other))
+        return self._backtest.period.gain(ours - theirs, Weeks.SEEN)
 
     def step_gains(self, table: Table, steps: int = 1) -> StepGains:
         return self._step_gains(self._checked(table), steps)
@@ -48,8 +49,11 @@ class SeenEarnings:
             raise ValueError(f"a table has shape {axes.shape}, and levels 0 to {axes.levels - 1}")
         return levels.astype(np.uint8).tobytes()
 
+    def _play(self, cells: bytes) -> Floats:
+        return self._backtest.gain_by_night(self._backtest.axes.table(cells))
+
     def _gain(self, cells: bytes) -> Money:
-        return self._backtest.gain(self._backtest.axes.table(cells), Weeks.SEEN)
+        return self._backtest.period.gain(self._by_night(cells), Weeks.SEEN)
 
     def _by_season(self, table: Table) -> Floats:
         by_night = self._backtest.gain_by_night(table).mean(axis=1, keepdims=True)

@@ -144,6 +144,11 @@ def remembers_grid(source: str | Path) -> bool:
     return "reservations" in _sections_of(source)
 
 
+def predates_reservations(source: str | Path) -> bool:
+    """Whether an earlier release's `fit` wrote a scenario. It left this grid beside it."""
+    return not remembers_grid(source) and (Path(source).parent / "history.csv").is_file()
+
+
 def aims_at_revenue(source: str | Path) -> bool:
     """Whether a scenario has reservations, and no approved grid to repair toward."""
     raw = _sections_of(source)

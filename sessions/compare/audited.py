@@ -70,8 +70,8 @@ def audited_session_of(session: Session) -> AuditedSession:
     state, header = session.state, read_header(session.path)
     if state.conditions.goal == "revenue":
         raise NotAllowed(
-            f"{session.path} has the revenue goal, and only likeness sessions can be compared. "
-            "Its audit gives its money."
+            f"{session.path} has the revenue goal. Comparisons, figures and episodes are only for "
+            "likeness sessions."
         )
     if not state.result or not state.lock:
         cure = "the trial first: repair-console audit DIR"

@@ -296,3 +296,12 @@ def test_a_damaged_hotel_is_refused_with_the_cause(cli, hotel, name, old, new, w
     path = Path("hotel", name)
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
     assert cli("new a.jsonl --scenario", hotel).refused(2, words)
+
+
+def test_a_hotel_from_before_the_backtest_still_runs_and_advises_a_new_fit(cli):
+    path = fitted_hotel(THREE_SEASONS)
+    older = re.sub(r"\[reservations\]\n.*?\n\n", "", path.read_text("utf-8"), flags=re.S)
+    path.write_text(older, "utf-8")
+    done = cli("run --budget 1 --json --start hotel/history.csv --scenario", path)
+    assert done.json["goal"] == "likeness" and "Run fit again" in done.err
+    assert cli("run --scenario", path).refused(2, "Run fit again")

@@ -77,12 +77,15 @@ def _remarks(session: Session, outcome: Outcome | None) -> Iterator[str]:
 
 def _usual_editor(args: Namespace) -> str:
     """The editor for a run that names none. Only a repair of a grid has a usual one."""
-    from ...engine.files.scenarios import remembers_grid
+    from ...engine.files.names import BUILT_IN
+    from ...engine.files.scenarios import predates_reservations, remembers_grid
     from ...sessions.setup import usual_goal
 
     goal = args.goal or usual_goal(args.scenario, args.like)
     own_grid = args.start or remembers_grid(args.scenario or "paper")
     if goal != "revenue" and not own_grid and args.scenario != "blind-damaged":
+        if args.scenario not in (None, *BUILT_IN) and predates_reservations(args.scenario):
+            raise BadInput(f"{args.scenario} has no reservations and no grid. Run fit again.")
         raise BadInput(f"run needs --editor ({', '.join(SUMMARIES)}) or --resume FILE.")
     return default_editor(from_grid=True, goal=goal)
 
