@@ -12,7 +12,7 @@ from .colours import cell_style
 from .figure_table import wrapped
 from .plots import side_by_side
 
-MOST_CELLS = 4000
+MOST_CELLS = 2000
 _CHANGED = Style(color="#101418", bgcolor="#ffe699", bold=True)
 
 

@@ -48,7 +48,7 @@ _HELP = (
     "To improve your rates, give an export of your reservations from your property system, and "
     "your rate grid if you have one. Both stay on this computer.",
     "The research controls choose the scenario, a start grid, a budget and the editor. The "
-    "scenario blind is the paper's hotel with demand and a benchmark that nobody has seen.",
+    "scenario blind is the paper's hotel with demand and a hidden rule that nobody has seen.",
 )
 
 
