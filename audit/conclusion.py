@@ -87,8 +87,14 @@ class Conclusion:
         )
 
     @property
+    def findings(self) -> tuple[Finding, ...]:
+        """The verdict, the context and the warning, each with a badge and a tone of its own."""
+        misleading = Finding("misleading", Tone.BAD, self.warning) if self.warning else None
+        return tuple(filter(None, (self._against_grid(), self._against_benchmark(), misleading)))
+
+    @property
     def headline(self) -> str:
-        return " ".join(filter(None, (self.verdict.text, self.context, self.warning)))
+        return " ".join(finding.text for finding in self.findings)
 
     @property
     def caveats(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,9 @@ from ...engine.files.grids.own_sheets import CHANGE_COLUMNS
 from ...engine.model.axes import Axes, Table, rectangle
 from ...engine.model.changes import Change
 from ..report.grids import GridCell
-from ..session import Session
+
+if TYPE_CHECKING:
+    from ..session import Session
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class RateGrid:
     """The changes from the user's own grid, in the order in which every report numbers them."""
 
     @classmethod
-    def of(cls, session: Session) -> "RateGrid":
+    def of(cls, session: "Session") -> "RateGrid":
         state = session.state
         untested = np.zeros(session.axes.shape, np.bool_)
         unvisited = state.result.unvisited if state.result else ()

@@ -56,6 +56,7 @@ def test_an_untouched_grid_is_called_that():
         session.audit()
         assert session.conclusion().headline.startswith("The audited table is your grid, unchanged")
         assert session.changes() == ()
+        assert session.conclusion().findings[0].badge == "unchanged"
 
 
 def test_the_reference_is_the_benchmarks_median_level_on_training_episodes(session):
