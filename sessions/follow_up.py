@@ -7,15 +7,15 @@ from msgspec.structs import replace
 from ..audit.explain.explanation import FIXES, Explanation
 from ..audit.money_explanation import MoneyExplanation
 from ..engine.errors import BadInput
-from ..engine.files.scenarios import Problem, remembers_grid
+from ..engine.files.fitted_hotel import remembers_grid
+from ..engine.files.scenarios import Problem
 from ..engine.model.patch import shift_cells
 from ..engine.text import plural
 from ..engine.validation import path_argument
-from .session import Session
+from .session import Session, header_of
 from .setup import Setup, carrying, header_for, new_session, seed_for, unused_path
 from .store.events import Goal
 from .store.journal import Journal
-from .store.reading import read_header
 
 
 def explain(session: Session | str | Path, fixes: int = FIXES) -> Explanation | MoneyExplanation:
@@ -36,7 +36,7 @@ def carry_on(
     """A new session at the audited table and its first `fixes`, with episodes of its own."""
     path = unused_path(path)
     earlier = Session(audited, write=False)
-    state, axes, old = earlier.state, earlier.axes, read_header(earlier.path)
+    state, axes, old = earlier.state, earlier.axes, header_of(earlier)
     edits = [fix.edit for fix in explain(earlier, fixes).fixes]
     if seed == old.seed and old.goal == "likeness":
         raise BadInput("that seed's held-out episodes have been seen. Leave --seed out.")

@@ -440,5 +440,10 @@ class Session:
                 self._journal.secure()
 
 
+def header_of(session: Session) -> Header:
+    """The session's first line. It holds the seed and the scenario, so keep it from editors."""
+    return session._header
+
+
 def operator_name(who: str) -> str:
     return one_line(argument("who", who, str), 60) or OPERATOR

@@ -13,8 +13,9 @@ from ..editors.base import EditorSpec
 from ..editors.names import GOALS, goal_of_editor
 from ..engine import limits
 from ..engine.errors import BadInput
+from ..engine.files.fitted_hotel import aims_at_revenue
 from ..engine.files.names import BLIND
-from ..engine.files.scenarios import Problem, aims_at_revenue, load_problem
+from ..engine.files.scenarios import Problem, load_problem
 from ..engine.model.axes import Axes, Box, Table, rectangle
 from ..engine.model.changes import few_edits, place_words
 from ..engine.model.patch import MOST_LISTED, Patch, patch_between

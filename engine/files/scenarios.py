@@ -13,7 +13,6 @@ from .. import limits
 from ..errors import BadInput, suggest
 from ..model.axes import Table
 from ..model.bands import Bands, Unit
-from ..model.grid import Grid
 from ..model.layout import Layout
 from ..model.reservations import Reservations
 from ..model.scenario import (
@@ -35,14 +34,14 @@ from ..model.scenario import (
     check_scenario,
     check_simulator_limits,
 )
-from ..text import fold, one_line, quoted, read_bytes, read_text
+from ..text import fold, one_line, quoted, read_text
 from ..validation import convert, parse_toml
+from .fitted_hotel import FittedHotel
 from .grids.coverage import Coverage, bands_of
 from .grids.labels import read_label
 from .grids.reader import ReadGrid, read_grid
-from .grids.season_check import check_season_dates
 from .names import BUILT_IN
-from .saved_reservations import ReservationKeys, load_reservations
+from .saved_reservations import ReservationKeys
 
 TEMPLATE = Path(__file__).with_name("template.toml")
 
@@ -121,39 +120,17 @@ def load_problem(
         draft = _Draft(raw, path.parent)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
-    problem = draft.problem(draft.start_grid(start), built_in=source == "paper", name=f"{path}: ")
+    fitted = draft.fitted
+    grid = fitted.start_grid(start) if fitted else start
+    problem = draft.problem(grid, built_in=source == "paper", name=f"{path}: ")
     try:
-        if with_reservations and draft.saved:
-            return draft.with_reservations(problem, start)
+        if with_reservations and fitted:
+            past = fitted.reservations(problem.scenario, problem.start, start)
+            return dataclasses.replace(problem, reservations=past)
         problem.check_simulable()
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
     return problem
-
-
-def _sections_of(source: str | Path) -> Raw:
-    """A first look at a scenario's file. Loading it will say if something is wrong with it."""
-    try:
-        return {} if source in BUILT_IN else parse_toml(read_text(Path(source)))
-    except BadInput:
-        return {}
-
-
-def remembers_grid(source: str | Path) -> bool:
-    """Whether a scenario is a fitted hotel with reservations, which brings its own start grid."""
-    return "reservations" in _sections_of(source)
-
-
-def predates_reservations(source: str | Path) -> bool:
-    """Whether an earlier release's `fit` wrote a scenario. It left this grid beside it."""
-    return not remembers_grid(source) and (Path(source).parent / "history.csv").is_file()
-
-
-def aims_at_revenue(source: str | Path) -> bool:
-    """Whether a scenario has reservations, and no approved grid to repair toward."""
-    raw = _sections_of(source)
-    benchmark = raw.get("benchmark")
-    return "reservations" in raw and not (isinstance(benchmark, dict) and "file" in benchmark)
 
 
 def build_scenario(raw: Raw) -> Scenario:
@@ -207,38 +184,10 @@ class _Draft:
             held_out=5000,
         )
         self._benchmark = self._read_benchmark(folder)
-        self._folder, self.saved = folder, None
+        self.fitted: FittedHotel | None = None
         if "reservations" in raw:
-            self.saved = convert(self._section("reservations"), ReservationKeys, "reservations")
-
-    def start_grid(self, given: Path | None) -> Path | None:
-        """The grid that was asked for, or else the one that a fitted hotel remembers."""
-        if not (saved := self.saved):
-            return given
-        if given is None:
-            return self._folder / one_line(saved.grid, 4096)
-        if not self._is_remembered(given):
-            nights = range(saved.first_night.toordinal(), saved.last_night.toordinal() + 1)
-            check_season_dates(
-                given, self._hotel, self._markets, nights, chosen=saved.seasons_chosen
-            )
-        return given
-
-    def _is_remembered(self, grid: Path) -> bool:
-        remembered = self.start_grid(None)
-        assert remembered
-        return read_bytes(grid) == read_bytes(remembered)
-
-    def with_reservations(self, problem: Problem, start: Path | None) -> Problem:
-        """Guests met the grid that the user gave `fit`. If there was none, they met the start."""
-        assert self.saved
-        found = load_reservations(self.saved, self._folder, self._markets)
-        if self.saved.own_grid and start and not self._is_remembered(start):
-            path, axes = self._folder / one_line(self.saved.grid, 4096), problem.scenario.axes()
-            grid = read_grid(path, problem.scenario.hotel, self._names, may_add_day_0=False).grid
-            if (grid.by_state(axes) != Grid.of(problem.start, axes).by_state(axes)).any():
-                found = replace(found, in_force=grid)
-        return dataclasses.replace(problem, reservations=found)
+            keys = convert(self._section("reservations"), ReservationKeys, "reservations")
+            self.fitted = FittedHotel(keys, folder, hotel, self._markets)
 
     def _section(self, key: str) -> Raw:
         return _as_section(self._raw.get(key, {}), key)
@@ -315,7 +264,7 @@ class _Draft:
             scenario = self._scenario(benchmark, own)
         except BadInput as error:
             raise BadInput(f"{name}{error}") from None
-        axes, obstacle = scenario.axes(), self.saved.no_simulator if self.saved else ""
+        axes, obstacle = scenario.axes(), self.fitted.keys.no_simulator if self.fitted else ""
         if not own:
             level = axes.prices.index(scenario.table.start_price)
             return Problem(scenario, axes.constant(level), None, notes, None, obstacle)

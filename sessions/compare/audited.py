@@ -12,9 +12,8 @@ from ...editors.names import LEAST_BUDGETS
 from ...engine.errors import NotAllowed
 from ...engine.text import one_line
 from ..likeness.projection_arm import is_projection_alone
-from ..session import Session
+from ..session import Session, header_of
 from ..store.events import Header
-from ..store.reading import read_header
 from ..store.state import State
 from ..summary import authors, served_models
 from .conditions import INCIDENTAL, REFUSABLE, conditions_of, fingerprint, refused_settings
@@ -67,7 +66,7 @@ def _who(state: State, header: Header) -> str:
 
 
 def audited_session_of(session: Session) -> AuditedSession:
-    state, header = session.state, read_header(session.path)
+    state, header = session.state, header_of(session)
     if state.conditions.goal == "revenue":
         raise NotAllowed(
             f"{session.path} has the revenue goal. Comparisons, figures and episodes are only for "

@@ -14,9 +14,8 @@ import numpy as np
 from ...engine.model.patch_text import patch_words
 from ...engine.text import plain
 from ..compare.audited import grouped
-from ..session import Session
+from ..session import Session, header_of
 from ..store.events import Place
-from ..store.reading import read_header
 
 if TYPE_CHECKING:
     from ..compare.result import Comparison
@@ -79,7 +78,7 @@ def episode_csv(comparison: "Comparison") -> bytes:
 def step_rows(session: Session) -> Iterator[Row]:
     """Give a row for each proposal, including those that were refused."""
     archive, lock = session.state.archive, session.state.lock
-    place = read_header(session.path).study
+    place = header_of(session).study
     for entry in archive.entries:
         turn, exchange, patch = entry.turn, entry.exchange, entry.patch
         parent = archive.candidates[entry.parent]

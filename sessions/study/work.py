@@ -17,10 +17,9 @@ from ..compare.result import AuditedSession
 from ..likeness.projection_arm import candidate_for_trial
 from ..run.loop import Run
 from ..run.turns import NoValidPatch
-from ..session import Session
+from ..session import Session, header_of
 from ..store.events import Audited, Header, now
 from ..store.journal import Journal
-from ..store.reading import read_header
 from ..store.study_folder import Seal
 
 
@@ -66,7 +65,7 @@ def _audit(sessions: list[Session]) -> None:
     def problem(pair: tuple[Header, Session]) -> Hashable:
         return pair[0].seed, pair[0].audit_scenario, pair[0].start
 
-    for same in grouped(((read_header(s.path), s) for s in sessions), problem):
+    for same in grouped(((header_of(s), s) for s in sessions), problem):
         header, states = same[0][0], [session.state for _, session in same]
         results = Simulation(header.scenario, header.seed).audit_alike(
             states, header.audit_scenario

@@ -77,8 +77,8 @@ def _remarks(session: Session, outcome: Outcome | None) -> Iterator[str]:
 
 def _usual_editor(args: Namespace) -> str:
     """The editor for a run that names none. Only a repair of a grid has a usual one."""
+    from ...engine.files.fitted_hotel import predates_reservations, remembers_grid
     from ...engine.files.names import BUILT_IN
-    from ...engine.files.scenarios import predates_reservations, remembers_grid
     from ...sessions.setup import usual_goal
 
     goal = args.goal or usual_goal(args.scenario, args.like)
