@@ -181,3 +181,39 @@ def test_a_very_small_hotel_has_a_wider_range_for_the_same_gains():
     past, each_night = Reservations(MONDAY, bytes(28), False, b""), np.ones((28, 8))
     small, large = (Period(past, 1, roughness(n)).gain(each_night, Weeks.ALL) for n in (6, 300))
     assert small.value == large.value == 28 and small.low < 9 and 20 < large.low < 22
+
+
+def test_guests_are_borrowed_only_from_the_same_season():
+    axes = flat_hotel(2, seasons=("high", "low"))
+    rows = [(-20, 0, 1, 2, None, False, 100), (5, 7, 1, 1, None, False, 100)]
+    borrowed = [
+        (
+            Backtest(
+                replace(history(rows, 14), seasons=seasons), axes, axes.constant(0)
+            ).demand.requests.kind
+            == BORROWED
+        ).sum()
+        for seasons in (bytes(14), bytes([0] * 7 + [1] * 7))
+    ]
+    assert borrowed == [1, 0]
+
+
+def test_a_room_that_is_cancelled_can_be_sold_again_on_the_same_day():
+    axes = flat_hotel(1)
+    rows = [(-9, 0, 1, 1, -5, False, 0), (-5, 0, 1, 1, None, False, 100)]
+    assert Backtest(history(rows, 7), axes, axes.constant(0)).demand.limits.max() == 1
+
+
+def test_a_night_that_came_near_the_hotels_size_was_full_in_some_cases():
+    axes = flat_hotel(100)
+    rows = [(-9, night, 1, rooms, None, False, 100) for night, rooms in enumerate((80, 95, 104))]
+    limits = Backtest(history(rows, 7), axes, axes.constant(0)).demand.limits
+    assert [sorted(set(night.tolist())) for night in limits[:3]] == [[100], [95, 100], [104]]
+
+
+def test_a_rise_loses_fewer_late_guests_than_early_ones():
+    axes = flat_hotel(1000)
+    rows = [(-90, 0, 1, 1, None, False, 100), (1, 1, 1, 1, None, False, 100)]
+    backtest = Backtest(history(rows, 7, elasticity=2), axes, axes.constant(0))
+    early, late = backtest.gain_by_night(axes.constant(1))[:2]
+    assert np.sign(late - early).tolist() == [case.late < 1 for case in CASES]

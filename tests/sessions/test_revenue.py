@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from repair_console.audit.money import money_verdict
+from repair_console.editors.earn.search import Search
 from repair_console.engine.model.axes import inversions
 from repair_console.engine.model.changes import without
 from repair_console.sessions.api import (
@@ -134,6 +135,7 @@ def test_a_harmful_change_is_priced_as_a_loss_and_audited_as_it_is(cli, hotel):
     cli("apply a.jsonl", "peak -3")
     audited = cli("audit a.jsonl").out
     assert " WORSE " in audited and "less a year" in " ".join(audited.split())
+    assert "held back from the search, it loses €" in " ".join(audited.split())
 
 
 def test_each_change_is_priced_on_top_of_the_others_and_dropping_it_costs_that(session):
@@ -305,3 +307,15 @@ def test_a_hotel_from_before_the_backtest_still_runs_and_advises_a_new_fit(cli):
     done = cli("run --budget 1 --json --start hotel/history.csv --scenario", path)
     assert done.json["goal"] == "likeness" and "Run fit again" in done.err
     assert cli("run --scenario", path).refused(2, "Run fit again")
+
+
+def test_earn_makes_no_price_fall_as_the_hotel_fills_even_where_that_would_earn(session):
+    """The guesses are filtered too, so this hands the search such a table directly."""
+    rules, earnings = session.state.rules, session.earnings()
+    inverted = rules.start.copy()
+    inverted[-2:, 2:4, :4] -= 2
+    search = Search(rules, earnings)
+    search._tables_to_try = lambda *_: [inverted]
+    assert inversions(inverted).any() and search.next_table(rules.start) is None
+    search._is_allowed = lambda *_: True
+    assert search.next_table(rules.start) is inverted
