@@ -1,4 +1,7 @@
-"""The label reference: what the benchmark does, on the table's own bands. No editor may see it."""
+"""The label reference: the benchmark's usual price in each cell of the table.
+
+It shows about how near to the benchmark a table with these bands can come. No editor may see it.
+"""
 
 import numpy as np
 
@@ -10,10 +13,12 @@ EPISODES = 5000
 
 
 def label_reference(simulator: Simulator, seed: int, start: Table) -> Table:
-    """The benchmark's median level in each cell that it meets, and elsewhere the start table's."""
-    chunks = simulator.chunks(range(EPISODES))
-    guests = (simulator.guests(seed, Stream.TRAINING, chunk) for chunk in chunks)
-    below = simulator.visits(simulator.benchmark, guests).cumsum(axis=3)
-    visits = below[..., -1:]
-    levels = np.where(visits[..., 0], (2 * below >= visits).argmax(axis=3), start)
+    """Return a table of the benchmark's median level in each cell, over its days in that cell.
+
+    A cell that the benchmark never visits on these training episodes keeps the level of `start`.
+    """
+    guests = simulator.guests_in_chunks(seed, Stream.TRAINING, range(EPISODES))
+    at_or_below = simulator.visits(simulator.benchmark, guests).cumsum(axis=3)
+    visits = at_or_below[..., -1:]
+    levels = np.where(visits[..., 0], (2 * at_or_below >= visits).argmax(axis=3), start)
     return simulator.axes.table(levels.astype(np.uint8).tobytes())

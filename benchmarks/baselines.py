@@ -1,17 +1,22 @@
-"""The same model written the plain way, drawing Poisson variates as it goes.
+"""The simulator's two models written the plain way, for its speed to be measured against.
 
-Both baselines get their means and the benchmark's levels ready-made, and return the counts that a
-report needs. A test holds them to the simulator's distribution.
+Each model is here twice, in vectorised NumPy and as a numba loop, and both draw their demand as
+they go. They are given the mean demands and the benchmark's levels ready-made. They take a table
+and return its visits by [region, level]. Tests check that these agree with the simulator's.
 """
 
 import numpy as np
 from numba import njit
 
 from repair_console.engine.sim.demand import day_weights, fixed_rival_terms, shares, shoppers
+from repair_console.engine.sim.fixed_rival import FixedRival
 from repair_console.engine.sim.simulator import Simulator
+from repair_console.engine.sim.two_hotels import TwoHotels
 
 
-class Baselines:
+class TwoHotelBaselines:
+    """The model of `two_hotels.py`. `means` is shaped [day, market, own level, rival level]."""
+
     def __init__(self, simulator: Simulator) -> None:
         scenario, self.axes = simulator.scenario, simulator.axes
         share = np.pad(shares(scenario, (*scenario.hotel.prices, np.inf)), ((0, 0), (0, 1), (0, 0)))
@@ -46,11 +51,15 @@ class Baselines:
     def numba(self, table):
         axes = self.axes
         bands = (axes.time_band, axes.occupancy_band, axes.region_of)
-        return _loop(table, *bands, self.rival, self.means, self.drift, self.episodes, self.rng)
+        return _two_hotel_loop(
+            table, *bands, self.rival, self.means, self.drift, self.episodes, self.rng
+        )
 
 
 @njit(cache=True)
-def _loop(table, time_band, occupancy_band, region_of, rival_levels, means, drift, episodes, rng):
+def _two_hotel_loop(
+    table, time_band, occupancy_band, region_of, rival_levels, means, drift, episodes, rng
+):
     rooms, markets, levels = occupancy_band.size, table.shape[2], means.shape[2] - 1
     counts = np.zeros((region_of.max() + 1, levels), np.int64)
     for _ in range(episodes):
@@ -76,7 +85,7 @@ def _loop(table, time_band, occupancy_band, region_of, rival_levels, means, drif
 
 
 class FixedRivalBaselines:
-    """A hotel whose rival posts a fixed price, with lumpy demand and cancellations."""
+    """The model of `fixed_rival.py`. `means` is shaped [day, market, level]."""
 
     def __init__(self, simulator: Simulator) -> None:
         scenario, self.axes = simulator.scenario, simulator.axes
@@ -137,4 +146,5 @@ def _fixed_rival_loop(
 
 
 def baselines_for(simulator: Simulator):
-    return (FixedRivalBaselines if simulator.scenario.fixed_rival else Baselines)(simulator)
+    kinds = {TwoHotels: TwoHotelBaselines, FixedRival: FixedRivalBaselines}
+    return kinds[type(simulator.model)](simulator)

@@ -1,25 +1,32 @@
-"""Split the gap exactly over the table's cells.
+"""Split the gap in revenue between a table and the benchmark exactly over the table's cells.
 
-`R(t)` is an episode's revenue under the table before day `t`, and the benchmark from then on.
-`R(t + 1) - R(t)` belongs to the cell that the table was in on day `t`.
+Let R(t) be an episode's revenue per room if the hotel follows the table before day t, and the
+benchmark from then on. R(0) is the benchmark's revenue and R(days) is the table's, so
+
+    gap = sum over t of R(t + 1) - R(t)
+
+Each term belongs to the cell that the table was in on day t.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...engine.arrays import Floats
+from ...engine.arrays import Floats, Ints
 from ...engine.model.axes import Axes
 from ...engine.sim.draws import Stream
-from ...engine.sim.simulator import Guests, Policy, Simulator, Trace
+from ...engine.sim.episodes import Guests, Policy, Trace
+from ...engine.sim.simulator import Simulator
 from ..intervals import of_sums
 from .explanation import RegionGap
 
 CHUNK_DAYS = 1_000_000
-"""Large, since each chunk makes a call for each day."""
+"""Chunks here are larger than the simulator's own, since each costs several calls for each day."""
 
 
-def cells_on(day: int, trace: Trace, axes: Axes) -> NDArray[np.int64]:
-    """Each episode's cell, flat, or -1 if it is full or over."""
+def cells_on(day: int, trace: Trace, axes: Axes) -> Ints:
+    """Return the cell that each episode is in on this day, as an index into the flattened table.
+
+    The index is -1 for a hotel that is full, and for every episode once the last day is over.
+    """
     if day == axes.days:
         return np.full(trace.sold.shape[1], -1)
     sold = trace.sold[day]
@@ -27,44 +34,44 @@ def cells_on(day: int, trace: Trace, axes: Axes) -> NDArray[np.int64]:
     return np.where(sold < axes.rooms, bands * axes.shape[2] + trace.market[day], -1)
 
 
-def play_day(simulator: Simulator, policy: Policy, guests: Guests, trace: Trace, day: int) -> None:
-    simulator.play_on(policy, guests._replace(market=guests.market[: day + 1]), trace, day)
-
-
 def split_gap(simulator: Simulator, seed: int, policy: Policy) -> tuple[Floats, list[RegionGap]]:
+    """Return each cell's mean part of the held-out gap, and each region's with its interval."""
     axes, episodes = simulator.axes, simulator.scenario.episodes.held_out
     cells, (sums, squares) = np.zeros(axes.cells), np.zeros((2, len(axes.regions)))
-    size = CHUNK_DAYS * axes.days // max(axes.days, len(axes.regions))
-    for chunk in simulator.chunks(range(episodes), size):
-        guests = simulator.guests(seed, Stream.HELD_OUT, chunk)
+    # An episode needs a number for each region, so with very many regions a chunk must be smaller.
+    days = CHUNK_DAYS * axes.days // max(axes.days, len(axes.regions))
+    for guests in simulator.guests_in_chunks(seed, Stream.HELD_OUT, range(episodes), days):
         by_region = _add_chunk(simulator, policy, guests, cells)
         sums, squares = sums + by_region.sum(axis=0), squares + (by_region**2).sum(axis=0)
-    intervals = (
-        of_sums(*pair, episodes) for pair in zip(sums.tolist(), squares.tolist(), strict=True)
-    )
-    regions = zip(intervals, axes.regions, strict=True)
-    return cells.reshape(axes.shape) / episodes, [
-        RegionGap(gap.value, gap.low, gap.high, region.name) for gap, region in regions
-    ]
+    regions = []
+    for region, total, square in zip(axes.regions, sums.tolist(), squares.tolist(), strict=True):
+        gap = of_sums(total, square, episodes)
+        regions.append(RegionGap(gap.value, gap.low, gap.high, region.name))
+    return cells.reshape(axes.shape) / episodes, regions
 
 
 def _add_chunk(simulator: Simulator, policy: Policy, guests: Guests, cells: Floats) -> Floats:
-    """It returns the parts by [episode, region].
+    """Add these episodes' parts to the flat array `cells`, and return them by [episode, region].
 
-    A run of days in one cell needs only its two ends, and none if the two always agreed.
+    The terms for a run of days in one cell add up to R at its end less R at its start. So R is only
+    worked out when an episode leaves a cell, and not even then if the table posted the benchmark's
+    level on all those days.
     """
     axes, benchmark = simulator.axes, simulator.benchmark
-    value, trace = simulator.play(benchmark, guests).revenue, simulator.blank_trace(guests)
-    by_region, differed = np.zeros((value.size, len(axes.regions))), np.zeros(value.size, np.bool_)
-    following = cells_on(0, trace, axes)
+    on_entering = simulator.play(benchmark, guests).revenue
+    trace = simulator.blank_trace(guests)
+    by_region = np.zeros((on_entering.size, len(axes.regions)))
+    differed = np.zeros(on_entering.size, np.bool_)
+    next_cell = cells_on(0, trace, axes)
     for day in range(axes.days):
-        play_day(simulator, policy, guests, trace, day)
+        simulator.play_day(policy, guests, trace, day)
         differed |= trace.level[day] != benchmark.levels[day, trace.market[day], trace.sold[day]]
-        cell, following = following, cells_on(day + 1, trace, axes)
-        (ended,) = (differed & (cell != following)).nonzero()
-        rest = simulator.revenue_from(day + 1, benchmark, guests, trace, ended)
-        parts = (trace.revenue[ended] + rest - value[ended]) / axes.rooms
-        np.add.at(cells, cell[ended], parts)
-        by_region[ended, axes.region_of.ravel()[cell[ended]]] += parts
-        value[ended], differed[ended] = trace.revenue[ended] + rest, False
+        cell, next_cell = next_cell, cells_on(day + 1, trace, axes)
+        (leaving,) = (differed & (cell != next_cell)).nonzero()
+        rest = simulator.revenue_from(day + 1, benchmark, guests, trace, leaving)
+        on_leaving = trace.revenue[leaving] + rest
+        parts = (on_leaving - on_entering[leaving]) / axes.rooms
+        np.add.at(cells, cell[leaving], parts)
+        by_region[leaving, axes.region_of.ravel()[cell[leaving]]] += parts
+        on_entering[leaving], differed[leaving] = on_leaving, False
     return by_region

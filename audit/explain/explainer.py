@@ -1,39 +1,41 @@
-"""Put an explanation together."""
+"""Put together the explanation of an audited table, for a session whose goal is likeness."""
 
 from itertools import islice
 
 import numpy as np
 
-from ...engine.model.axes import Table, price_label
+from ...engine.model.axes import Axes, Table
 from ...engine.model.change_rules import Rules
 from ...engine.model.changes import changes_between, describe, without
-from ...engine.model.scenario import Approved, Pace, Scenario
+from ...engine.model.scenario import Approved, Pace
 from ...engine.sim.draws import Stream
-from ...engine.sim.outcomes import outcomes
+from ...engine.sim.hotel_model import HotelModel
+from ...engine.sim.outcomes import Outcomes, outcomes
 from ...engine.sim.simulator import Simulator
 from ..reference import label_reference
 from .cells import split_gap
+from .differences import differences
 from .explanation import Explanation, Gain, MarketFigures
 from .fixes import FixFinder
-from .stress import differences, stresses
+from .stress import stresses
 
 MOST_PRICED = 60
-"""Changes. Each costs a play of the held-out episodes."""
+"""With more changes than this, none is priced, as each costs a play of the held-out episodes."""
 
 
 def explain_table(
     simulator: Simulator, seed: int, table: Table, rules: Rules, fixes: int
 ) -> Explanation:
+    """Explain an audited table, and suggest up to `fixes` further changes to it."""
     axes, episodes = simulator.axes, simulator.scenario.episodes.held_out
     ours, start = simulator.policy(table), simulator.policy(rules.start)
     policies = {"table": ours, "start": start, "benchmark": simulator.benchmark}
     played = {
-        k: outcomes(simulator, p, seed, Stream.HELD_OUT, episodes) for k, p in policies.items()
+        name: outcomes(simulator, policy, seed, Stream.HELD_OUT, episodes)
+        for name, policy in policies.items()
     }
-    days = played["start"].days + 1e-9
-    usual = (days @ axes.prices / days.sum(axis=1)).tolist()
     cells, regions = split_gap(simulator, seed, ours)
-    unmet = np.full(axes.shape, axes.levels, np.uint8)
+    unmet = np.full(axes.shape, axes.levels, np.uint8)  # The benchmark's median is never this.
     reference = label_reference(simulator, seed, unmet)
     return Explanation(
         gap=float(cells.sum()),
@@ -41,28 +43,35 @@ def explain_table(
         regions=regions,
         reference_table=np.where(reference == unmet, rules.start, reference).tolist(),
         benchmark_met=(reference != unmet).tolist(),
-        rule=rule_words(simulator.scenario),
+        rule=_rule_words(simulator.model),
         markets=[
             MarketFigures(name, *(found.figures(n, axes.rooms) for found in played.values()))
             for n, name in enumerate(axes.markets)
         ],
-        pace={
-            name: [
-                [
-                    rooms / count if count else None
-                    for rooms, count in zip(day, found.episodes.tolist(), strict=True)
-                ]
-                for day in found.books.T.tolist()
-            ]
-            for name, found in played.items()
-        },
+        pace={name: _mean_books(found) for name, found in played.items()},
         changes=_changes(simulator, seed, table, rules),
         fixes=fixes_for(simulator, seed, table, rules, fixes),
-        stress=list(stresses(simulator, seed, ours, start, usual)),
+        stress=list(stresses(simulator, seed, ours, start, _mean_prices(played["start"], axes))),
     )
 
 
+def _mean_books(played: Outcomes) -> list[list[float | None]]:
+    """Return the mean rooms on the books by [day][market]. A market with no episode has None."""
+    episodes = played.episodes.tolist()
+    return [
+        [rooms / count if count else None for rooms, count in zip(day, episodes, strict=True)]
+        for day in played.books.T.tolist()
+    ]
+
+
+def _mean_prices(played: Outcomes, axes: Axes) -> list[float]:
+    """Return the mean posted price in each market, over the days with rooms to sell."""
+    days = played.days + 1e-9  # A market with no such day gets the mean of the ladder.
+    return list((days @ axes.prices / days.sum(axis=1)).tolist())
+
+
 def _changes(simulator: Simulator, seed: int, table: Table, rules: Rules) -> list[Gain]:
+    """Price each change from the start grid against the table without it, largest gain first."""
     changes = changes_between(rules.start, table, rules.axes) if rules.from_grid else ()
     changes = changes if len(changes) <= MOST_PRICED else ()
     tables = [table, *(without(change.edit, rules.start, table, rules.axes) for change in changes)]
@@ -75,7 +84,10 @@ def _changes(simulator: Simulator, seed: int, table: Table, rules: Rules) -> lis
 def fixes_for(
     simulator: Simulator, seed: int, table: Table, rules: Rules, count: int
 ) -> list[Gain]:
-    """Only once all are found are they measured on the held-out episodes."""
+    """Find up to `count` fixes, and measure what each adds to those before it.
+
+    All of them are found before any is measured, so the held-out episodes cannot steer the search.
+    """
     finder, tables, edits = FixFinder(simulator, seed, table, rules), [table], []
     for edit in islice(finder.fixes(), count):
         edits.append(edit)
@@ -88,15 +100,12 @@ def fixes_for(
     ]
 
 
-def rule_words(scenario: Scenario) -> str:
-    rule = scenario.benchmark
+def _rule_words(model: HotelModel) -> str:
+    """Say in a sentence what the hidden benchmark was."""
+    rule = model.scenario.benchmark
     if isinstance(rule, Approved):
         return "The benchmark was an approved rate grid."
-    rival = (
-        "its fixed price"
-        if scenario.fixed_rival
-        else price_label(round(rule.reference_price or 0, 2))
-    )
+    rival = model.rival_price_words(rule.reference_price)
     if isinstance(rule, Pace):
         return (
             f"The benchmark was the pace rule: the best price against a rival at {rival}, or if "

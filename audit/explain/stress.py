@@ -1,6 +1,10 @@
-"""The same three policies, in hotels whose demand is not what the scenario says."""
+"""Test whether an audit's result would hold if the scenario were wrong about demand.
 
-from collections.abc import Iterator, Sequence
+The table, the start table, the benchmark and the rival all keep their policies. Only the world
+around them changes.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -9,76 +13,63 @@ from msgspec.structs import replace
 from ...engine.errors import BadInput
 from ...engine.model.scenario import Market, Scenario
 from ...engine.sim.demand import share
-from ...engine.sim.draws import Stream
-from ...engine.sim.simulator import Policy, Simulator
-from ..intervals import of_sums
-from ..result import Interval
+from ...engine.sim.episodes import Policy
+from ...engine.sim.hotel_model import Contest
+from ...engine.sim.simulator import Simulator
+from .differences import differences
 from .explanation import Stress
 
+DEMAND_FACTORS = (1.2, 0.8)
+SENSITIVITY_FACTORS = (0.7, 1.4)
 CHEAPER = 0.9
-
-
-def differences(
-    simulator: Simulator, seed: int, policies: Sequence[Policy], pairs: Sequence[tuple[int, int]]
-) -> list[Interval]:
-    """For each pair of policies, the first one's held-out RevPAR less the second's."""
-    episodes, (sums, squares) = simulator.scenario.episodes.held_out, np.zeros((2, len(pairs)))
-    for chunk in simulator.chunks(range(episodes)) if pairs else ():
-        guests = simulator.guests(seed, Stream.HELD_OUT, chunk)
-        revenue = [simulator.play(policy, guests).revenue for policy in policies]
-        gaps = np.array([revenue[one] - revenue[other] for one, other in pairs])
-        gaps /= simulator.axes.rooms
-        sums, squares = sums + gaps.sum(axis=1), squares + (gaps**2).sum(axis=1)
-    return [of_sums(*pair, episodes) for pair in zip(sums.tolist(), squares.tolist(), strict=True)]
+"""The last case multiplies each of the rival's prices by this."""
 
 
 def stresses(
-    simulator: Simulator, seed: int, table: Policy, start: Policy, usual: Sequence[float]
+    simulator: Simulator, seed: int, table: Policy, start: Policy, usual_prices: Sequence[float]
 ) -> Iterator[Stress]:
-    """`usual` is the start table's mean price in each market."""
-    scenario, policies = simulator.scenario, [table, simulator.benchmark, start]
+    """Yield each case's result. `usual_prices` has the start table's mean price in each market."""
+    scenario, benchmark = simulator.scenario, simulator.benchmark
+    policies = [table, benchmark, start]
 
-    def stress(name: str, changed: Scenario, rival: Policy, ours: list[Policy]) -> Stress:
-        return Stress(name, *differences(Simulator(changed, rival), seed, ours, [(0, 1), (0, 2)]))
+    def stress(name: str, contest: Contest) -> Stress:
+        changed = Simulator(contest.scenario, contest.rival)
+        gap, versus_start = differences(changed, seed, contest.ours, [(0, 1), (0, 2)])
+        return Stress(name, gap, versus_start)
 
-    def in_markets(name: str, markets: Iterator[Market]) -> Stress:
-        return stress(name, replace(scenario, markets=tuple(markets)), policies[1], policies)
+    def with_markets(markets: Iterable[Market]) -> Contest:
+        return Contest(replace(scenario, markets=tuple(markets)), benchmark, policies)
 
-    for by in (1.2, 0.8):
-        yield in_markets(
-            f"demand {by - 1:+.0%}",
-            (
-                replace(m, traffic=m.traffic * by, fixed_per_day=m.fixed_per_day * by)
-                for m in scenario.markets
-            ),
-        )
-    for by in (0.7, 1.4):
-        pairs = zip(scenario.markets, usual, strict=True)
-        yield in_markets(
-            f"price sensitivity × {by}", (_keener(scenario, m, by, p) for m, p in pairs)
-        )
-    name = f"rival {1 - CHEAPER:.0%} cheaper"
-    if scenario.fixed_rival:
-        yield in_markets(
-            name, (replace(m, rival_price=(m.rival_price or 0) * CHEAPER) for m in scenario.markets)
-        )
-        return
-    # The ladder gets a cheaper copy of itself, which only the rival uses.
-    prices, levels = scenario.hotel.prices, np.uint8(simulator.axes.levels)
-    hotel = replace(scenario.hotel, prices=(*prices, *(CHEAPER * p for p in prices)), rate_names=())
-    ours = [p._replace(levels=p.levels + levels * (p.levels == levels)) for p in policies]
-    rival = policies[1]._replace(levels=policies[1].levels + levels)
-    with suppress(BadInput):  # its demand takes four times the memory, which may pass the limit
-        yield stress(name, replace(scenario, hotel=hotel), rival, ours)
+    for factor in DEMAND_FACTORS:
+        busier = [_busier(market, factor) for market in scenario.markets]
+        yield stress(f"demand {factor - 1:+.0%}", with_markets(busier))
+    for factor in SENSITIVITY_FACTORS:
+        pairs = zip(scenario.markets, usual_prices, strict=True)
+        keener = [_keener(scenario, market, factor, price) for market, price in pairs]
+        yield stress(f"price sensitivity × {factor}", with_markets(keener))
+    # With two hotels this case takes four times the memory. It is left out if that is too much.
+    with suppress(BadInput):
+        cheaper = simulator.model.with_cheaper_rival(CHEAPER, benchmark, policies)
+        yield stress(f"rival {1 - CHEAPER:.0%} cheaper", cheaper)
 
 
-def _keener(scenario: Scenario, market: Market, by: float, price: float) -> Market:
-    """More sensitive to price by that factor, with the same demand at that price."""
-    old = market.price_sensitivity or scenario.demand.price_sensitivity
-    appeal = market.appeal + (by - 1) * old * price
-    before, after = (
-        share(a, sensitivity, scenario.demand.nest, np.array(price), market.rival_price or price)
-        for a, sensitivity in ((market.appeal, old), (appeal, by * old))
+def _busier(market: Market, factor: float) -> Market:
+    """Multiply a market's shoppers and its groups by `factor`. Its opening rooms stay the same."""
+    return replace(
+        market, traffic=market.traffic * factor, fixed_per_day=market.fixed_per_day * factor
     )
+
+
+def _keener(scenario: Scenario, market: Market, factor: float, price: float) -> Market:
+    """Multiply a market's sensitivity to price by `factor`, keeping its demand at `price` the same.
+
+    The appeal moves so that appeal - sensitivity × price is unchanged. If the rival posts another
+    price, our share still moves a little, and the traffic makes up for that.
+    """
+    old = market.price_sensitivity or scenario.demand.price_sensitivity
+    appeal = market.appeal + (factor - 1) * old * price
+    nest, own, rival = scenario.demand.nest, np.array(price), market.rival_price or price
+    before = share(market.appeal, old, nest, own, rival)
+    after = share(appeal, factor * old, nest, own, rival)
     traffic = market.traffic * (float(before / after) if after else 1)
-    return replace(market, price_sensitivity=by * old, appeal=appeal, traffic=traffic)
+    return replace(market, price_sensitivity=factor * old, appeal=appeal, traffic=traffic)

@@ -1,7 +1,7 @@
-"""The numba kernels. `simulator.py` wraps them and documents the arrays.
+"""The compiled loops that draw guests and play episodes. `simulator.py` calls them.
 
-They write into arrays that the caller made, which keeps compilation short. Indices are unsigned
-in the hot loops, which spares numba's test for negative ones.
+They write into arrays that the caller made, which keeps compilation short. Indices are unsigned in
+the hot loops, which spares numba's test for negative ones.
 """
 
 import math
@@ -13,11 +13,16 @@ from numpy import uint32, uint64
 from ..jit import Array, kernel
 
 GUIDE_BITS = 5
-"""A row's guide has an entry for each value of a draw's top bits: where its search may begin."""
+"""So many of a draw's top bits choose the place at which its search for a demand begins."""
 
 
 @kernel
 def fill_guides(starts: Array, thresholds: Array, guides: Array) -> None:
+    """For each row of thresholds, note the least demand that draws with the same top bits can give.
+
+    `starts` is shaped [row], and `guides` is [row, 2**GUIDE_BITS], flattened. `thresholds.py`
+    describes the rows.
+    """
     for row in range(starts.size):
         demand = 0
         for bucket in range(1 << GUIDE_BITS):
@@ -30,7 +35,12 @@ def fill_guides(starts: Array, thresholds: Array, guides: Array) -> None:
 def unpack(
     words: Array, first: Array, markets: int, drift: float, market: Array, draws: Array
 ) -> None:
-    """Turn raw words into each day's market and two draws. `first` is each episode's market."""
+    """Turn random words, shaped [episode, day, 3], into each day's market and two draws.
+
+    `first` is the market in which each [episode] begins. On each later day, the market moves up one
+    with chance `drift` / 2, and down one with the same chance, but stays among the `markets`. The
+    results go to `market`, shaped [day, episode], and `draws`, shaped [day, episode, 2].
+    """
     for episode in range(words.shape[0]):
         state = 0
         for day in range(words.shape[1]):
@@ -48,11 +58,15 @@ def unpack(
 
 @kernel
 def demand_at(lookup: tuple[Array, Array, Array], row: Any, draw: Any) -> Any:
+    """Return the demand, in rooms, for a 32-bit draw: how many of the row's thresholds it exceeds.
+
+    `lookup` holds the `starts`, `thresholds` and `guides` of `DemandRows`.
+    """
     starts, thresholds, guides = lookup
     row = uint64(row)
     start = uint64(starts[row])
     at = start + uint64(guides[(row << uint64(GUIDE_BITS)) + uint64(draw >> (32 - GUIDE_BITS))])
-    at += uint64(thresholds[at] < draw)  # the likely step, taken without a branch
+    at += uint64(thresholds[at] < draw)  # One step is common, so take it without a branch.
     while thresholds[at] < draw:
         at += uint64(1)
     return uint32(at - start)
@@ -60,14 +74,18 @@ def demand_at(lookup: tuple[Array, Array, Array], row: Any, draw: Any) -> Any:
 
 @kernel
 def cancelled(rooms: Any, chance: float, log_stay: float, draw: Any) -> int:
-    """How many of `rooms` cancel, by inversion. `log_stay` is the logarithm of 1 - `chance`."""
+    """Return how many of `rooms` cancel, if each does so with the same `chance`.
+
+    That is the least n for which P(binomial(rooms, chance) ≤ n) ≥ draw / 2³². The caller supplies
+    `log_stay`, which is log(1 - chance), because it is the same for every episode.
+    """
     u = draw / 4294967296.0
-    if u <= 1 - rooms * chance:  # the chance that none does is at least this
+    if u <= 1 - rooms * chance:  # The chance that no room cancels is at least this.
         return 0
     if chance >= 1:
         return int(rooms)
     odds, log, count = chance / (1 - chance), rooms * log_stay, 0
-    while log < -600:  # too small for a float, and for any draw
+    while log < -600:  # Skip counts whose chance is too small for a float, or for any draw.
         log += math.log(odds * (rooms - count) / (count + 1))
         count += 1
     term = total = math.exp(log)
@@ -78,25 +96,29 @@ def cancelled(rooms: Any, chance: float, log_stay: float, draw: Any) -> int:
     return count
 
 
-class Model(NamedTuple):
-    """What `play` needs of a scenario. It takes them as a plain tuple, in this order."""
+class PlayArrays(NamedTuple):
+    """A scenario in the form that kernels read. They take it as a plain tuple, in this order.
+
+    The first four arrays are those of `DemandRows`, in `thresholds.py`.
+    """
 
     starts: Array
     thresholds: Array
     guides: Array
     first_row: Array
-    """[day]: the first of its rows of demand."""
     earnings: Array
-    """[day, market, level]: what a sale earns."""
+    """What one sale earns, shaped [day, market, levels + 1]."""
     cancellations: Array
-    """[day, market, (chance, logarithm of the chance to stay)]"""
-    rival_policy: Array
-    """[day, market, rooms sold], or of no size if the rival posts a fixed price."""
+    """A room's chance of being cancelled, and log(1 - that chance), shaped [day, market, 2]."""
+    rival_levels: Array
+    """The rival's policy, shaped [day, market, rooms + 1]. It is empty if the rival's price is
+    fixed.
+    """
 
 
 @kernel
 def play(
-    model: tuple[Array, ...],
+    arrays: tuple[Array, ...],
     first_day: int,
     policy_day: Array,
     policy: Array,
@@ -107,12 +129,20 @@ def play(
     level: Array,
     revenue: Array,
 ) -> None:
-    """Sell every episode day by day, from the rooms sold in row `first_day`.
+    """Play every episode day by day, starting from the rooms sold at the start of `first_day`.
 
-    It traces both hotels' rooms sold and our levels, all by [day, episode], and adds to `revenue`.
-    The second draw is the rival's demand, or where it has a fixed price, our cancellations.
+        level = policy[policy_day[day], market, sold]
+        sales = min(demand at our level and the rival's, rooms - sold)
+        sold tomorrow = sold + sales - cancellations
+        revenue += earnings[day, market, level] × sales
+
+    A rival with a policy sells its own rooms in the same way, by the day's second draw, and nobody
+    cancels. If the rival's price is fixed, the second draw decides our cancellations instead.
+
+    `arrays` is a `PlayArrays`. `market` and `draws` are those of `Guests`, and the last four
+    arguments are those of the `Trace` that is filled in. `episodes.py` gives their shapes.
     """
-    starts, thresholds, guides, first_row, earnings, cancellations, rival_policy = model
+    starts, thresholds, guides, first_row, earnings, cancellations, rival_levels = arrays
     lookup = (starts, thresholds, guides)
     rooms, side = policy.shape[2] - 1, earnings.shape[2]
     for day in range(first_day, market.shape[0]):
@@ -120,9 +150,9 @@ def play(
         for episode in range(market.shape[1]):
             state, before = market[day, episode], np.int64(sold[day, episode])
             own, lost = ours[state, before], 0
-            if rival_policy.size:
+            if rival_levels.size:
                 theirs = rival_sold[day, episode]
-                rival = rival_policy[day, state, theirs]
+                rival = rival_levels[day, state, theirs]
                 block = first_row[day] + state * side * side
                 row = block + own * side + rival
                 total = theirs + demand_at(
@@ -143,7 +173,11 @@ def play(
 def count_visits(
     time_band: Array, occupancy_band: Array, market: Array, sold: Array, level: Array, visits: Array
 ) -> None:
-    """Add a trace's open days to `visits[time band, occupancy band, market, level]`."""
+    """Count each day of a trace on which our hotel had rooms to sell.
+
+    The days are added to `visits`, shaped [time band, occupancy band, market, level]. `time_band`
+    is shaped [day] and `occupancy_band` [rooms]. The other arrays are those of the `Trace`.
+    """
     for day in range(market.shape[0]):
         band = visits[time_band[day]]
         for episode in range(market.shape[1]):

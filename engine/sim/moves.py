@@ -1,7 +1,16 @@
-"""Kernels that work out the training episodes' chance ahead, and then evaluate by look-ups alone.
+"""The compiled loops that fill a cache of moves, and that evaluate a table from it.
 
-A hotel's state is `market * stride + sold`. Sales are not stopped at the number of rooms: `stride`
-leaves space for one day's excess, where the level is "sold out".
+`move_cache.py` says what a move is, and makes the arrays. Here a hotel's state is one number:
+
+    state = market × stride + rooms sold
+
+With two hotels, sales are not stopped at the number of rooms. Instead the stride leaves space for
+one day's excess, and all those states post the sold-out level, at which demand is 0.
+
+An evaluation reads a small and scattered part of the cache, which the processor cannot predict.
+When other programs push those moves out to main memory, waiting for them takes several times as
+long as all the arithmetic. An episode usually posts the same levels two days running, so each
+look-up also prefetches the same place in tomorrow's moves.
 """
 
 from typing import NamedTuple
@@ -11,28 +20,32 @@ from numpy import uint16, uint32, uint64
 
 from ..jit import Array, kernel
 from .kernels import cancelled, demand_at
+from .prefetch import prefetch
 
 
 class MoveBands(NamedTuple):
-    """The table's bands, and space to work in. The kernels take it as a plain tuple."""
+    """The table's bands, and space to work in. The kernels take this as a plain tuple."""
 
     region_of: Array
-    """[time band, occupancy band, market]"""
+    """The region of each cell, shaped [time band, occupancy band, market]."""
     time_edges: Array
+    """The day on which each time band starts, and then the number of days."""
     occupancy_edges: Array
+    """The rooms sold at which each occupancy band starts, and then the number of rooms."""
     offsets: Array
-    """[state]: where the entries for its level begin in a day's moves."""
+    """For each [state], where the moves for the level that it posts begin among a day's moves."""
     tally: Array
-    """[state]: its visits in the time band under way."""
+    """For each [state], its visits so far in the time band that is being played."""
 
 
 @kernel
-def _open_band(table: Array, time: int, frame: tuple[Array, ...], pitch: int) -> None:
-    _, _, edges, offsets, tally = frame
+def _open_band(table: Array, time: int, bands: tuple[Array, ...], moves_per_level: int) -> None:
+    """Begin a time band: point each state at the moves for its level, and clear the tally."""
+    _, _, edges, offsets, tally = bands
     stride = offsets.size // table.shape[2]
     for market in range(table.shape[2]):
         for band in range(table.shape[1]):
-            offset, first = table[time, band, market] * pitch, market * stride
+            offset, first = table[time, band, market] * moves_per_level, market * stride
             for state in range(uint64(first + edges[band]), uint64(first + edges[band + 1])):
                 offsets[state] = offset
     for state in range(tally.size):
@@ -41,9 +54,10 @@ def _open_band(table: Array, time: int, frame: tuple[Array, ...], pitch: int) ->
 
 @kernel
 def _close_band(
-    table: Array, time: int, frame: tuple[Array, ...], visits: Array, counts: Array
+    table: Array, time: int, bands: tuple[Array, ...], visits: Array, counts: Array
 ) -> None:
-    region_of, _, edges, offsets, tally = frame
+    """End a time band: sum the tally into `visits` by cell, and `counts` by [region, level]."""
+    region_of, _, edges, offsets, tally = bands
     stride = offsets.size // table.shape[2]
     for market in range(table.shape[2]):
         for band in range(table.shape[1]):
@@ -55,9 +69,15 @@ def _close_band(
 
 
 @kernel
-def fill_moves(model: tuple[Array, ...], market: Array, draws: Array, moves: Array) -> None:
-    """Per [day, own level, rival level, episode]: our demand in its low half, and the rival's."""
-    lookup, first_row = (model[0], model[1], model[2]), model[3]
+def fill_two_hotel_moves(
+    arrays: tuple[Array, ...], market: Array, draws: Array, moves: Array
+) -> None:
+    """Fill `moves`, shaped [day, own level, rival level, episode], with both hotels' demand.
+
+    Our demand is in the low half of each entry's bits, and the rival's is in the high half.
+    `arrays` is a `PlayArrays`, and `market` and `draws` are those of `Guests`.
+    """
+    lookup, first_row = (arrays[0], arrays[1], arrays[2]), arrays[3]
     days, side, half = moves.shape[0], moves.shape[1], 4 * moves.itemsize
     for day in range(days):
         for own in range(side):
@@ -70,49 +90,58 @@ def fill_moves(model: tuple[Array, ...], market: Array, draws: Array, moves: Arr
 
 
 @kernel
-def count_moves(
+def count_two_hotel_moves(
     table: Array,
-    frame: tuple[Array, ...],
+    bands: tuple[Array, ...],
     opening: Array,
     drifts: Array,
-    rival_offsets: Array,
+    rival_levels: Array,
     moves: Array,
     states: Array,
     found: Array,
     visits: Array,
     counts: Array,
 ) -> None:
-    """Evaluate a table against a rival: four look-ups and no branch per day of an episode.
+    """Evaluate a table against a rival with a policy, with no draw and no branch.
 
-    `opening` is the first state by [episode], and `drifts` what the market adds to it by
-    [day, episode]. `rival_offsets` is `frame.offsets` for the rival, by [day, state]. `states`, by
-    [hotel, episode], and `found`, by [episode], are space to work in.
+    For each of the two hotels, on each day of each episode,
+
+        state += its demand in moves[day, our level, rival's level, episode] + drifts[day, episode]
+
+    `opening` is the first state of each [episode], and `drifts` is what a change of market adds to
+    it. `rival_levels` is shaped [day, state]. `states`, shaped [2, episode], and `found`, shaped
+    [episode], are space to work in. `MoveCache.count` describes `visits` and `counts`.
     """
-    _, time_edges, _, offsets, tally = frame
+    _, time_edges, _, offsets, tally = bands
     ours, theirs, half = states[0], states[1], 4 * moves.itemsize
     side, episodes = moves.shape[1], moves.shape[3]
     flat = moves.reshape(moves.shape[0], side * side * episodes)
     for episode in range(episodes):
         ours[episode] = theirs[episode] = opening[episode]
     for time in range(table.shape[0]):
-        _open_band(table, time, frame, side * episodes)
+        _open_band(table, time, bands, side * episodes)
         for day in range(time_edges[time], time_edges[time + 1]):
-            today, rival, drift = flat[day], rival_offsets[day], drifts[day]
+            today, tomorrow = flat[day], flat[min(day + 1, len(flat) - 1)]
+            rival, drift = rival_levels[day], drifts[day]
             for episode in range(episodes):
                 state = uint64(ours[episode])
                 tally[state] += uint32(1)
-                row = uint64(offsets[state]) + uint64(rival[uint64(theirs[episode])])
-                found[episode] = today[row + uint64(episode)]
-            for episode in range(episodes):  # on its own, so that it vectorises
+                rival_offset = uint64(rival[uint64(theirs[episode])]) * uint64(episodes)
+                place = uint64(offsets[state]) + rival_offset + uint64(episode)
+                found[episode] = today[place]
+                prefetch(tomorrow, place)
+            for episode in range(episodes):  # This loop is separate so that it can be vectorised.
                 ours[episode] += uint16(found[episode] & ((1 << half) - 1)) + drift[episode]
                 theirs[episode] += uint16(found[episode] >> half) + drift[episode]
-        _close_band(table, time, frame, visits, counts)
+        _close_band(table, time, bands, visits, counts)
 
 
 @kernel
-def fill_solo_demand(model: tuple[Array, ...], market: Array, draws: Array, demand: Array) -> None:
-    """Per [day, level, episode]."""
-    lookup, first_row = (model[0], model[1], model[2]), model[3]
+def fill_fixed_rival_demand(
+    arrays: tuple[Array, ...], market: Array, draws: Array, demand: Array
+) -> None:
+    """Fill `demand`, shaped [day, level, episode], with the rooms that guests would ask for."""
+    lookup, first_row = (arrays[0], arrays[1], arrays[2]), arrays[3]
     days, side, episodes = demand.shape
     for day in range(days):
         for level in range(side):
@@ -125,7 +154,7 @@ def fill_solo_demand(model: tuple[Array, ...], market: Array, draws: Array, dema
 def fill_most_cancelled(
     cancellations: Array, rooms: int, market: Array, draws: Array, most: Array
 ) -> None:
-    """What a full hotel would lose, per [day, episode]."""
+    """Fill `most`, shaped [day, episode], with the rooms that would cancel in a full hotel."""
     for day in range(market.shape[0]):
         for episode in range(market.shape[1]):
             state = market[day, episode]
@@ -134,7 +163,7 @@ def fill_most_cancelled(
 
 
 @kernel
-def fill_steps(
+def fill_cancellation_steps(
     cancellations: Array,
     rooms: int,
     market: Array,
@@ -143,7 +172,12 @@ def fill_steps(
     first_step: Array,
     steps: Array,
 ) -> None:
-    """`steps[first_step[day] + n, episode]`: the fewest rooms sold at which over `n` cancel."""
+    """Find the numbers of rooms sold at which each further room cancels.
+
+    For a given draw, more rooms on the books never mean fewer cancellations. So a bisection finds
+    `steps[first_step[day] + n, episode]`, the fewest rooms sold at which more than n cancel. `most`
+    is the result of `fill_most_cancelled`, and `first_step` is shaped [days + 1].
+    """
     for day in range(market.shape[0]):
         for episode in range(market.shape[1]):
             state, low = market[day, episode], 0
@@ -160,11 +194,11 @@ def fill_steps(
 
 
 @kernel
-def count_solo_moves(
+def count_fixed_rival_moves(
     table: Array,
-    frame: tuple[Array, ...],
+    bands: tuple[Array, ...],
     opening: Array,
-    bases: Array,
+    empty_states: Array,
     demand: Array,
     first_step: Array,
     steps: Array,
@@ -172,25 +206,32 @@ def count_solo_moves(
     visits: Array,
     counts: Array,
 ) -> None:
-    """Evaluate a table against a fixed price. Cancellations are comparisons, which vectorise.
+    """Evaluate a table against a rival at a fixed price, with no draw and no branch.
 
-    `opening` is rooms sold by [episode], and `bases` is `market * stride` by [day, episode].
-    `work` is scratch space by [2, episode].
+        sold tomorrow = min(sold + demand[day, level, episode], rooms) - the day's steps ≤ sold
+
+    The last term counts the cancellations by comparisons, which can be vectorised. `opening` is the
+    rooms sold as each [episode] begins. `empty_states` is market × stride, shaped [day, episode],
+    and `work`, shaped [2, episode], is space to work in. `MoveCache.count` describes `visits` and
+    `counts`.
     """
-    _, time_edges, edges, offsets, tally = frame
+    _, time_edges, edges, offsets, tally = bands
     sold, after, rooms = work[0], work[1], uint16(edges[-1])
     days, side, episodes = demand.shape
     flat = demand.reshape(days, side * episodes)
     for episode in range(episodes):
         sold[episode] = opening[episode]
     for time in range(table.shape[0]):
-        _open_band(table, time, frame, episodes)
+        _open_band(table, time, bands, episodes)
         for day in range(time_edges[time], time_edges[time + 1]):
-            today, base = flat[day], bases[day]
+            today, tomorrow = flat[day], flat[min(day + 1, days - 1)]
+            empty_state = empty_states[day]
             for episode in range(episodes):
-                state = uint64(base[episode]) + uint64(sold[episode])
+                state = uint64(empty_state[episode]) + uint64(sold[episode])
                 tally[state] += uint32(1)
-                after[episode] = today[uint64(offsets[state]) + uint64(episode)]
+                place = uint64(offsets[state]) + uint64(episode)
+                after[episode] = today[place]
+                prefetch(tomorrow, place)
             for episode in range(episodes):
                 after[episode] = min(uint16(after[episode] + sold[episode]), rooms)
             for step in range(first_step[day], first_step[day + 1]):
@@ -198,4 +239,4 @@ def count_solo_moves(
                 for episode in range(episodes):
                     after[episode] -= uint16(sold[episode] >= row[episode])
             sold, after = after, sold
-        _close_band(table, time, frame, visits, counts)
+        _close_band(table, time, bands, visits, counts)

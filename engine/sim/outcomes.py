@@ -6,24 +6,28 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
+from ..model.axes import Axes
 from .draws import Stream
-from .simulator import Policy, Simulator, Trace
+from .episodes import Policy, Trace
+from .simulator import Simulator
 
 
 class Outcomes(NamedTuple):
-    """Sums by the market that an episode starts in. They add up over runs of episodes."""
+    """Sums over episodes, kept apart by the market in which each episode began."""
 
     episodes: Floats
+    """The number of episodes, shaped [market]."""
     revenue: Floats
+    """The whole hotel's revenue, shaped [market]."""
     full: Floats
+    """The number of episodes that ended with every room sold, shaped [market]."""
     books: Floats
-    """[market, day], with one more day for the end."""
+    """The rooms on the books as each day began and after the last, shaped [market, days + 1]."""
     days: Floats
-    """[market, level]: selling days."""
+    """The days on which each level was posted with rooms to sell, shaped [market, level]."""
 
     @classmethod
-    def of(cls, trace: Trace, simulator: Simulator) -> "Outcomes":
-        axes = simulator.axes
+    def of(cls, trace: Trace, axes: Axes) -> "Outcomes":
         began = np.eye(len(axes.markets))[trace.market[0]].T
         bins = trace.market[0].astype(np.int64) * (axes.levels + 1) + trace.level
         days = np.bincount(bins.ravel(), minlength=len(began) * (axes.levels + 1))
@@ -39,11 +43,15 @@ class Outcomes(NamedTuple):
         return Outcomes(*(ours + theirs for ours, theirs in zip(self, other, strict=True)))
 
     def pooled(self) -> "Outcomes":
-        """As if there were one market."""
+        """Add the markets together, as if there were only one."""
         return Outcomes(*(sums.sum(axis=0, keepdims=True) for sums in self))
 
     def figures(self, market: int, rooms: int) -> dict[str, float | None]:
-        """None where the market had no episode, or sold no room."""
+        """Return one market's revenue per room, occupancy, mean rate, and share of nights sold out.
+
+        A figure is None if the market had no episode. The mean rate is also None if it sold no
+        room.
+        """
         episodes, sold = float(self.episodes[market]), float(self.books[market, -1])
         revenue = float(self.revenue[market])
         return {
@@ -57,7 +65,7 @@ class Outcomes(NamedTuple):
 def outcomes(
     simulator: Simulator, policy: Policy, seed: int, stream: Stream, episodes: int
 ) -> Outcomes:
-    chunks = (simulator.guests(seed, stream, chunk) for chunk in simulator.chunks(range(episodes)))
-    return reduce(
-        Outcomes.plus, (Outcomes.of(simulator.play(policy, g), simulator) for g in chunks)
-    )
+    """Play a policy on the first `episodes` episodes of a stream, and sum up what it achieved."""
+    chunks = simulator.guests_in_chunks(seed, stream, range(episodes))
+    traces = (simulator.play(policy, guests) for guests in chunks)
+    return reduce(Outcomes.plus, (Outcomes.of(trace, simulator.axes) for trace in traces))

@@ -1,7 +1,8 @@
-"""Exact recursions over rooms sold, for one market of a hotel whose rival posts a fixed price.
+"""Exact calculations, with no sampling, for one market of a hotel whose rival's price is fixed.
 
-Cancellations thin the rooms on the books. Adding one room at a time, as in Horner's rule, does that
-for every number of rooms in rooms² steps, with no binomial coefficient.
+`fixed_rival.py` gives the model. Each day a binomial number of the rooms on the books cancel. The
+recursions apply that one room at a time, as Horner's rule does for a polynomial. This covers every
+number of rooms sold in rooms² steps, and needs no binomial coefficient.
 """
 
 import math
@@ -16,9 +17,13 @@ _NEGLIGIBLE = 1e-18
 
 @kernel
 def fill_chances(mean: float, lumpiness: float, out: Array) -> int:
-    """The chance of each demand: Poisson at a lumpiness of 1, and negative binomial above.
+    """Write the chance of each demand from 0 up into `out`, and return how many were written.
 
-    It stops where the rest is negligible, and returns how many it wrote.
+    Demand is Poisson at a lumpiness of 1, and negative binomial above it. In both cases,
+
+        P(n + 1) = P(n) × (mean + n × (lumpiness - 1)) / ((n + 1) × lumpiness)
+
+    It stops at the end of `out`, or sooner where the remaining chances are negligible.
     """
     extra = lumpiness - 1
     log = -mean * (math.log1p(extra) / extra if extra > 0 else 1.0)
@@ -39,7 +44,11 @@ def fill_chances(mean: float, lumpiness: float, out: Array) -> int:
 def fill_thresholds(
     means: Array, lumpiness: Array, starts: Array, widths: Array, chances: Array, out: Array
 ) -> None:
-    """Each row's CDF in 32 bits. `chances` is scratch space as wide as the widest."""
+    """Write each row's distribution of demand into `out`, as `thresholds.py` describes.
+
+    The first four arrays are shaped [row]. `chances` is space to work in, as long as the widest
+    row.
+    """
     for row in range(means.size):
         known, total = fill_chances(means[row], lumpiness[row], chances[: widths[row]]), 0.0
         for demand in range(widths[row]):
@@ -58,11 +67,17 @@ def best_levels(
     chances: Array,
     scratch: Array,
 ) -> None:
-    """One day of backward induction.
+    """Take one day's step of backward induction, and write the best level for each state.
 
-    `means` and `earnings` are by level. `value`, by rooms sold from none to all, goes from
-    tomorrow's to today's. `chances`, shaped [rooms, levels], and `scratch`, shaped
-    [4, over rooms and levels], are space to work in.
+    With s rooms sold, sales S = min(demand at the level, rooms - s) and C ~ binomial(s,
+    cancellation),
+
+        today[s] = max over levels of E[S × earnings[level] + tomorrow[s + S - C]]
+
+    `value`, shaped [rooms + 1], holds tomorrow's expected revenue on entry, and today's on return.
+    `levels`, shaped [rooms], receives the lowest level that reaches the maximum. `means`, in rooms,
+    and `earnings`, for one room, are shaped [level]. `chances`, shaped [rooms, level], and
+    `scratch`, shaped [4, rooms + levels], are space to work in.
     """
     rooms, count = levels.size, means.size
     kept, options, beyond, row = scratch[0], scratch[1], scratch[2], scratch[3]
@@ -72,8 +87,9 @@ def best_levels(
         width = max(width, known)
         for demand in range(rooms):
             chances[demand, level] = row[demand] if demand < known else 0.0
+    # kept[n] is tomorrow's expected value after n sales, once the `sold` rooms have been thinned.
     for sold in range(rooms + 1):
-        kept[sold] = value[sold]  # kept[n]: tomorrow's value after n sales and the cancellations
+        kept[sold] = value[sold]
     for sold in range(rooms):
         left = rooms - sold
         for level in range(count):
@@ -105,10 +121,17 @@ def spread_forward(
     books: Array,
     scratch: Array,
 ) -> float:
-    """Fill in `books[day, rooms sold]`, chances whose first row is given, and return the revenue.
+    """Follow a policy forward through every day, and return the whole hotel's expected revenue.
 
-    `means` and `earnings` are by [day, level], and `levels` by [day, rooms sold]. `scratch` is
-    shaped [2, rooms + 2].
+    `books[day, s]`, shaped [days + 1, rooms + 1], is the chance that s rooms are sold as the day
+    begins. The caller gives its first row, and this fills in the others. With the sales S and the
+    cancellations C of `best_levels`,
+
+        books[day + 1, n] = sum over s of books[day, s] × P(s + S - C = n)
+        revenue = sum over days and s of books[day, s] × E[S] × earnings[day, levels[day, s]]
+
+    `means` and `earnings` are shaped [day, level], `cancellations` [day], and `levels` [day,
+    rooms]. `scratch`, shaped [2, rooms + 2], is space to work in.
     """
     days, rooms = levels.shape
     chances, before = scratch[0], scratch[1]
@@ -123,7 +146,7 @@ def spread_forward(
             before[0] = 0
             for count in range(uint64(left + 1)):
                 before[count + uint64(1)] = after[count]
-            for count in range(uint64(left + 1)):  # one more room, which stays or is cancelled
+            for count in range(uint64(left + 1)):  # Add one room, which stays or is cancelled.
                 after[count] = gone * after[count] + (1 - gone) * before[count]
             if weight < _NEGLIGIBLE:
                 continue

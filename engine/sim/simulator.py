@@ -1,137 +1,132 @@
-"""The simulator: our hotel plays a policy, and its rival the benchmark or a fixed price."""
+"""The simulator: it draws a scenario's guests, and plays a pricing policy against them.
 
-from collections.abc import Iterable
-from typing import NamedTuple
+For example, this gives a table's revenue in each of a thousand episodes:
+
+    simulator = Simulator(scenario)
+    guests = simulator.guests(seed, Stream.TRAINING, range(1000))
+    revenue = simulator.play(simulator.policy(table), guests).revenue
+"""
+
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Floats, Ints
 from ..model.axes import Table
 from ..model.report import Counts
 from ..model.scenario import Scenario
 from . import kernels
 from .benchmarks import benchmark_levels
-from .demand import fixed_rival_terms, invert_demand
 from .draws import Stream, episode_words
+from .episodes import Guests, Policy, Trace
+from .fixed_rival import FixedRival
+from .hotel_model import HotelModel
+from .move_cache import MoveCache
+from .thresholds import demand_rows
+from .two_hotels import TwoHotels
 
 CHUNK_DAYS = 60_000
 """Episodes are played in chunks of about this many days in all, which fit a core's cache."""
 
 
-class Policy(NamedTuple):
-    levels: NDArray[np.uint8]
-    """Per [row, market, rooms sold up to and including all], where sold out is `axes.levels`."""
-    row_of_day: NDArray[np.int64]
-
-
-class Guests(NamedTuple):
-    """The chance in a run of episodes. Every policy meets the same."""
-
-    market: NDArray[np.uint8]
-    """[day, episode]"""
-    draws: NDArray[np.uint32]
-    """[day, episode, 2]: for our demand, and for the rival's or else our cancellations."""
-    opening: NDArray[np.uint16]
-    """[episode]: rooms on the books at the start."""
-
-    def take(self, episodes: NDArray[np.int64]) -> "Guests":
-        market, draws = self.market.take(episodes, axis=1), self.draws.take(episodes, axis=1)
-        return Guests(market, draws, self.opening[episodes])
-
-    @classmethod
-    def joined(cls, chunks: Iterable["Guests"]) -> "Guests":
-        market, draws, opening = zip(*chunks, strict=True)
-        return cls(np.concatenate(market, 1), np.concatenate(draws, 1), np.concatenate(opening))
-
-
-class Trace(NamedTuple):
-    """What our hotel did, per [day, episode]."""
-
-    market: NDArray[np.uint8]
-    sold: NDArray[np.uint16]
-    """At the start of each day, with one more row for the end."""
-    level: NDArray[np.uint8]
-    rival_sold: NDArray[np.uint16]
-    revenue: NDArray[np.float64]
-    """Per episode."""
+def hotel_model_of(scenario: Scenario) -> HotelModel:
+    return FixedRival(scenario) if scenario.fixed_rival else TwoHotels(scenario)
 
 
 class Simulator:
     """A scenario, ready to be played. It is safe to share between threads."""
 
     def __init__(self, scenario: Scenario, benchmark: Policy | None = None) -> None:
-        """With `benchmark`, the rival plays that, whatever the scenario's rule would give."""
+        """If `benchmark` is given, it takes the place of the one that the scenario's rule gives."""
         self.scenario = scenario
-        self.axes = axes = scenario.axes()
-        inverse = invert_demand(scenario)
-        starts = inverse.starts.ravel()
-        guides = np.empty(starts.size << kernels.GUIDE_BITS, np.uint16)
-        kernels.fill_guides(starts, inverse.thresholds, guides)
-        self.most_demand = inverse.most
+        self.axes = scenario.axes()
+        self.model = model = hotel_model_of(scenario)
+        rows, sales = demand_rows(model), model.sales()
         self.benchmark = benchmark or self._closed_when_full(
-            benchmark_levels(scenario), np.arange(axes.days)
+            benchmark_levels(model), np.arange(self.axes.days)
         )
-        earnings = np.zeros((axes.days, len(axes.markets), axes.levels + 1))
-        earnings[:, :, :-1] = axes.prices
-        cancellations = np.zeros((axes.days, len(axes.markets), 2))
-        self._opening_earnings = np.zeros(len(axes.markets))
-        for market, terms in enumerate(fixed_rival_terms(scenario) if scenario.fixed_rival else ()):
-            earnings[:, market, :-1] = terms.earnings
-            cancellations[:, market, 0] = terms.cancellations
-            self._opening_earnings[market] = terms.opening_earnings
-        cancellations[..., 1] = np.log1p(-cancellations[..., 0].clip(max=1 - 1e-16))
-        self.model = kernels.Model(
-            starts=starts,
-            thresholds=inverse.thresholds,
-            guides=guides,
-            first_row=inverse.kind_of_day * inverse.starts[0].size,
-            earnings=earnings,
-            cancellations=cancellations,
-            rival_policy=self.benchmark.levels[: 0 if scenario.fixed_rival else None],
+        log_stay = np.log1p(-sales.cancellations.clip(max=1 - 1e-16))
+        self._most_demand = rows.most_demand
+        self._opening_earnings = sales.opening_earnings
+        self._arrays = kernels.PlayArrays(
+            starts=rows.starts,
+            thresholds=rows.thresholds,
+            guides=rows.guides,
+            first_row=rows.first_row,
+            earnings=np.ascontiguousarray(np.pad(sales.earnings, ((0, 0), (0, 0), (0, 1)))),
+            cancellations=np.stack((sales.cancellations, log_stay), axis=2),
+            rival_levels=model.rival_levels(self.benchmark),
         )
 
-    def _closed_when_full(self, levels: NDArray[np.uint8], row_of_day: NDArray[np.int64]) -> Policy:
+    def empty_move_cache(self) -> MoveCache:
+        return self.model.move_cache(self.axes, self._arrays, self._most_demand)
+
+    def _closed_when_full(self, levels: NDArray[np.uint8], row_of_day: Ints) -> Policy:
+        """Make a policy of levels by [row, market, rooms sold], adding the full hotel's level."""
         padded = np.full((*levels.shape[:2], self.axes.rooms + 1), self.axes.levels, np.uint8)
         padded[:, :, :-1] = levels
         return Policy(padded, row_of_day.astype(np.int64))
 
     def policy(self, table: Table) -> Policy:
+        """Spell a table out as a policy, with a level for each number of rooms sold."""
         levels = table.transpose(0, 2, 1)[:, :, self.axes.occupancy_band]
         return self._closed_when_full(levels, self.axes.time_band)
 
-    def chunks(self, episodes: range, days: int = CHUNK_DAYS) -> list[range]:
-        size = days // self.axes.days
+    def chunks(self, episodes: range, days: int | None = None) -> list[range]:
+        """Cut a range of episodes into runs of about `days` days in all, or else `CHUNK_DAYS`."""
+        size = (days or CHUNK_DAYS) // self.axes.days
         return [episodes[first : first + size] for first in range(0, len(episodes), size)]
 
+    def guests_in_chunks(
+        self, seed: int, stream: Stream, episodes: range, days: int | None = None
+    ) -> Iterator[Guests]:
+        """Draw the guests of one chunk at a time, so that many episodes need little memory."""
+        for chunk in self.chunks(episodes, days):
+            yield self.guests(seed, stream, chunk)
+
     def guests(self, seed: int, stream: Stream, episodes: range) -> Guests:
+        """Draw these episodes all at once. An episode is the same in any range that holds it."""
         scenario, days, count = self.scenario, self.axes.days, len(episodes)
         words = episode_words(seed, stream, days, episodes)
-        # Where the market does not drift, its second day's draw is free to choose the opening.
-        first, second = (words[:, :2, 0] >> np.uint64(32)).T / 2.0**32
-        markets = (first * len(scenario.markets)).astype(np.int64)
-        if len(set(scenario.nights)) > 1:
-            bounds = np.cumsum(scenario.nights)[:-1] / sum(scenario.nights)
-            markets = bounds.searchsorted(first, "right")
+        # The first day's draw for the market chooses the market. Only a market that never drifts
+        # has opening rooms, so the second day's draw for the market is free to choose those.
+        for_market, for_opening = (words[:, :2, 0] >> np.uint64(32)).T / 2.0**32
+        markets = self._first_markets(for_market)
         guests = Guests(
             np.empty((days, count), np.uint8),
             np.empty((days, count, 2), np.uint32),
-            np.zeros(count, np.uint16),
+            self._opening_rooms(markets, for_opening),
         )
-        for number, market in enumerate(scenario.markets):
-            if market.opening:
-                chosen = (second[markets == number] * len(market.opening)).astype(np.int64)
-                guests.opening[markets == number] = np.array(market.opening)[chosen]
         drift = scenario.demand.market_drift
         kernels.unpack(words, markets, len(scenario.markets), drift, guests.market, guests.draws)
         return guests
 
+    def _first_markets(self, uniforms: Floats) -> Ints:
+        """Choose each episode's first market, in proportion to the markets' nights in a year."""
+        nights = self.scenario.nights
+        if len(set(nights)) == 1:  # Stored sessions depend on how this product is rounded.
+            return (uniforms * len(nights)).astype(np.int64)
+        bounds: Floats = np.cumsum(nights)[:-1] / sum(nights)
+        return bounds.searchsorted(uniforms, "right")
+
+    def _opening_rooms(self, markets: Ints, uniforms: Floats) -> NDArray[np.uint16]:
+        """Choose each episode's rooms on the books from its market's equally likely numbers."""
+        opening = np.zeros(markets.size, np.uint16)
+        for number, market in enumerate(self.scenario.markets):
+            if market.opening:
+                chosen = (uniforms[markets == number] * len(market.opening)).astype(np.int64)
+                opening[markets == number] = np.array(market.opening)[chosen]
+        return opening
+
     def play(self, policy: Policy, guests: Guests) -> Trace:
+        """Play a policy through all the days of these episodes."""
         trace = self.blank_trace(guests)
-        self.play_on(policy, guests, trace, first_day=0)
+        self._play_on(policy, guests, trace, first_day=0)
         return trace
 
     def blank_trace(self, guests: Guests) -> Trace:
-        """As the first day begins."""
+        """Return a trace that has only the opening rooms and their revenue filled in."""
         days, episodes = guests.market.shape
         trace = Trace(
             market=guests.market,
@@ -143,10 +138,10 @@ class Simulator:
         trace.sold[0] = guests.opening
         return trace
 
-    def play_on(self, policy: Policy, guests: Guests, trace: Trace, first_day: int) -> None:
-        """Fill in `trace` from its rooms sold on that day, and add to its revenue."""
+    def _play_on(self, policy: Policy, guests: Guests, trace: Trace, first_day: int) -> None:
+        """Play from `first_day` to the guests' last day, filling in `trace` and its revenue."""
         kernels.play(
-            tuple(self.model),
+            tuple(self._arrays),
             first_day,
             policy.row_of_day,
             policy.levels,
@@ -158,22 +153,31 @@ class Simulator:
             trace.revenue,
         )
 
+    def play_day(self, policy: Policy, guests: Guests, trace: Trace, day: int) -> None:
+        """Play one day only. `trace` must be filled in up to the start of that day."""
+        self._play_on(policy, guests._replace(market=guests.market[: day + 1]), trace, day)
+
     def revenue_from(
-        self, day: int, policy: Policy, guests: Guests, trace: Trace, episodes: NDArray[np.int64]
-    ) -> NDArray[np.float64]:
-        """What those episodes would earn from that day on, from where `trace` has them then."""
+        self, day: int, policy: Policy, guests: Guests, trace: Trace, episodes: Ints
+    ) -> Floats:
+        """Return what the chosen episodes would earn if `policy` took over on `day`.
+
+        Each starts from the rooms that `trace` has sold by then, and only the revenue from that day
+        on is counted. `trace` is not changed.
+        """
         some = guests.take(episodes)
         branch = self.blank_trace(some)
-        branch.sold[day], branch.rival_sold[day] = (
-            trace.sold[day, episodes],
-            trace.rival_sold[day, episodes],
-        )
+        branch.sold[day] = trace.sold[day, episodes]
+        branch.rival_sold[day] = trace.rival_sold[day, episodes]
         branch.revenue[:] = 0
-        self.play_on(policy, some, branch, day)
+        self._play_on(policy, some, branch, day)
         return branch.revenue
 
-    def visits(self, policy: Policy, chunks: Iterable[Guests]) -> NDArray[np.int64]:
-        """Open days per [time band, occupancy band, market, level]."""
+    def visits(self, policy: Policy, chunks: Iterable[Guests]) -> Ints:
+        """Play a policy, and count the days on which it had rooms to sell.
+
+        The result is shaped [time band, occupancy band, market, level].
+        """
         axes = self.axes
         visits = np.zeros((*axes.shape, axes.levels), np.int64)
         for guests in chunks:
@@ -181,7 +185,8 @@ class Simulator:
             kernels.count_visits(axes.time_band, axes.occupancy_band, market, sold, level, visits)
         return visits
 
-    def by_region(self, visits: NDArray[np.int64]) -> Counts:
+    def by_region(self, visits: Ints) -> Counts:
+        """Add up the result of `visits` over each region's cells, into [region, level]."""
         axes = self.axes
         bins = axes.region_of[..., None] * axes.levels + np.arange(axes.levels)
         return np.bincount(bins.ravel(), visits.ravel()).astype(np.int64).reshape(-1, axes.levels)

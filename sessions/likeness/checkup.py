@@ -4,9 +4,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ...audit.explain.explanation import Figures
+from ...engine.arrays import Floats
 from ...engine.errors import NotAllowed
 from ...engine.files.names import BLIND
 from ...engine.files.scenarios import load_problem
+from ...engine.model.axes import Axes
 from ...engine.sim.draws import Stream
 from ...engine.sim.outcomes import outcomes
 from ...engine.text import one_line
@@ -15,15 +18,11 @@ from .simulation import Simulation
 
 SEED = 0
 EPISODES = 6000
-"""At least, so that each market has enough."""
-
-
-Figures = dict[str, float | None]
-"""`revpar`, `occupancy`, `adr`, and the share of nights `sold_out`."""
+"""A check-up plays at least this many episodes, so that each market has enough."""
 
 
 class MarketCheckup(Struct, frozen=True):
-    """Of the episodes that begin in this market."""
+    """How the benchmark, and any start grid, did on the nights that began in one market."""
 
     name: str
     nights: float
@@ -33,6 +32,8 @@ class MarketCheckup(Struct, frozen=True):
 
 
 class Checkup(Struct, frozen=True, kw_only=True):
+    """How the benchmark did over all markets and in each, with any warnings about the scenario."""
+
     scenario: str
     episodes: int
     occupancy: float
@@ -40,16 +41,18 @@ class Checkup(Struct, frozen=True, kw_only=True):
     sold_out: float
     """The share of episodes that fill the hotel."""
     price_mix: dict[str, float]
+    """The share of selling days on which the benchmark posts each price."""
     markets: list[MarketCheckup]
     overall: MarketCheckup
     assumed: tuple[str, ...]
+    """The keys that the file left out, and for which a default was used."""
     warnings: list[str]
     grid_notes: tuple[str, ...]
-    """How an approved grid and the start grid were read."""
+    """Remarks on how an approved grid and the start grid were read."""
 
 
 def check_up(source: str | Path, start: str | Path | None = None) -> Checkup:
-    """With a `start` grid, its results stand beside the benchmark's."""
+    """Play a scenario's benchmark, and sum it up. A `start` grid's results are put beside it."""
     if source in BLIND:
         raise NotAllowed(f"{source} is never checked: its benchmark stays hidden until the audit.")
     problem = load_problem(source, None if start is None else path_argument("the grid", start))
@@ -69,19 +72,6 @@ def check_up(source: str | Path, start: str | Path | None = None) -> Checkup:
 
     overall, days = market("all", sum(scenario.nights), "", None), sides[0].days.sum(axis=0)
     mix, occupancy = days / days.sum(), overall.benchmark["occupancy"] or 0
-    warnings = []
-    if occupancy < 0.1:
-        warnings.append(
-            "The benchmark almost never sells. Raise demand.shoppers_per_day or the markets' "
-            "appeal, or lower demand.price_sensitivity."
-        )
-    if days.sum() / episodes <= max(1.05, axes.days / 5):
-        warnings.append("The hotel sells out at once. Lower demand.shoppers_per_day.")
-    if mix.max() > 0.95:
-        warnings.append(
-            f"The benchmark uses one price, {axes.price_labels[mix.argmax()]}, "
-            "so there is little to repair."
-        )
     return Checkup(
         scenario=scenario.name,
         episodes=episodes,
@@ -97,6 +87,28 @@ def check_up(source: str | Path, start: str | Path | None = None) -> Checkup:
         ],
         overall=overall,
         assumed=scenario.assumed,
-        warnings=warnings,
+        warnings=_warnings(occupancy, days.sum() / episodes, mix, axes),
         grid_notes=problem.benchmark_notes + (problem.layout.notes if problem.layout else ()),
     )
+
+
+def _warnings(occupancy: float, open_days: float, mix: Floats, axes: Axes) -> list[str]:
+    """Point out a benchmark that would make a poor problem.
+
+    `open_days` is the mean number of days on which it has rooms to sell, and `mix` is the share of
+    those days at each level.
+    """
+    warnings = []
+    if occupancy < 0.1:
+        warnings.append(
+            "The benchmark almost never sells. Raise demand.shoppers_per_day or the markets' "
+            "appeal, or lower demand.price_sensitivity."
+        )
+    if open_days <= max(1.05, axes.days / 5):
+        warnings.append("The hotel sells out at once. Lower demand.shoppers_per_day.")
+    if mix.max() > 0.95:
+        warnings.append(
+            f"The benchmark uses one price, {axes.price_labels[mix.argmax()]}, "
+            "so there is little to repair."
+        )
+    return warnings

@@ -1,4 +1,7 @@
-"""All that a session simulates. Importing this loads numba, so it is put off until needed."""
+"""Everything that a likeness session asks of the simulator: evaluations, selection and the audit.
+
+Importing this module loads numba, which is slow, so sessions put that off until they need it.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
@@ -17,17 +20,18 @@ from ...engine.model.scenario import Scenario
 from ...engine.sim.draws import Stream
 from ...engine.sim.evaluator import Evaluator
 from ...engine.sim.simulator import Simulator
-from ..store.archive import digest
+from ..store.archive import Entry, digest
 from ..store.events import Evaluation, Given, Locked, now
 from ..store.ranking import finalists, seniority
 from ..store.state import State
 from .tidy import Traffic, tidied
 
 simulator_for = lru_cache(maxsize=1)(Simulator)
+"""Make a scenario's simulator, or reuse the last one. Sessions on one scenario can share it."""
 
 
 class Simulation:
-    """The `Judge` of a likeness session."""
+    """The `Judge` of a likeness session, which scores tables on one scenario and seed."""
 
     earnings = None
 
@@ -38,15 +42,18 @@ class Simulation:
 
     @cached_property
     def training(self) -> Evaluator:
+        """The evaluator for the training episodes, from which every report to an editor comes."""
         return Evaluator(self.simulator, self._seed, Stream.TRAINING, self._episodes.training)
 
     def prepare(self) -> None:
+        """Do now the slow work that makes later evaluations quick."""
         self.training.prepare()
 
     def check_sales(self) -> None:
+        """Refuse a scenario in which the benchmark sells nothing on any training episode."""
         simulator = self.simulator
-        for chunk in simulator.chunks(range(self._episodes.training)):
-            guests = simulator.guests(self._seed, Stream.TRAINING, chunk)
+        episodes = range(self._episodes.training)
+        for guests in simulator.guests_in_chunks(self._seed, Stream.TRAINING, episodes):
             sold = simulator.play(simulator.benchmark, guests).sold
             if (sold[1:] > sold[:-1]).any():
                 return
@@ -56,6 +63,10 @@ class Simulation:
         )
 
     def evaluate(self, table: Table, cell_traffic: bool) -> Evaluation:
+        """Score a table on the training episodes.
+
+        With `cell_traffic`, keep its visits by cell too.
+        """
         counts, traffic = self.training.count(table)
         return Evaluation(
             mismatch=mismatch(counts, self.training.benchmark),
@@ -65,29 +76,34 @@ class Simulation:
         )
 
     def select(self, state: State, *, safe: bool) -> tuple[int, Table]:
-        """The best finalist on the selection episodes, and its table. Their scores go nowhere.
+        """Return the number and the table of the finalist that does best on fresh episodes.
 
-        With `safe`, each is judged and given as tidied, and the start table is among them.
+        The finalists are the best candidates on the training episodes. Scoring them again on the
+        selection episodes guards against one that was merely lucky, and those scores are never
+        shown or stored. With `safe`, each finalist is tidied before it is scored (see `tidy.py`),
+        and the tidied table is the one returned.
         """
         judge = Evaluator(self.simulator, self._seed, Stream.SELECTION, self._episodes.selection)
-        archive = state.archive
-        # A start table that breaks a limit on prices is followed at once by one that does not.
-        start = archive.candidates[int(bool(state.rules.breach(state.rules.start)))]
 
         def traffic(table: Table) -> Traffic:
             return self.training.count(table)[1] + judge.count(table)[1]
 
-        entries = finalists(archive, state.rules, state.conditions.finalists)
-        if safe and not archive.rejected(start.id or 0):
-            entries = list(dict.fromkeys((*entries, start)))
-        tables = {entry: archive.table(entry.id or 0) for entry in entries or [start]}
-        if safe:
-            tables = {e: tidied(t, state.rules, traffic, trim=e.watched) for e, t in tables.items()}
+        tables = {}
+        for entry in _contenders(state, with_start=safe):
+            table = state.archive.table(entry.id or 0)
+            # A rectangle that somebody accepted step by step is kept whole or dropped whole.
+            trim = entry.watched
+            tables[entry] = tidied(table, state.rules, traffic, trim=trim) if safe else table
         best = min(tables, key=lambda e: (judge.report(tables[e]).mismatch, *seniority(e)))
         return best.id or 0, tables[best]
 
     def lock(self, state: State, candidate: int | None, *, safe: bool) -> Locked:
-        """The event that locks a candidate, or with None the selector's pick."""
+        """Return the event that locks `candidate` for the audit, or the selector's choice if None.
+
+        The event records the selector's choice either way. If that choice is the one locked, and
+        tidying changed its table, the tidied table becomes a new candidate that costs no
+        evaluation.
+        """
         selected, table = self.select(state, safe=safe)
         raw = state.archive.table(selected)
         if candidate is not None or (table == raw).all():
@@ -97,13 +113,20 @@ class Simulation:
         return Locked(now(), state.last_candidate + 1, state.last_candidate + 1, safe, made)
 
     def audit(self, state: State, scenario: Scenario, progress: Progress | None = None) -> Result:
-        """`scenario` is the session's own, or the same with other regions."""
+        """Audit the locked table.
+
+        `scenario` is the session's own, or the same with other regions.
+        """
         return self.audit_alike([state], scenario, progress)[0]
 
     def audit_alike(
         self, states: Sequence[State], scenario: Scenario, progress: Progress | None = None
     ) -> list[Result]:
-        """For sessions of this one's problem and start table. The first sees this one's regions."""
+        """Audit several sessions together, on one play of the benchmark and the baselines.
+
+        They must all have this simulation's problem and the same start table. The first session
+        must also have this simulation's regions, because its counts for the benchmark are reused.
+        """
         judge, benchmark, start = self, states[0].archive.benchmark, states[0].archive.table(0)
         if scenario != self.simulator.scenario:
             judge = Simulation(scenario, self._seed)
@@ -113,4 +136,16 @@ class Simulation:
         return audit_tables(judge.simulator, self._seed, tables, start, projection, progress)
 
     def explain(self, state: State, fixes: int) -> Explanation:
+        """Explain the audited table, and suggest up to `fixes` further changes."""
         return explain_table(self.simulator, self._seed, state.table, state.rules, fixes)
+
+
+def _contenders(state: State, *, with_start: bool) -> list[Entry]:
+    """List the finalists. The start table joins them if asked, or stands in if there are none."""
+    archive, rules = state.archive, state.rules
+    # A start table that breaks a limit on prices is followed at once by one that does not.
+    start = archive.candidates[1 if rules.breach(rules.start) else 0]
+    entries = finalists(archive, rules, state.conditions.finalists)
+    if with_start and start not in entries and not archive.rejected(start.id or 0):
+        entries.append(start)
+    return entries or [start]

@@ -8,11 +8,13 @@ from ...engine.sim.simulator import Simulator
 
 _TOYS: tuple[dict[str, object], ...] = (
     {},
-    {"markets": [{"name": "solo", "rival_price": 1}], "benchmark": {"rule": "bid-price"}},
+    {"markets": [{"name": "fixed rival", "rival_price": 1}], "benchmark": {"rule": "bid-price"}},
 )
+"""What a tiny scenario needs in order to use each of the two models of a hotel."""
 
 
 def warm_up() -> None:
+    """Evaluate and audit a table on two tiny hotels, which runs the usual kernels."""
     for toy in _TOYS:
         hotel = {"hotel": {"rooms": 20, "days": 2, "prices": [1, 2]}, "episodes": {"held_out": 100}}
         simulator = Simulator(build_scenario(hotel | toy))

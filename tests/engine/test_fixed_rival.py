@@ -13,8 +13,9 @@ from repair_console.engine.errors import BadInput
 from repair_console.engine.files.scenarios import build_scenario, load_scenario
 from repair_console.engine.model.report import mismatch
 from repair_console.engine.sim.draws import Stream
+from repair_console.engine.sim.episodes import Policy
 from repair_console.engine.sim.evaluator import Evaluator
-from repair_console.engine.sim.simulator import Policy, Simulator
+from repair_console.engine.sim.simulator import Simulator
 from support.exports import HARBOUR
 from support.models import any_table, trace_of
 
@@ -149,7 +150,9 @@ def test_keys_that_are_wrong_together_are_named(keys, drift, message):
 
 
 @pytest.mark.parametrize(
-    "extra", ["", "rival_price = 120\nlumpiness = 2\ncancellations = 0.01"], ids=["two", "solo"]
+    "extra",
+    ["", "rival_price = 120\nlumpiness = 2\ncancellations = 0.01"],
+    ids=["two", "fixed rival"],
 )
 def test_occupancy_and_adr_are_solved_for(cli, extra):
     targets = {"low": (0.55, 92), "mid": (0.78, 118), "high": (0.93, 151)}

@@ -3,12 +3,12 @@ from functools import cache
 from repair_console.engine.files.blind import blind_problem
 from repair_console.engine.model.scenario import BidPrice, Pace
 from repair_console.engine.sim.benchmarks import benchmark_levels
-from repair_console.engine.sim.simulator import Simulator
+from repair_console.engine.sim.simulator import Simulator, hotel_model_of
 from support.models import PAPER, market_chances, mean_demand, sales_chances, small_hotel, trace_of
 
 
 def test_pace_is_the_myopic_price_until_sales_run_ahead():
-    levels = benchmark_levels(PAPER)
+    levels = benchmark_levels(hotel_model_of(PAPER))
     assert levels[29, :, 0].tolist() == [0, 1, 2]
     # The target on day 15 is 40 rooms, and each four beyond it are a step.
     assert levels[15, 0, [40, 41, 44, 45, 99]].tolist() == [0, 1, 1, 2, 6]
@@ -33,7 +33,7 @@ def test_bid_price_is_the_best_response_found_by_plain_recursion():
     def value(day, market, left):
         return max(options(day, market, left)) if left and day < hotel.days else 0
 
-    levels = benchmark_levels(scenario)
+    levels = benchmark_levels(hotel_model_of(scenario))
     assert len(set(levels.flat)) > 1
     for day, market, sold in zip(*(levels >= 0).nonzero(), strict=True):
         state = (day, market, hotel.rooms - sold)

@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 from scipy.stats import poisson
 
-from benchmarks.baselines import Baselines
+from benchmarks.baselines import baselines_for
 from repair_console.engine.files.scenarios import build_scenario
 from repair_console.engine.model.report import mismatch
 from repair_console.engine.sim import evaluator
 from repair_console.engine.sim.draws import Stream, episode_words
+from repair_console.engine.sim.episodes import Policy
 from repair_console.engine.sim.evaluator import Evaluator
-from repair_console.engine.sim.simulator import Policy, Simulator
+from repair_console.engine.sim.simulator import Simulator
 from support.models import PAPER, any_table, exact_revpar, mean_demand, small_hotel, trace_of
 
 UNEVEN = {"time_bands": ["1", "2-4", "5"], "occupancy_bands": ["0-60%", "61-70%", "71%+"]}
@@ -122,7 +123,7 @@ def test_first_day_sales_are_scipys_poisson_quantiles(name):
 def test_worked_out_moves_count_exactly_as_direct_play(name, share_cached, monkeypatch):
     simulator = Simulator(HOTELS[name])
     axes = simulator.axes
-    room = int(share_cached * 2500 * evaluator._bytes_per_episode(simulator))
+    room = int(share_cached * 2500 * simulator.empty_move_cache().bytes_per_episode)
     monkeypatch.setattr(evaluator, "MOVES_BYTES", room)
     direct, cached = (Evaluator(simulator, 2, Stream.TRAINING, 2500) for _ in range(2))
     cached.prepare()
@@ -145,7 +146,7 @@ def test_shares_do_not_overflow_in_any_currency():
 @pytest.mark.parametrize("baseline", ["numpy", "numba"])
 def test_the_speed_baselines_simulate_the_same_model(baseline):
     simulator = Simulator(PAPER)
-    table, baselines = any_table(simulator.axes, 0), Baselines(simulator)
+    table, baselines = any_table(simulator.axes, 0), baselines_for(simulator)
     baselines.episodes = 40_000
     counts, _ = Evaluator(simulator, 0, Stream.TRAINING, 40_000).count(table)
     assert mismatch(getattr(baselines, baseline)(table), counts) < 0.03
