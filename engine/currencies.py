@@ -52,6 +52,7 @@ _SIGNS = {
 }
 _NAMED = re.compile(
     r"\b(?:in |\()([A-Z]{3})\b|^([A-Z]{3})$|[Cc]urrency:? ([A-Z]{3})\b|\(([€£$¥])\)"
+    r"|[ (]([A-Z]{3})\)"
 )
 
 

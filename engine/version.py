@@ -1,3 +1,3 @@
 """The program's version, which every saved session records."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from ..engine.errors import BadInput
 from ..engine.validation import path_argument
-from .store.paths import check_replaceable, data_folder, write_whole
+from .store.paths import data_folder, write_whole
 
 SEED, ROOMS = 3, 90
 """This hotel has five seasons, with Christmas inside its winter."""
@@ -27,10 +28,11 @@ def _write(folder: Path, *, overwrite: bool) -> SampleFiles:
     hotel = MadeUpHotel(SEED, rooms=ROOMS)
     files = SampleFiles(folder / "reservations.csv", folder / "rates.csv")
     contents = dict(zip(files, (reservations_csv(hotel), grid_csv(hotel)), strict=True))
-    for path in [
-        path for path, data in contents.items() if check_replaceable(path, data, overwrite)
-    ]:
-        write_whole(path, contents[path], overwrite=overwrite)
+    for path, data in contents.items():
+        if not overwrite and path.exists() and not (path.is_file() and path.read_bytes() == data):
+            raise BadInput(f"{path} already exists. Choose another folder for the sample.")
+    for path, data in contents.items():
+        write_whole(path, data, overwrite=True)
     return files
 
 

@@ -17,6 +17,8 @@ from support.models import ROOT
 from support.terminal import PROGRAM
 
 DOCS = ROOT / "docs"
+WITH_REAL_OUTPUT = ("../README.md", "your-hotel.md")
+NUMBER = r"\d+(?:[.,]\d+)*"
 
 
 def blocks(page, language):
@@ -34,6 +36,8 @@ def examples(monkeypatch, server):
 @pytest.mark.parametrize(
     ("page", "outcome"),
     [
+        ("../README.md", "Wrote changes.xlsx"),
+        ("commands.md", "Wrote report.html"),
         ("your-hotel.md", "Wrote repaired.xlsx"),
         ("your-editor.md", "audited candidate"),
         ("comparing.md", "Paired differences"),
@@ -42,8 +46,12 @@ def examples(monkeypatch, server):
 )
 def test_the_worked_examples_run(cli, page, outcome):
     printed = ""
+    if page in WITH_REAL_OUTPUT:
+        Path("rates.csv").unlink()  # These pages start in an empty folder.
     for line in "".join(blocks(page, "sh")).splitlines():
         program, *words = shlex.split(line, comments=True)
+        if program == "make":
+            continue
         if program == "python":
             subprocess.run([sys.executable, *words], check=True)
             continue
@@ -57,11 +65,18 @@ def test_the_worked_examples_run(cli, page, outcome):
         assert done.status == 0, line + done.err
         printed += done.out
     assert outcome in printed
+    if page in WITH_REAL_OUTPUT:
+        shown = "".join(blocks(page, "text"))
+        assert set(re.findall(NUMBER, shown)) - set(re.findall(NUMBER, printed)) == set()
 
 
-def test_the_python_example_runs(capsys):
-    exec(blocks("your-editor.md", "python")[0], {})
-    assert "True" in capsys.readouterr().out
+@pytest.mark.parametrize(
+    ("page", "number", "printed"),
+    [("../README.md", 0, "0.39"), ("your-editor.md", 0, "True"), ("your-editor.md", 1, "better")],
+)
+def test_the_python_examples_run(capsys, page, number, printed):
+    exec(blocks(page, "python")[number], {})
+    assert printed in capsys.readouterr().out
 
 
 def test_the_pages_show_the_example_files_as_they_are():

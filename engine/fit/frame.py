@@ -207,4 +207,5 @@ def _surveyed(path: Path, hotel: Hotel, options: FitOptions) -> tuple[Hotel, tup
     reach = survey.furthest + 1 - last_day
     days = max(hotel.days, reach + reach // 3) if survey.open_ended else reach
     days = options.days or min(max(days, 2), limits.DAYS)
-    return replace(hotel, prices=prices, days=days, last_day=last_day), survey.markets
+    hotel = replace(hotel, prices=prices, days=days, last_day=last_day)
+    return replace(hotel, currency=hotel.currency or survey.currency), survey.markets

@@ -319,3 +319,31 @@ def test_earn_makes_no_price_fall_as_the_hotel_fills_even_where_that_would_earn(
     assert inversions(inverted).any() and search.next_table(rules.start) is None
     search._is_allowed = lambda *_: True
     assert search.next_table(rules.start) is inverted
+
+
+@pytest.mark.parametrize("title", ["BAR grid (double, BB, CHF)", "All prices in CHF"])
+def test_an_export_with_no_currency_takes_the_one_that_the_grid_states(cli, title):
+    cli("sample .")
+    export, grid = Path("reservations.csv"), Path("rates.csv")
+    export.write_text(export.read_text("utf-8").replace("€", ""), "utf-8")
+    grid.write_text(f'"{title}"\n\n{grid.read_text("utf-8-sig")}', "utf-8")
+    assert cli("fit reservations.csv --grid rates.csv --out hotel").status == 0
+    assert "money in CHF" in cli("check --scenario hotel/hotel.toml").out
+
+
+def test_a_loss_is_named_even_if_the_short_list_of_changes_leaves_it_out(cli, session):
+    for season in range(4):
+        session.apply(f"season #{season} time {season} occ 2 +1")
+        session.apply(f"season #{season} time 5 occ {season} -1")
+    session.apply("christmas -6")
+    session.close()
+    changes = cli("audit --json a.jsonl").json["changes"]
+    assert len(changes) > 8 and changes[-1]["gain"]["value"] < 0
+    assert f"Change {len(changes)} loses the most: -€" in cli("audit a.jsonl").out
+
+
+def test_the_sample_never_replaces_a_file_of_the_users(cli):
+    Path("rates.csv").write_text("mine")
+    refused = cli("sample .")
+    assert refused.status == 2 and "Choose another folder" in refused.err
+    assert Path("rates.csv").read_text() == "mine" and not Path("reservations.csv").exists()

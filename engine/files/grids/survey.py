@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...currencies import named_in
 from ...errors import BadInput
 from ...model.scenario import Hotel
 from ...text import fold, one_line
@@ -29,6 +30,8 @@ class Survey:
     """The lowest and the highest number of days that a label names."""
     open_ended: bool
     """Whether the furthest band of days has no end, as "31+" has none."""
+    currency: str
+    """The one currency that its prices or titles state, or an empty string."""
 
 
 class _AnyMarkets(Markets):
@@ -65,7 +68,22 @@ def survey_grid(path: Path, hotel: Hotel) -> Survey:
         0 if from_zero else int(min(ends)),
         int(top),
         not closed or any(label.high is None and label.low == top for label in labels),
+        _currency(blocks, hotel),
     )
+
+
+def _currency(blocks: list[Block], hotel: Hotel) -> str:
+    """Read the currency from the signs beside the prices, or else from the sheets' titles."""
+    signs = set()
+    for block in blocks:
+        for entry in block.entries:
+            amount = read_amount(block.sheet.cell(*entry.price), hotel)
+            signs.add((amount and amount.currency) or block.sheet.currencies.get(entry.price, ""))
+    if not any(signs):
+        cells = (cell for block in blocks for row in block.sheet.rows for cell in row)
+        signs = {sign for cell in cells if isinstance(cell, str) for sign in named_in(cell)}
+    signs.discard("")
+    return signs.pop() if len(signs) == 1 else ""
 
 
 def _ladder(

@@ -22,6 +22,16 @@ def change_table(changes: Sequence[PricedChange | Fix], words: MoneyWords) -> Ta
 
 def changes(priced: Sequence[PricedChange], words: MoneyWords) -> Section:
     blocks: list[Block] = [change_table(priced, words)] if priced else []
-    if len(priced) > 1:
+    if losses := _losses_out_of_sight(priced, words):
+        blocks.append(Prose(losses, "warning"))
+    elif len(priced) > 1:
         blocks.append(Prose(OVERLAP, "quiet"))
     return Section("", blocks, Depth.SHORT)
+
+
+def _losses_out_of_sight(priced: Sequence[PricedChange], words: MoneyWords) -> str:
+    """Name the worst loss among the changes that a short report leaves out. Losses come last."""
+    last = priced[-1].gain if len(priced) > SHORT_ROWS else None
+    if not last or last.value >= 0:
+        return ""
+    return f"Change {len(priced)} loses the most: {words.with_range(last)}."
