@@ -5,13 +5,13 @@ from difflib import get_close_matches
 
 
 class RepairError(Exception):
-    """Something failed. `status` is the command line's exit status."""
+    """The base of every error that is shown without a traceback. `status` is the exit status."""
 
     status = 1
 
 
 class NotAllowed(RepairError):
-    """The protocol forbids this now: the session is locked, or its budget is spent."""
+    """The protocol forbids this now, for example because the session is locked."""
 
 
 class BadInput(RepairError):
@@ -21,11 +21,11 @@ class BadInput(RepairError):
 
 
 class PatchError(BadInput):
-    """A patch was refused whole. The message is the reason."""
+    """A patch was refused, and none of it was applied. The message gives the reason."""
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """The likely spelling of `word`, or else the choices."""
+    """Return a sentence that offers the choice nearest to `word`, or lists them if none is near."""
     known = {choice.lower(): choice for choice in choices}
     close = get_close_matches(word[:100].lower(), known, n=1)
     return (

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def no_logging() -> Iterator[None]:
-    """Their tracebacks drown the message, and hold paths."""
+    """Silence all logging. A library's tracebacks would bury our message, and reveal paths."""
     level = logging.root.manager.disable
     logging.disable(logging.CRITICAL)
     try:

@@ -25,35 +25,36 @@ _WORDS = {
     " | null": "",
     "got `float`": "got a decimal",
 }
+"""Plain words for the terms in msgspec's error messages."""
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    """The document, with its keys in lower case and `_` between their words, and texts trimmed."""
+    """Parse TOML, trim its strings, and normalise its keys, so that `Last Day` is `last_day`."""
     try:
-        document: dict[str, Any] = _tidy(tomllib.loads(text))
+        document: dict[str, Any] = _normalised(tomllib.loads(text))
     except (ValueError, RecursionError) as error:
         raise BadInput(f"not valid TOML: {one_line(str(error))}.") from None
     return document
 
 
-def _tidy(value: Any) -> Any:
+def _normalised(value: Any) -> Any:
     if isinstance(value, str):
         return value.replace("\u00a0", " ").strip()
     if isinstance(value, list):
-        return [_tidy(item) for item in value]
+        return [_normalised(item) for item in value]
     if not isinstance(value, dict):
         return value
-    tidy = {}
+    section = {}
     for key, item in value.items():
         name = re.sub(r"[\s-]+", "_", key.strip().lower())
-        if name in tidy:
+        if name in section:
             raise BadInput(f"the key {quoted(name)} is given twice.")
-        tidy[name] = _tidy(item)
-    return tidy
+        section[name] = _normalised(item)
+    return section
 
 
 def convert(raw: object, shape: type[Shape], section: str = "") -> Shape:
-    """`raw` as a `shape`. `section` is its place in the file, for messages."""
+    """Check `raw` against the struct `shape`, and build one. Errors name keys under `section`."""
     prefix = f"{section}." if section else ""
     fields = shape.__struct_fields__
     for key in raw if isinstance(raw, dict) else ():
@@ -66,6 +67,7 @@ def convert(raw: object, shape: type[Shape], section: str = "") -> Shape:
 
 
 def explain(error: msgspec.ValidationError, section: str = "") -> str:
+    """Reword one of msgspec's errors as a plain sentence that begins with the key."""
     problem, _, path = str(error).partition(" - at `$")
     key = (section + path.rstrip("`")).lstrip(".")
     if missing := re.fullmatch(r"Object missing required field `(.*)`", problem):
@@ -76,14 +78,17 @@ def explain(error: msgspec.ValidationError, section: str = "") -> str:
 
 
 def unboxed(value: object) -> object:
-    """One of NumPy's scalars as Python's."""
+    """Turn a NumPy scalar into the Python one, and return anything else as it is."""
     import numpy as np
 
     return value.item() if isinstance(value, np.generic) else value
 
 
 def argument(name: str, value: object, kind: type[Value]) -> Value:
-    """A caller's value, if it is a `kind`. NumPy's scalars count as Python's."""
+    """Return a caller's value if it is a `kind`, or refuse it.
+
+    NumPy's scalars count as Python's.
+    """
     plain_value = unboxed(value)
     if type(plain_value) is bool and kind is not bool:
         plain_value = None
@@ -94,12 +99,14 @@ def argument(name: str, value: object, kind: type[Value]) -> Value:
 
 
 def path_argument(name: str, value: object) -> Path:
+    """Return a caller's value as a path, or refuse it."""
     if not isinstance(value, str | os.PathLike) or "\0" in str(value):
         raise BadInput(f"{name} must be a path, not {one_line(repr(value), 40)}.")
     return Path(value)
 
 
 def choice(name: str, value: Value, choices: Collection[object]) -> Value:
+    """Return a caller's value if it is one of `choices`, or refuse it and suggest the nearest."""
     if not isinstance(value, str) or value not in choices:
         hint = suggest(str(value), map(str, choices))
         raise BadInput(f"{name} {quoted(value)} is unknown. {hint}")

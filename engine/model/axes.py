@@ -1,4 +1,10 @@
-"""The public frame of a table: bands, regions, the price ladder and their labels."""
+"""The shape of a pricing table: its bands, its regions, its ladder of prices, and their labels.
+
+A table has three axes, which are time, occupancy and market. Each axis is cut into *bands*, such as
+"4-7 days" or "60-69% sold", and one band of each makes a *cell*. A cell holds a *level*, which is a
+position on the ladder of prices, counted from 0 for the lowest. Days are counted from 0 for the
+first selling day, so time band 0 is the furthest from arrival.
+"""
 
 import re
 from dataclasses import dataclass
@@ -15,19 +21,20 @@ from .bands import Bands, Span, rooms_at, spans_between, split
 from .season_names import short_names
 
 Table: TypeAlias = NDArray[np.uint8]
-"""One level per [time band, occupancy band, market]. Tables are shared, and so read-only."""
+"""The level in each [time band, occupancy band, market]. Tables are shared, so read-only."""
 
 Box: TypeAlias = tuple[Span, Span, Span]
-"""A rectangle of cells, as band numbers by time, occupancy and market."""
+"""A rectangle of cells: its first and last band numbers for time, occupancy and market."""
 
 
 def box_of(cell: tuple[int, int, int]) -> Box:
+    """Return the rectangle that holds only this cell."""
     time, occupancy, market = cell
     return (time, time), (occupancy, occupancy), (market, market)
 
 
 def rectangle(spans: Box) -> tuple[slice, ...]:
-    """An index into a table."""
+    """Return the slices that select a rectangle's cells, as in `table[rectangle(box)]`."""
     return tuple(slice(first, last + 1) for first, last in spans)
 
 
@@ -60,11 +67,12 @@ class Axes:
     time: Bands
     occupancy: Bands
     region_shape: tuple[int, int, int]
+    """Into how many parts a report divides time, occupancy and the markets."""
     currency: str = ""
     last_day: int = 1
-    """The days before arrival of the last selling day."""
+    """How many days before arrival the last selling day is. 0 is the day of arrival itself."""
     rate_names: tuple[str, ...] = ()
-    """In the order of `prices`. A price with no name has an empty one."""
+    """The name of each of `prices`, with an empty one for a price that has none."""
     season_dates: tuple[str, ...] = ()
     """Each market's dates, in words. It is empty where the markets are not seasons."""
 
@@ -91,7 +99,7 @@ class Axes:
 
     @cached_property
     def whole(self) -> tuple[Span, ...]:
-        """Each axis from its first band to its last."""
+        """For each axis, the span from its first band to its last."""
         return tuple((0, bands - 1) for bands in self.shape)
 
     @cached_property
@@ -104,12 +112,12 @@ class Axes:
 
     @cached_property
     def furthest(self) -> int:
-        """The days before arrival of the first selling day."""
+        """How many days before arrival the first selling day is."""
         return self.days - 1 + self.last_day
 
     @cached_property
     def time_edges(self) -> tuple[int, ...]:
-        """The day `t` on which each time band starts, and then the number of days."""
+        """The selling day on which each time band starts, and then the number of days."""
         later = (self.furthest - int(start) + 1 for start in reversed(self.time.starts[1:]))
         return 0, *later, self.days
 
@@ -121,12 +129,12 @@ class Axes:
 
     @cached_property
     def time_band(self) -> NDArray[np.int64]:
-        """The band of each day."""
+        """The time band of each selling day."""
         return frozen(np.arange(self.time_bands).repeat(np.diff(self.time_edges)))
 
     @cached_property
     def occupancy_band(self) -> NDArray[np.int64]:
-        """The band of each number of rooms sold, `0 … rooms-1`."""
+        """The occupancy band of each number of rooms sold, from none to all but one."""
         return frozen(np.arange(self.occupancy_bands).repeat(np.diff(self.occupancy_edges)))
 
     @cached_property
@@ -137,10 +145,11 @@ class Axes:
 
     @cached_property
     def rooms_sold(self) -> tuple[Span, ...]:
+        """Each occupancy band's fewest and most rooms sold."""
         return spans_between(self.occupancy_edges)
 
     def days_words(self, span: Span) -> str:
-        """A run of time bands, such as 4-7 or 61+."""
+        """Write a run of time bands in days before arrival, such as 4-7 or 61+."""
         return self.time.words(self.time_bands - 1 - span[1], self.time_bands - 1 - span[0])
 
     def occupancy_words(self, span: Span) -> str:
@@ -150,7 +159,7 @@ class Axes:
         return "+".join(self.markets[span[0] : span[1] + 1])
 
     def days_label(self, span: Span) -> str:
-        """Labels join with "to", since a spreadsheet turns 9-7 into a date."""
+        """Label time bands for a sheet, as "9 to 7 days". It would read "9-7" as a date."""
         text = self.days_words(span)
         if not text.endswith("+"):
             text = " to ".join(reversed(text.split("-")))
@@ -172,12 +181,12 @@ class Axes:
         return tuple(map(price_label, self.prices))
 
     def price_words(self, level: int) -> str:
-        """The price, with its rate name if it has one."""
+        """Write a level's price, with its rate name if it has one."""
         name = self.rate_names[level] if self.rate_names else ""
         return f"{name} ({self.price_labels[level]})" if name else self.price_labels[level]
 
     def level_named(self, text: str) -> int | None:
-        """The level that has this rate name, whatever its spacing and letter case."""
+        """Return the level with this rate name, whatever its spacing and case, or else None."""
         names = [fold(name).replace(" ", "") or None for name in self.rate_names]
         key = fold(text).replace(" ", "")
         return names.index(key) if key in names else None
@@ -192,7 +201,7 @@ class Axes:
 
     @cached_property
     def regions(self) -> tuple[Region, ...]:
-        """In the order of a report's rows: by time, then occupancy, then market."""
+        """The regions in the order of a report's rows: by time, then occupancy, then market."""
         times, occupancies, markets = map(split, self.shape, self.region_shape)
         time_names = [f"{self.days_words(span)}d" for span in times]
         occupancy_names = [self.occupancy_words(span) for span in occupancies]
@@ -220,13 +229,16 @@ class Axes:
         return frozen(index)
 
     def table(self, cells: bytes) -> Table:
+        """Return a read-only table that views these bytes, one for each cell."""
         return np.ndarray(self.shape, np.uint8, cells)
 
     def constant(self, level: int) -> Table:
+        """Return the table that has the same level in every cell."""
         return self.table(bytes([level]) * self.cells)
 
 
 def price_label(price: float) -> str:
+    """Write a price with no needless decimals, such as 120 or 99.5."""
     return np.format_float_positional(price, trim="-")
 
 
@@ -235,6 +247,7 @@ def ladder_text(prices: tuple[float, ...]) -> str:
 
 
 def _names(ends: tuple[str, str], spans: list[str]) -> list[str]:
+    """Name two or three parts by their `ends` and "mid". Any other number keep their `spans`."""
     return {2: list(ends), 3: [ends[0], "mid", ends[1]]}.get(len(spans), spans)
 
 
@@ -244,7 +257,7 @@ def frozen(array: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def inversions(table: Table) -> NDArray[np.bool_]:
-    """The cells whose price is below that of the next emptier band."""
+    """Mark the cells whose price is below that of the next emptier band of occupancy."""
     falls = np.zeros(table.shape, np.bool_)
     falls[:, 1:] = table[:, 1:] < table[:, :-1]
     return falls

@@ -17,14 +17,16 @@ from .price_limits import NO_LIMITS, PriceLimits
 
 @dataclass(frozen=True, eq=False)
 class Rules:
+    """The limits that a session puts on its tables, all measured from the start table."""
+
     axes: Axes
     start: Table
     from_grid: bool
-    """The start table is somebody's own, so a repair should leave what is sound in it."""
+    """Whether the start table is somebody's own, so that a repair should leave its sound parts."""
     max_changes: int | None
-    """Rectangles, as the list of changes counts them."""
+    """The most rectangles in which a table may differ from the start, as `few_edits` counts."""
     max_shift: int | None
-    """Levels from the start table."""
+    """The most levels by which any cell may differ from the start table."""
     kept: Mask
     """The cells that must stay as they are in the start table."""
     max_edits: int | None = None
@@ -32,6 +34,7 @@ class Rules:
     price_limits: PriceLimits = NO_LIMITS
 
     def keeping(self, box: Box, keep: bool = True) -> Self:
+        """Return these rules with a rectangle's cells kept, or freed if `keep` is False."""
         kept = self.kept.copy()
         kept[rectangle(box)] = keep
         kept.flags.writeable = False
@@ -45,16 +48,16 @@ class Rules:
 
     @cached_property
     def binding(self) -> bool:
+        """Whether there is any rule that a table could break."""
         return bool(self.max_changes or self.max_shift or self.kept.any() or self.price_limits)
 
     @cached_property
     def bounds(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Each cell's lowest and highest level. A limit on prices wins over the other rules."""
+        """Each cell's lowest and highest allowed level. A limit on prices wins over other rules."""
         reach = (self.max_shift or self.axes.levels) * ~self.kept
         lowest, highest = self.price_limits.levels(self.axes)
-        return (self.start - reach).clip(lowest, highest), (self.start + reach).clip(
-            lowest, highest
-        )
+        low, high = self.start - reach, self.start + reach
+        return low.clip(lowest, highest), high.clip(lowest, highest)
 
     @cached_property
     def base(self) -> Table:
@@ -63,7 +66,7 @@ class Rules:
         return self.axes.table(levels.astype(np.uint8).tobytes())
 
     def breach(self, table: Table) -> str:
-        """The rule that a table breaks, in words, or nothing."""
+        """Say which rule a table breaks, or return an empty string if it breaks none."""
         if not self.binding:
             return ""
         low, high = self.bounds
@@ -81,17 +84,20 @@ class Rules:
         return ""
 
     def check(self, table: Table) -> None:
+        """Raise `PatchError` if a table breaks a rule."""
         if breach := self.breach(table):
             raise PatchError(f"the patch breaks a rule: {breach}")
 
     def count(self, table: Table) -> int:
+        """Count the rectangles in which a table differs from the start table."""
         return len(few_edits(self.start, table, self.axes))
 
     def new_inversions(self, table: Table) -> Mask:
+        """Mark the cells where the price falls as the hotel fills, but did not at the start."""
         return inversions(table) & ~inversions(self.start)
 
     def nearest(self, table: Table) -> Table:
-        """The table brought within the rules. Of too many changes, the largest stay."""
+        """Bring a table within the rules. If it has too many changes, the largest ones stay."""
         if not self.binding:
             return table
         axes, start = self.axes, self.start
@@ -101,13 +107,13 @@ class Rules:
             before = table
             for edit in edits[self.max_changes :]:
                 table = without(edit, self.base, table, axes)
-            if (table == before).all():  # the smallest changes are those that a limit forces
+            if (table == before).all():  # Limits on prices force the changes that were to go.
                 return self.base
         return table
 
     @cached_property
     def words(self) -> str:
-        """A sentence, or nothing if there are no rules."""
+        """The rules in a sentence, or an empty string if there are none."""
         places = "; ".join(place_words(box, self.axes) for box in self.keep)
         parts = (
             self.max_changes and f"at most {plural(self.max_changes, 'change')} (rectangles)",

@@ -14,23 +14,25 @@ from .money import Money
 from .patch import Edit, edits_between, merge_edits
 
 MOST_SEARCHED = 300
-"""Of more rectangles than this nobody reads the list, so no time is spent on shortening it."""
+"""Nobody reads a list of more rectangles than this, so no time is spent on shortening one."""
 
 
 class Change(Struct, frozen=True):
+    """One rectangle in which a table differs from the start table, and its description."""
+
     edit: Edit
     text: str
 
 
 class PricedChange(Change, frozen=True):
     gain: Money | None
-    """What it adds to the table's other changes. It is None in a list too long to price."""
+    """What this change adds to the table's other changes, or None if they are too many to price."""
 
 
 def priced_changes(
     start: Table, table: Table, axes: Axes, gains: Sequence[Money]
 ) -> list[PricedChange]:
-    """The changes, largest first. Their places in this list are their numbers everywhere.
+    """List the changes with their gains, largest first, as screens and files number them.
 
     `gains` is in the order of `few_edits`, or is empty if the changes were too many to price.
     """
@@ -44,9 +46,11 @@ def changes_between(start: Table, table: Table, axes: Axes) -> tuple[Change, ...
 
 
 def few_edits(start: Table, table: Table, axes: Axes) -> list[Edit]:
-    """They turn `start` into `table`, and no cell's price is moved by two of them.
+    """Return a short list of edits that turn `start` into `table`, and move no price twice.
 
-    Replays count on these, through `max_changes` and the selector, so they are part of the format.
+    Two ways of covering the changed cells are tried, and the one with fewer edits wins. The rule
+    `max_changes` and the selector both use the result, so changing it would break the replay of
+    stored sessions.
     """
     edits = merge_edits(edits_between(start, table), axes)
     if len(edits) <= MOST_SEARCHED:
@@ -55,30 +59,34 @@ def few_edits(start: Table, table: Table, axes: Axes) -> list[Edit]:
 
 
 def without(edit: Edit, start: Table, table: Table, axes: Axes) -> Table:
-    """`table` with one of its changes taken back."""
+    """Return `table` with the rectangle of one edit restored to `start`."""
     box, restored = rectangle(edit.spans(axes)), table.copy()
     restored[box] = start[box]
     return axes.table(restored.tobytes())
 
 
 def _grown(start: Table, table: Table, axes: Axes) -> tuple[Edit, ...]:
-    """Greedy. A rectangle may take in cells that its shift would push off the ladder's end."""
+    """Cover the changed cells greedily, growing the largest rectangle from each uncovered cell.
+
+    The largest shifts go first. A rectangle may take in cells that moved less than its shift, or
+    not at all, if that is because they reached the end of the ladder.
+    """
     before = start.astype(np.int16)
-    shifts, left = table - before, start != table
+    shifts, uncovered = table - before, start != table
     edits = []
-    for shift in sorted(set(shifts[left].tolist()), key=lambda shift: (-abs(shift), shift)):
+    for shift in sorted(set(shifts[uncovered].tolist()), key=lambda shift: (-abs(shift), shift)):
         fits = (before + shift).clip(0, axes.levels - 1) == table
-        while (wanted := left & (shifts == shift)).any():
-            allowed = fits & (left | (shifts == 0))
+        while (wanted := uncovered & (shifts == shift)).any():
+            allowed = fits & (uncovered | (shifts == 0))
             boxes = _boxes_from(np.argwhere(wanted)[0].tolist(), allowed)
-            box = max(boxes, key=lambda box: int(left[rectangle(box)].sum()))
-            left[rectangle(box)] = False
+            box = max(boxes, key=lambda box: int(uncovered[rectangle(box)].sum()))
+            uncovered[rectangle(box)] = False
             edits.append(Edit(time=box[0], occupancy=box[1], market=box[2], shift=shift))
     return tuple(edits)
 
 
 def _boxes_from(cell: list[int], allowed: Mask) -> Iterator[Box]:
-    """The rectangles that `cell` grows into, along each axis in turn, in every order."""
+    """Grow a rectangle of allowed cells from `cell`, axis by axis, in each of the six orders."""
     for order in permutations(range(3)):
         spans = [(index, index) for index in cell]
         for axis in order:
@@ -94,7 +102,7 @@ def _boxes_from(cell: list[int], allowed: Mask) -> Iterator[Box]:
 
 
 def place_words(box: Box, axes: Axes) -> str:
-    """A rectangle in a phrase. An axis that it covers whole is left out."""
+    """Name a rectangle, such as "Peak, 0-3 days out". An axis that it covers whole is left out."""
     time, occupancy, market = box
     days = axes.days_words(time)
     parts = (
@@ -107,6 +115,7 @@ def place_words(box: Box, axes: Axes) -> str:
 
 
 def _seasons_words(span: Span, every: tuple[str, ...]) -> str:
+    """Name a run of seasons briefly, such as "Low and Mid" or "all but Peak"."""
     names, others = every[span[0] : span[1] + 1], every[: span[0]] + every[span[1] + 1 :]
     if len(names) <= 2:
         return " and ".join(names)
@@ -116,6 +125,7 @@ def _seasons_words(span: Span, every: tuple[str, ...]) -> str:
 
 
 def describe(edit: Edit, start: Table, axes: Axes) -> str:
+    """Describe a change with its prices, such as "Peak: up 1 step, 185 → 210, 210 → 235"."""
     box = edit.spans(axes)
     moves = [
         f"{axes.price_words(old)} → {axes.price_words(new)}"
@@ -126,7 +136,7 @@ def describe(edit: Edit, start: Table, axes: Axes) -> str:
 
 
 def describe_briefly(edit: Edit, start: Table, axes: Axes) -> str:
-    """Such as "Peak, 0-3 days out: up 1 step, 185-235 → 210-265", which fits beside its money."""
+    """Describe a change with a range of prices, such as "Peak: up 1 step, 185-235 → 210-265"."""
     box = edit.spans(axes)
     old = start[rectangle(box)].astype(np.int16)
     new = (old + edit.shift).clip(0, axes.levels - 1)

@@ -12,18 +12,20 @@ from .axes import Axes, Table
 
 class Grid(Struct, frozen=True, forbid_unknown_fields=True):
     first_days: tuple[int, ...]
-    """The day `t` on which each time band starts."""
+    """The selling day on which each time band starts, counted from 0."""
     first_sold: tuple[int, ...]
     """The rooms sold at which each occupancy band starts."""
     levels: tuple[tuple[tuple[int, ...], ...], ...]
-    """[time band][occupancy band][market]"""
+    """The level in each cell, by [time band][occupancy band][market]."""
 
     @classmethod
     def of(cls, table: Table, axes: Axes) -> "Grid":
+        """Return the grid that has a table's own bands and levels."""
         levels = tuple(tuple(map(tuple, band)) for band in table.tolist())
         return cls(axes.time_edges[:-1], axes.occupancy_edges[:-1], levels)
 
     def check(self, axes: Axes) -> None:
+        """Refuse a stored grid that does not fit the hotel's days, rooms, markets and prices."""
         for starts, size in ((self.first_days, axes.days), (self.first_sold, axes.rooms)):
             if starts[:1] != (0,) or any(a >= b for a, b in pairwise((*starts, size))):
                 raise BadInput("benchmark.grid: its bands do not cover the hotel.")
@@ -35,13 +37,13 @@ class Grid(Struct, frozen=True, forbid_unknown_fields=True):
         )
 
     def by_state(self, axes: Axes) -> NDArray[np.uint8]:
-        """A level per [day, rooms sold, market]."""
+        """Return the level for each state of the hotel, shaped [day, rooms sold, market]."""
         days = np.diff((*self.first_days, axes.days))
         rooms = np.diff((*self.first_sold, axes.rooms))
         return np.array(self.levels, np.uint8).repeat(days, axis=0).repeat(rooms, axis=1)
 
     def table(self, axes: Axes) -> Table:
-        """The same prices on the table's bands. Refused if a cell would need two of them."""
+        """Put the same prices on the table's bands, or refuse if a cell would need two prices."""
         by_state = self.by_state(axes)
         table = by_state[list(axes.time_edges[:-1])][:, list(axes.occupancy_edges[:-1])]
         differs = by_state != table[axes.time_band][:, axes.occupancy_band]

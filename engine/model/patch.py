@@ -1,9 +1,13 @@
-"""Patches: rectangular integer shifts, and the validator that every one of them passes."""
+"""Patches, which are the only way to change a table, and the checks that every patch passes.
+
+A patch is a list of edits, and an edit moves a rectangle of cells up or down the ladder of prices.
+`Edit(time=(0, 2), shift=-1)` lowers every price in the first three time bands by one level.
+"""
 
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from typing import overload
+from typing import TypeAlias, overload
 
 import msgspec
 import numpy as np
@@ -16,7 +20,7 @@ from .bands import Span
 
 AXIS_NAMES = ("time", "occupancy", "market")
 MOST_LISTED = 200
-"""A patch of more edits is kept as its net shift per cell."""
+"""`patch_between` stores a patch of more edits than this as `CellShifts`."""
 
 
 class Edit(
@@ -27,7 +31,7 @@ class Edit(
     omit_defaults=True,
     forbid_unknown_fields=True,
 ):
-    """Move a rectangle along the ladder. Spans are band numbers; None is the whole axis."""
+    """Moves a rectangle by `shift` levels. A span is band numbers, or None for the whole axis."""
 
     time: Span | None = None
     occupancy: Span | None = None
@@ -35,16 +39,20 @@ class Edit(
     shift: int
 
     def spans(self, axes: Axes) -> Box:
+        """Return the edit's rectangle, with any whole axis spelled out."""
         time, occupancy, market = axes.whole
         return self.time or time, self.occupancy or occupancy, self.market or market
 
 
 class CellShifts(msgspec.Struct, frozen=True, gc=False, forbid_unknown_fields=True):
-    """A long run of edits, in a hundredth of the space. It reads as a sequence of them."""
+    """A long list of edits, stored as each cell's net shift in about a hundredth of the space.
+
+    It can be indexed and iterated as if it were the tuple of edits that `edits_between` gives.
+    """
 
     shape: tuple[int, int, int]
     packed: bytes
-    """zlib of one signed byte per cell, by market, then time, then occupancy."""
+    """One signed byte for each cell, by market, then time, then occupancy, compressed by zlib."""
 
     @classmethod
     def between(cls, table: Table, target: NDArray[np.integer]) -> "CellShifts":
@@ -54,7 +62,7 @@ class CellShifts(msgspec.Struct, frozen=True, gc=False, forbid_unknown_fields=Tr
         return cls((times, occupancies, markets), packed)
 
     def array(self) -> NDArray[np.int8]:
-        """[time band, occupancy band, market]"""
+        """Unpack the shifts, shaped [time band, occupancy band, market]."""
         times, occupancies, markets = self.shape
         try:
             data = zlib.decompressobj().decompress(self.packed, limits.CELLS + 1)
@@ -79,7 +87,7 @@ class CellShifts(msgspec.Struct, frozen=True, gc=False, forbid_unknown_fields=Tr
 
 
 class Patch(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
-    """Edits that apply in order, each stopping at the ends of the ladder."""
+    """Edits that apply in order. A price that would leave the ladder stops at its end."""
 
     edits: tuple[Edit, ...] | CellShifts
     rationale: str = ""
@@ -99,7 +107,7 @@ def check_box(box: Box, axes: Axes) -> None:
 
 
 def check_patch(patch: Patch, axes: Axes) -> None:
-    """Refuse a patch that fits no table on these axes."""
+    """Refuse a patch that no table on these axes could take, whatever its prices."""
     if isinstance(patch.edits, CellShifts):
         if patch.edits.shape != axes.shape:
             raise PatchError("the patch is for a table of another shape.")
@@ -114,7 +122,8 @@ def check_patch(patch: Patch, axes: Axes) -> None:
     times, occupancies, markets = axes.shape
     all_times, all_occupancies, all_markets = axes.whole
     longest = axes.levels - 1
-    for edit in patch.edits:  # spelled out, as a search runs this for millions of edits
+    # This avoids `Edit.spans` and `check_box`, because a search checks millions of edits.
+    for edit in patch.edits:
         t0, t1 = edit.time or all_times
         o0, o1 = edit.occupancy or all_occupancies
         m0, m1 = edit.market or all_markets
@@ -128,6 +137,7 @@ def check_patch(patch: Patch, axes: Axes) -> None:
 
 
 def _fault(edit: Edit, axes: Axes) -> str:
+    """Say what is wrong with an edit that `check_patch` has refused."""
     try:
         check_box(edit.spans(axes), axes)
     except PatchError as error:
@@ -137,7 +147,7 @@ def _fault(edit: Edit, axes: Axes) -> str:
 
 @cache
 def _translations(levels: int) -> dict[int, bytes]:
-    """For each shift, where it takes each level."""
+    """For each shift, return the table for `bytes.translate` that applies it to levels."""
     return {
         shift: bytes(min(max(level + shift, 0), levels - 1) for level in range(256))
         for shift in range(1 - levels, levels)
@@ -145,20 +155,20 @@ def _translations(levels: int) -> dict[int, bytes]:
 
 
 def shift_cells(cells: bytes, edits: Sequence[Edit] | CellShifts, axes: Axes) -> bytes:
-    """Apply checked edits to a table's bytes."""
+    """Apply edits to a table's bytes. The edits must already have been checked."""
     if isinstance(edits, CellShifts):
         moved = np.add(axes.table(cells), edits.array(), dtype=np.int16)
         return moved.clip(0, axes.levels - 1).astype(np.uint8).tobytes()
     buffer, translations = bytearray(cells), _translations(axes.levels)
     _, occupancies, markets = axes.shape
     all_times, all_occupancies, all_markets = axes.whole
-    for edit in edits:  # spelled out, as in check_patch
+    for edit in edits:  # For speed, this too avoids `Edit.spans`.
         t0, t1 = edit.time or all_times
         o0, o1 = edit.occupancy or all_occupancies
         m0, m1 = edit.market or all_markets
         shifted = translations[edit.shift]
         if t0 == t1 and m0 == m1:
-            # One cell or one column is a part of the bytes, at a tenth of the cost of NumPy.
+            # A cell or a column is a slice of the bytes, which costs a tenth of using NumPy.
             first = (t0 * occupancies + o0) * markets + m0
             if o0 == o1:
                 buffer[first] = shifted[buffer[first]]
@@ -172,7 +182,7 @@ def shift_cells(cells: bytes, edits: Sequence[Edit] | CellShifts, axes: Axes) ->
 
 
 def apply_patch(table: Table, patch: Patch, axes: Axes) -> Table:
-    """The patched table. Raises PatchError with the reason if the patch is refused."""
+    """Return the patched table, or raise `PatchError` with the reason for refusing the patch."""
     check_patch(patch, axes)
     before = table.tobytes()
     after = shift_cells(before, patch.edits, axes)
@@ -185,21 +195,25 @@ def apply_patch(table: Table, patch: Patch, axes: Axes) -> Table:
 
 
 def edits_between(table: Table, target: NDArray[np.integer]) -> tuple[Edit, ...]:
-    """Edits that turn `table` into `target`: one per run of equal shifts along occupancy."""
+    """Return edits that turn `table` into `target`, one for each run of `_runs`."""
     return _edits(_runs(np.subtract(target, table, dtype=np.int16)))
 
 
 def patch_between(table: Table, target: NDArray[np.integer], rationale: str) -> Patch:
-    """The same as a patch, which is packed if it is long."""
+    """Return a patch that turns `table` into `target`. It is packed if it has many edits."""
     runs = _runs(np.subtract(target, table, dtype=np.int16))
     listed = len(runs) <= MOST_LISTED
     return Patch(_edits(runs) if listed else CellShifts.between(table, target), rationale)
 
 
 def _runs(by_cell: NDArray[np.integer]) -> NDArray[np.int64]:
-    """[run, (market, time, first occupancy, last occupancy, shift)]"""
+    """Find each run of cells along the occupancy axis that have the same shift, other than 0.
+
+    `by_cell` is shaped like a table. The result has a row for each run, which holds its market, its
+    time band, its first and last occupancy bands, and its shift.
+    """
     times, occupancies, markets = by_cell.shape
-    width = occupancies + 1  # a zero closes each column, so that no run crosses into the next
+    width = occupancies + 1  # A zero ends each column, so that no run crosses into the next.
     shifts = np.zeros(1 + markets * times * width, np.int16)
     shifts[1:].reshape(markets, times, width)[:, :, :-1] = by_cell.transpose(2, 0, 1)
     starts = (shifts[1:] != shifts[:-1]).nonzero()[0]
@@ -216,21 +230,32 @@ def _edits(runs: NDArray[np.int64]) -> tuple[Edit, ...]:
 
 @lru_cache(maxsize=1 << 16)
 def _column_edit(market: int, time: int, first: int, last: int, shift: int) -> Edit:
-    """Shared, since a search makes the same few edits over and over, and keeps them all."""
+    """Make an edit, or reuse an equal one.
+
+    A search makes the same few often, and keeps them all.
+    """
     return Edit(time=(time, time), occupancy=(first, last), market=(market, market), shift=shift)
 
 
 def merge_edits(edits: tuple[Edit, ...], axes: Axes) -> tuple[Edit, ...]:
-    """The result of `edits_between` in fewer edits, for a person to read."""
+    """Join the neighbouring edits of `edits_between` into fewer, for a person to read."""
     boxes = [(*edit.spans(axes), edit.shift) for edit in edits]
-    for _ in range(2):  # along time, then along market: each pass swaps the two
-        merged: list[tuple[Span, Span, Span, int]] = []
-        for along, rows, across, shift in sorted(boxes, key=lambda box: (box[1:], box[0])):
-            if merged and merged[-1][2] == (merged[-1][2][0], along[0] - 1):
-                last = merged[-1]
-                if (last[0], last[1], last[3]) == (across, rows, shift):
-                    along = (merged.pop()[2][0], along[1])
-            merged.append((across, rows, along, shift))
-        boxes = merged
+    by_time = _joined_along_first_axis(boxes)
+    by_market = _joined_along_first_axis([(m, o, t, shift) for t, o, m, shift in by_time])
+    boxes = [(t, o, m, shift) for m, o, t, shift in by_market]
     boxes.sort(key=lambda box: (box[2], box[0], box[1]))
     return tuple(Edit(time=t, occupancy=o, market=m, shift=shift) for t, o, m, shift in boxes)
+
+
+_ShiftedBox: TypeAlias = tuple[Span, Span, Span, int]
+
+
+def _joined_along_first_axis(boxes: list[_ShiftedBox]) -> list[_ShiftedBox]:
+    """Join boxes that touch along their first axis, and agree on the other two and on the shift."""
+    joined: list[_ShiftedBox] = []
+    for box in sorted(boxes, key=lambda box: (box[1:], box[0])):
+        (first, last), rest = box[0], box[1:]
+        if joined and joined[-1][1:] == rest and joined[-1][0][1] == first - 1:
+            first = joined.pop()[0][0]
+        joined.append(((first, last), *rest))
+    return joined

@@ -1,4 +1,8 @@
-"""Patches as text: the JSON form, and the short form that people type."""
+"""Read and write patches as text, in the JSON form and in the short form that people type.
+
+The typed form names a rectangle and then a move, with semicolons between edits, as in "days 0-3
+market weak -1; days 8+ =150". `rectangle_text.py` reads the rectangles.
+"""
 
 import json
 import re
@@ -28,11 +32,12 @@ from .patch import (
 from .price_moves import moved_levels, off_the_ladder, other_moves
 from .rectangle_text import read_rectangle, spans_text
 
-_CHANGE = re.compile(r"(?:(?<!\S)([+-])|(?<=\S)(\+)) ?([\d.]{1,24})$")
+_STEPS = re.compile(r"(?:(?<!\S)([+-])|(?<=\S)(\+)) ?([\d.]{1,24})$")
+"""Matches a move in levels at the end of an edit, such as "+1" or "- 2"."""
 _PRICE_MOVE = re.compile(
     r"(?:(?<!\S)([+-])|(?<=\S)(\+)) ?([^\d\s+-]{1,4} ?[\d.,]{1,24}|[\d.,]{1,24} ?[^\d\s+.,-]{1,5})$"
 )
-"""A move with a sign of per cent or of a currency, before its digits or after them."""
+"""Matches a move in per cent or in money at the end of an edit, such as "+10%" or "-€5"."""
 _FORM = (
     'The form is {"edits": [{"time": [0, 1], "occupancy": [0, 1], "market": [0, 0], "shift": 1}]}.'
 )
@@ -42,19 +47,19 @@ _ALREADY = "the patch changes nothing: those cells already have that price."
 def read_patch(
     text: str | Patch | Mapping[str, object], table: Table, axes: Axes, max_edits: int | None = None
 ) -> Patch:
-    """A JSON or typed patch. `table` is needed to turn prices and rows into shifts.
+    """Read a patch from JSON or typed text, or from Python objects, and check it against the axes.
 
-    A patch built in Python is checked as JSON is, since its constructor checks no types.
-    `max_edits` counts edits as they are written, since one price can become many shifts.
+    `table` is the table to be patched, which is needed to turn a price into shifts. A patch built
+    in Python is checked as JSON is, because its constructor checks no types. `max_edits` limits the
+    edits as they are written, since setting one price can take many shifts.
     """
     if not isinstance(text, str):
         text = _as_json(text)
     if len(text.encode(errors="replace")) > limits.INPUT_BYTES:
         raise PatchError("the patch is larger than the limit of 1 MB.")
-    text = text.strip().strip("`").removeprefix("json").strip()  # agents fence their JSON
-    patch = (read_json if text.startswith(("{", "[")) else _read_typed)(
-        text, table, axes, max_edits
-    )
+    text = text.strip().strip("`").removeprefix("json").strip()  # Agents fence their JSON.
+    read = read_json if text.startswith(("{", "[")) else _read_typed
+    patch = read(text, table, axes, max_edits)
     check_patch(patch, axes)
     return patch
 
@@ -82,22 +87,24 @@ def _as_json(patch: object) -> str:
 
 
 def listed_patch(patch: Patch) -> Patch:
-    """With its edits spelled out, if they are packed."""
+    """Return the same patch with its edits as a tuple, even if they were packed."""
     return Patch(patch.edits[:], patch.rationale) if isinstance(patch.edits, CellShifts) else patch
 
 
 class _WrittenEdit(msgspec.Struct, forbid_unknown_fields=True):
+    """An edit as JSON gives it, with exactly one of `shift`, `price` and `levels`."""
+
     time: Span | None = None
     occupancy: Span | None = None
     market: Span | None = None
     shift: int | None = None
     price: float | None = None
     levels: tuple[int, ...] | None = None
-    """One for each time band of the rectangle."""
+    """A row of levels, with one for each time band of the rectangle."""
 
     @property
     def rectangles(self) -> int:
-        """How many edits this is worth. A row counts as the prices that a person would type."""
+        """How many edits this counts as. A row counts once for each run of equal levels."""
         return len(list(groupby(self.levels))) if self.levels else 1
 
     def shifting(self, shift: int) -> Edit:
@@ -110,7 +117,7 @@ class _Written(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def read_json(text: str, table: Table, axes: Axes, max_edits: int | None = None) -> Patch:
-    """A patch that sets prices or rows comes back as the shifts that do the same."""
+    """Read a JSON patch. Prices and rows of levels are turned into shifts that do the same."""
     try:
         written = msgspec.json.decode(text.encode(errors="replace"), type=_Written)
     except msgspec.ValidationError as error:
@@ -134,6 +141,7 @@ def read_json(text: str, table: Table, axes: Axes, max_edits: int | None = None)
 
 
 def _as_shifts(edits: tuple[_WrittenEdit, ...], table: Table, axes: Axes) -> tuple[Edit, ...]:
+    """Apply the edits in order to a copy of the table, and return shifts with the same effect."""
     target = table.astype(np.int16)
     for number, edit in enumerate(edits, 1):
         try:
@@ -165,10 +173,12 @@ def _row(levels: tuple[int, ...], time: Span, axes: Axes) -> NDArray[np.int64]:
 
 
 def example(axes: Axes) -> str:
+    """Return a typed patch that is valid on these axes, to show in a message."""
     return f"{spans_text(axes.regions[-1].spans, axes)} +1".strip()
 
 
 def _read_typed(text: str, table: Table, axes: Axes, max_edits: int | None) -> Patch:
+    """Read a typed patch. Remarks on how its moves were understood become its rationale."""
     parts = [part for line in re.split(r"[;\r\n]", text) if (part := fold(line))]
     if not parts:
         raise PatchError(f"the patch is empty. Try: {example(axes)}")
@@ -191,16 +201,16 @@ def _read_typed(text: str, table: Table, axes: Axes, max_edits: int | None) -> P
 
 
 def _read_typed_edit(text: str, table: Table, axes: Axes) -> tuple[tuple[Edit, ...], str]:
-    """The shifts that one typed edit comes to, and whatever its writer should be told of them."""
+    """Return the shifts that one typed edit comes to, and any remark for its writer."""
     where, equals, price = text.rpartition("=")
-    change, move = _CHANGE.search(text), _PRICE_MOVE.search(text)
-    if equals and (not change or axes.level_named(price) is not None):
+    steps, move = _STEPS.search(text), _PRICE_MOVE.search(text)
+    if equals and (not steps or axes.level_named(price) is not None):
         target = table.copy()
         target[rectangle(_edit(where, 1, axes).spans(axes))] = _level_of(price, axes)
         return merge_edits(edits_between(table, target), axes), ""
-    if change:
-        shift = _read_shift(change[1] or change[2], change[3], axes)
-        edit = _edit(text[: change.start()], shift, axes)
+    if steps:
+        shift = _read_shift(steps[1] or steps[2], steps[3], axes)
+        edit = _edit(text[: steps.start()], shift, axes)
         return (edit,), off_the_ladder(table[rectangle(edit.spans(axes))], shift, axes)
     if move:
         cells, target = rectangle(_edit(text[: move.start()], 1, axes).spans(axes)), table.copy()
@@ -224,6 +234,7 @@ def _read_shift(sign: str, amount: str, axes: Axes) -> int:
 
 
 def _level_of(price: str, axes: Axes) -> int:
+    """Return the level of a price or a rate name, or refuse one that is not on the ladder."""
     number = axes.without_currency(price)
     level = axes.level_named(price)
     if re.fullmatch(r"\d{1,24}\.?\d*", number) and float(number) in axes.prices:
@@ -236,7 +247,7 @@ def _level_of(price: str, axes: Axes) -> int:
 
 
 def patch_text(patch: Patch, axes: Axes, most: int | None = None) -> str:
-    """The typed form, which reads back as the same edits unless `most` cuts it short."""
+    """Write a patch in the typed form, which reads back the same unless `most` cuts it short."""
     shown = patch.edits[:most]
     text = "; ".join(f"{spans_text(e.spans(axes), axes)} {e.shift:+d}".strip() for e in shown)
     rest = len(patch.edits) - len(shown)
@@ -244,10 +255,11 @@ def patch_text(patch: Patch, axes: Axes, most: int | None = None) -> str:
 
 
 def patch_words(patch: Patch | None, axes: Axes, most: int | None = 3) -> str:
+    """Describe any patch briefly for a list, even one that is missing or was refused."""
     if not patch:
         return "no patch"
     try:
         check_patch(Patch(patch.edits[:most]), axes)
-    except PatchError:  # a refused patch may name bands that do not exist
+    except PatchError:  # A refused patch may name bands that do not exist.
         return plural(len(patch.edits), "edit")
     return patch_text(patch, axes, most)

@@ -1,4 +1,9 @@
-"""A rectangle of cells as people type it: in the hotel's words, or in band numbers."""
+"""Read and write a rectangle of cells as people type it.
+
+It can be in the hotel's words, as in "days 0-3 occ 80-100% season Peak", or in band numbers, as in
+"time 9 occ 8-9 market 2". The readers here each take what they understand from the start of the
+text, and return it together with the rest of the text.
+"""
 
 import math
 import re
@@ -19,24 +24,26 @@ _WORDS: dict[str, tuple[int, Unit | None]] = {
     **dict.fromkeys(("rooms", "sold"), (_OCCUPANCY, "rooms")),
     **dict.fromkeys(("market", "markets", "season", "seasons", "m"), (_MARKET, None)),
 }
+"""For each word that begins a span, its axis and its unit. None means band numbers by default."""
 _WORD = re.compile(r" ?([a-z]+)[ :]?")
 _NUMBER = r"(\d{1,9}(?:\.\d{1,9})?)"
 _RANGE = re.compile(
     rf"{_NUMBER}(%)?(?: ?(?:-|to|\.\.) ?{_NUMBER}|(\+))? ?(%|rooms?(?! ?\d)|days?(?! ?\d))?(\+)?"
     r"(?:,? |,?$|(?<= ))"
 )
+"""Matches a number or a range with any unit, such as "4-7", "61+", "80 to 100%" or "5 rooms"."""
 _BAND = re.compile(r"#?(\d{1,9})(?![^\W_])")
 _JOINT = re.compile(r" ?- ?| to |\.\.")
 
 
 def read_rectangle(text: str, axes: Axes) -> list[Span | None]:
-    """Band numbers for each axis that folded text names."""
+    """Return the span of bands on each axis, or None if it is not named. `text` must be folded."""
     spans: list[Span | None] = [None, None, None]
     while text:
         word = _WORD.match(text)
         if word and word[1] in _WORDS:
             (axis, unit), text = _WORDS[word[1]], text[word.end() :]
-        elif _season_at_start(text, axes):  # a season needs no word before it
+        elif _season_at_start(text, axes):  # A season's name needs no word before it.
             axis, unit = _MARKET, None
         else:
             unknown = word[1] if word else text.split()[0]
@@ -54,7 +61,7 @@ def read_rectangle(text: str, axes: Axes) -> list[Span | None]:
 
 
 def read_boxes(text: str, axes: Axes) -> list[Box]:
-    """Rectangles as in a typed patch, with no shifts."""
+    """Read rectangles that are written as in a typed patch, but with no moves."""
     parts = [part for line in re.split(r"[;\r\n]", text) if (part := fold(line))]
     if not parts:
         raise PatchError(f"no cells are named. Try: {spans_text(axes.regions[-1].spans, axes)}")
@@ -67,6 +74,7 @@ def read_boxes(text: str, axes: Axes) -> list[Box]:
 
 
 def _read_bands(text: str, axis: int, unit: Unit | None, axes: Axes) -> tuple[Span, str]:
+    """Read a span of time or occupancy. A unit after its numbers overrides `unit`."""
     if match := _RANGE.match(text):
         first, percent, last, plus, suffix, late_plus = match.groups()
         suffixes: dict[str, Unit] = {"%": "%", "r": "rooms", "d": "days"}
@@ -85,14 +93,14 @@ def _read_bands(text: str, axis: int, unit: Unit | None, axes: Axes) -> tuple[Sp
 
 
 def _bands_at(low: float, high: float, unit: Unit, typed: str, axes: Axes) -> Span:
-    """The bands that hold exactly these days or this occupancy."""
+    """Return the bands that hold exactly these days or this occupancy, or refuse if none do."""
     if unit == "days":
         name, bands, edges = "days", axes.time, axes.time_edges
         first, end = axes.furthest - min(high, axes.furthest), axes.furthest + 1 - low
     else:
         name, bands, edges = "occ", axes.occupancy, axes.occupancy_edges
         after = min(high, 1e9) // 1 + 1
-        if unit == bands.unit:  # the next band may start on a fraction
+        if unit == bands.unit:  # The next band may start at a fraction, such as 62.5%.
             after = min([after, *(start for start in bands.starts if start > high)])
         first, end = rooms_at(low, unit, axes.rooms), rooms_at(after, unit, axes.rooms)
     end = min(end, edges[-1])
@@ -113,7 +121,10 @@ def _read_markets(text: str, axes: Axes) -> tuple[Span, str]:
 
 
 def _read_market(text: str, axes: Axes) -> tuple[int, bool, str]:
-    """A name wins over a band number, and # always means a number."""
+    """Read one market. Return its number, whether it was given by name, and the remaining text.
+
+    If a market's name is itself a number, the name wins. A # before a number always means a band.
+    """
     names = [fold(name) for name in axes.markets]
     for name in sorted(names, key=len, reverse=True):
         follows = text[len(name) : len(name) + 1]
@@ -131,14 +142,14 @@ def _read_market(text: str, axes: Axes) -> tuple[int, bool, str]:
 
 
 def _season_at_start(text: str, axes: Axes) -> str:
-    """The most whole words at the start of `text` that begin some season's name."""
+    """Return the longest run of words at the start of `text` that begins some season's name."""
     ends = [word.end() for word in re.finditer(r"[^\W_]+|\)", text[:61])]
     starts = (text[:end] for end in reversed(ends))
     return next((start for start in starts if seasons_starting(start, axes.markets)), "")
 
 
 def _markets_text(span: Span, axes: Axes) -> str:
-    """By the shortest names that read back as the same markets, or else by their numbers."""
+    """Write markets by the shortest names that read back the same, or else by their numbers."""
     for names in (axes.short_markets, axes.markets):
         text = "-".join(names[index] for index in dict.fromkeys(span))
         with suppress(PatchError):
@@ -148,7 +159,7 @@ def _markets_text(span: Span, axes: Axes) -> str:
 
 
 def spans_text(box: Box, axes: Axes) -> str:
-    """A rectangle as it is typed. An axis that it covers whole is left out."""
+    """Write a rectangle as it is typed. An axis that it covers whole is left out."""
     time, occupancy, market = box
     words = (
         f"days {axes.days_words(time)}",

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from .axes import Axes
 
 Counts: TypeAlias = NDArray[np.int64]
-"""Visits per [region, level]. A visit is one open day of one episode."""
+"""Visits by [region, level]. A visit is one day of one episode with rooms left to sell."""
 
 ENOUGH_VISITS = 12
+"""A region gets advice only if both the table and the benchmark have this many visits."""
 CLOSE = 0.15
-"""A region is close within this many levels on average, and this share at any one price."""
+"""A region is close if its mean level, and its excess at each price, are within this."""
 
 LEGEND = (
     "Mismatch runs from 0 to 2: it adds up, over regions and prices, how far your share of "
@@ -26,7 +27,11 @@ LEGEND = (
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """One region of a report. Mixes are distributions over levels, all zero without visits."""
+    """One region of a report, for the table and for the benchmark.
+
+    A `share` is the region's part of all that side's visits. A `mix` is the part of the region's
+    visits at each level, and is all zeros if there were none.
+    """
 
     visits: int
     benchmark_visits: int
@@ -43,11 +48,12 @@ class Row:
 
     @property
     def excess(self) -> list[float]:
+        """For each level, the table's mix less the benchmark's."""
         return [ours - theirs for ours, theirs in zip(self.mix, self.benchmark_mix, strict=True)]
 
     @property
     def gap(self) -> float | None:
-        """Your mean level minus the benchmark's, or None with too few visits."""
+        """The table's mean level less the benchmark's, or None with too few visits."""
         if self.too_few:
             return None
         return sum(level * excess for level, excess in enumerate(self.excess))
@@ -58,24 +64,32 @@ class Row:
 
 
 def mismatch(counts: Counts, benchmark: Counts) -> float:
-    """L1 between the two as shares. Whole numbers keep it the same on every machine."""
+    """Return the distance between two sets of visits, from 0 if they agree to 2 if they never do.
+
+        mismatch = sum over regions and levels of |counts / total - benchmark / benchmark's total|
+
+    It is worked out in whole numbers up to one last division, so it is the same on every machine.
+    """
     ours, theirs = int(np.add.reduce(counts, None)), int(np.add.reduce(benchmark, None))
     return int(np.add.reduce(np.abs(counts * theirs - benchmark * ours), None)) / (ours * theirs)
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """Each side's counts in its own training rollouts. Rows follow `Axes.regions`."""
+    """The visits of a table and of the benchmark, each from its own play of the training episodes.
+
+    The rows are in the order of `Axes.regions`.
+    """
 
     counts: Counts
     benchmark: Counts
     mismatch: float
     traffic: NDArray[np.int64] | None = None
-    """The table's own visits per cell, in a session started with cell traffic."""
+    """The table's own visits to each cell, or None if the session does not show cell traffic."""
 
     @cached_property
     def excess(self) -> NDArray[np.float64]:
-        """Your share of all visits minus the benchmark's, per [region, level]."""
+        """The table's share of all visits less the benchmark's, shaped [region, level]."""
         excess: NDArray[np.float64] = (
             self.counts / self.counts.sum() - self.benchmark / self.benchmark.sum()
         )
@@ -103,7 +117,7 @@ class Report:
 
     @cached_property
     def worst_first(self) -> tuple[int, ...]:
-        """The regions' numbers, by their part of the mismatch."""
+        """The regions' numbers, from the largest part of the mismatch to the smallest."""
         return tuple(sorted(range(len(self.rows)), key=lambda region: -self.rows[region].part))
 
 
@@ -113,7 +127,7 @@ def _mix(counts: list[int]) -> tuple[float, ...]:
 
 
 def advice(row: Row, axes: Axes) -> str:
-    """What is wrong in a region, in a sentence."""
+    """Say in a sentence how the table's prices in a region differ from the benchmark's."""
     if row.too_few:
         side = "the benchmark" if row.benchmark_visits < ENOUGH_VISITS else "your table"
         return f"Too few visits by {side} to give advice."
