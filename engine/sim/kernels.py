@@ -111,9 +111,7 @@ class PlayArrays(NamedTuple):
     cancellations: Array
     """A room's chance of being cancelled, and log(1 - that chance), shaped [day, market, 2]."""
     rival_levels: Array
-    """The rival's policy, shaped [day, market, rooms + 1]. It is empty if the rival's price is
-    fixed.
-    """
+    """The rival's policy, shaped [day, market, rooms + 1], or empty if its price is fixed."""
 
 
 @kernel
