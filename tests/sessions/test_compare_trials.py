@@ -22,6 +22,7 @@ from repair_console.sessions.api import (
     replay,
     run_plan,
 )
+from repair_console.sessions.compare.answer import answer
 from repair_console.sessions.compare.build import comparison_of
 from repair_console.sessions.study.plan import read_plan
 from support.models import ROOT
@@ -174,3 +175,12 @@ def test_a_trial_of_one_problem_compares_its_tables_and_says_so(cli):
     printed = flowing(cli("study --out trial --seeds 1 --editors projection --jobs 1").out)
     assert "Composition: start table priced less like the benchmark than projection." in printed
     assert "This compares tables, not editors" in printed
+
+
+def test_a_winner_needs_a_corrected_p_value_and_not_only_an_interval():
+    found = start_trial("constant", "projection", problems=3)
+    (pair,) = found.group_pairs
+    assert pair.differences["composition"].low > 0
+    for p_value, words in ((0.049, "constant priced less like"), (0.051, "there is no winner")):
+        doubted = replace(pair, p_values={"composition": p_value, "gap": 1.0})
+        assert words in answer(replace(found, group_pairs=[doubted]))[0].text
