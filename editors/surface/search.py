@@ -7,7 +7,7 @@ import numpy as np
 
 from ...engine.model.axes import Table
 from ...engine.model.change_rules import Rules
-from ...engine.model.patch import patch_between
+from ...engine.model.patch import CellShifts, Patch, patch_between
 from ...engine.model.report import Counts
 from ..base import Editor, Proposal
 from ..view import Candidate, Step, View
@@ -44,8 +44,11 @@ class Surface(Editor):
         if not self._next or view.current.report.mismatch == 0:
             return None
         table, rationale = self._next
-        rationale = "A smooth table that fits the reports better." if view.stepped else rationale
-        return Proposal(patch_between(view.current.table, table, rationale), probe=True)
+        if view.stepped:
+            reason = "A smooth table that fits the reports better."
+            return Proposal(patch_between(view.current.table, table, reason), probe=True)
+        # Its patches have dozens of edits, which are quicker to check, apply and save when packed.
+        return Proposal(Patch(CellShifts.between(view.current.table, table), rationale), probe=True)
 
     def _tables(self, rules: Rules, benchmark: Counts) -> Iterator[tuple[Table, str]]:
         family, target = Family(rules.axes, benchmark), benchmark / benchmark.sum()

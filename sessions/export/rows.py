@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import msgspec
 import numpy as np
 
-from ...engine.model.patch_text import patch_words
+from ...engine.model.patch_text import listed_patch, patch_words
 from ...engine.text import plain
 from ..compare.audited import grouped
 from ..session import Session, header_of
@@ -92,7 +92,7 @@ def step_rows(session: Session) -> Iterator[Row]:
             bool(turn and turn.shuffled),
             turn and entry.restart,
             turn and entry.step,
-            patch and patch_words(patch, session.axes, MOST_EDITS),
+            patch and patch_words(listed_patch(patch), session.axes, MOST_EDITS),
             patch and patch.rationale,
             entry.refusal,
             None if parent.gain else parent.mismatch,
