@@ -28,6 +28,8 @@ ALL_CELLS = 0.06
 """What it would cost in the loss to change every cell of a start grid."""
 EVIDENT = 0.12
 """A rule that misses by less is tried before any time goes on a grid."""
+CONVINCING = 0.04
+"""A rule that misses by less than this ends the search. Smooth benchmarks are fitted this well."""
 RULE_PRICE = 0.03
 """What a smooth rule costs in the loss, where a table pays for each rectangle."""
 FREE = Prices(rectangle=0.003, inner_edge=0.003, overlap=0.0, inversion=0.004, island=0.006)
@@ -126,10 +128,12 @@ class Plan:
         self._rows = best.rows
         if rule.miss + RULE_PRICE < best.loss and not evident:
             yield self._toward_rule(), Idea.RULE
-        if rule.miss + RULE_PRICE < best.loss and rule.miss < best.miss:
+        rule_is_better = rule.miss + RULE_PRICE < best.loss and rule.miss < best.miss
+        if rule_is_better and (rule.miss < CONVINCING or self._rules.from_grid):
             return
         for _ in range(TRIES):
-            if found.loss < best.loss + CLOSE_CALL:
+            beats_rule = not rule_is_better or found.miss < rule.miss
+            if found.loss < best.loss + CLOSE_CALL and beats_rule:
                 yield found.table, Idea.GRID
             found = self._best(search, [NO_ROWS], 2 * MOVES)
             best = min(best, found, key=lambda found: found.loss)

@@ -128,3 +128,9 @@ def test_the_blind_problems_follow_their_seed_and_stay_hidden(cli, name):
         assert cli(f"new {path}.jsonl --scenario {name} --seed {seed}").status == 0
     assert timeless("a.jsonl") == timeless("b.jsonl") != timeless("c.jsonl")
     assert cli(f"scenario {name}").refused(1, "hidden")
+
+
+def test_it_goes_on_with_rectangles_when_a_smooth_rule_fits_only_roughly():
+    with new_session("a.jsonl", Setup("blind-grid", 237, 20)) as session:  # a grid with discounts
+        run(session, "mend")
+        assert session.audit().metrics["composition"].value <= 0.03
