@@ -72,7 +72,7 @@ def not_in_force(checks: dict[str, PriceCheck]) -> str:
         signs.append(f"guests usually paid {usual:.0%} of its price, but {listed(odd, 6)}")
     slopes = {name: check.slope for name, check in checks.items() if check.slope is not None}
     if flat := [name for name, slope in slopes.items() if slope < LEAST_SLOPE]:
-        signs.append(f"in {listed(flat, 6)}, guests paid no more where it is higher")
+        signs.append(f"guests paid no more where it is higher ({listed(flat, 6)})")
     if not signs:
         return ""
     return (

@@ -32,7 +32,10 @@ def test_a_saved_session_opens_whole_replays_audits_and_exports(cli, saved):
     assert len(state.archive.entries) == sum("parent" in line for line in lines) > 0
     audited = cli("audit --json", path).json
     assert audited.items() >= lines[-1].get("result", {}).items()
-    assert audited["likeness"] and audited["versus_start"]
+    if audited["goal"] == "revenue":
+        assert audited["money"]["gain"] == lines[-1]["money"]["gain"]
+    else:
+        assert audited["likeness"] and audited["versus_start"]
     for kind in ("csv", "xlsx", "html", "json"):
         assert cli(f"export {path} --to out.{kind}").status == 0
     assert cli("show", path).status == cli("replay", path).status == 0
