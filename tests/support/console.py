@@ -5,11 +5,16 @@ import re
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from textual import events
 from textual.app import App
 
 from repair_console.tui.console.app import RepairConsole
+from repair_console.tui.console.screens.base import textual_keys
 from repair_console.tui.console.seat_app import SeatConsole
 from repair_console.tui.settings import Settings
+
+TICK = 0.002
+"""The seconds for which a waiting test lets the app and its worker run."""
 
 
 def screenshot(app, **options):
@@ -38,21 +43,33 @@ class Operator:
 
     async def until(self, condition):
         async with asyncio.timeout(60):
-            await self.pilot.pause()
+            await self.pilot.pause(TICK)
             while not condition():
-                await self.pilot.pause()
+                await self.pilot.pause(TICK)
+
+    @property
+    def _busy(self):
+        app = self.app
+        if not app.screen_stack:
+            return False
+        unpainted = app.screen._callbacks or app.screen._layout_required
+        return app.worker.busy or app.input_waiting or unpainted or app.animator._animations
 
     async def settle(self):
-        """Until the worker has nothing to do, and what it did has reached the screen."""
+        """Wait until the worker has nothing to do, and what it did has reached the screen."""
         idle = 0
         while idle < 2:
             await self.until(lambda: self.app.warm)
-            pricing = any(getattr(screen, "pricing", False) for screen in self.app.screen_stack)
-            idle = 0 if self.app.worker.busy or self.app.input_waiting or pricing else idle + 1
+            idle = 0 if self._busy else idle + 1
 
     async def press(self, *keys):
+        """Pilot's own `press` would wait 40 ms or more after each key, for the process to idle."""
         for key in keys:
-            await self.pilot.press(key)
+            name = textual_keys(key).partition(",")[0] if len(key) == 1 and key != "," else key
+            character = " " if key == "space" else key if len(key) == 1 else None
+            event = events.Key("comma" if key == "," else name, character)
+            event.set_sender(self.app)
+            self.app.post_message(event)
             await self.settle()
 
     async def type(self, text):

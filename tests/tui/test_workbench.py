@@ -7,6 +7,7 @@ import pytest
 from textual import events as input_events
 
 from repair_console.sessions.api import LlmSettings, Session, Setup, new_session, replay
+from repair_console.tui.console.widgets.painted import Painted
 from support.console import console
 from support.models import ROOT, events
 from support.server import patch_json
@@ -346,3 +347,18 @@ async def test_hostile_text_stays_text_on_every_screen(server):
         assert operator.screen_name == "StartScreen"
     assert "[/bold][@click=app.quit]x[ [2J" in seen
     assert not set(seen) & set("\x1b\x9b\u202e")
+
+
+@pytest.mark.parametrize("size", [(60, 20), (160, 48)])
+async def test_repainting_only_what_changed_leaves_no_line_stale(cli, size):
+    cli("new a.jsonl --seed 1 --cell-traffic")
+    keys = "s b a w - - up shift+right enter t u k T s x escape end R right right left".split()  # noqa: SIM905
+    async with console("a.jsonl", size=size) as operator:
+        for key in keys:
+            await operator.press(key)
+            compositor = operator.app.screen._compositor
+            before = compositor.render_strips()
+            for widget in operator.app.screen.query(Painted):
+                widget.notify_style_update()
+                getattr(widget, "_drawn", {}).clear()
+            assert compositor.render_strips() == before, key

@@ -3,6 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 
 from ...engine.model.bands import split
@@ -10,41 +12,49 @@ from ...sessions.store.ranking import Curve
 from .colours import bar_style
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
+_DIM = Style(dim=True)
 
 
-def bar_cell(value: float, row: int, height: int) -> str:
-    """The character that a bar for a value from 0 to 1 has on `row`, counted from the top."""
+def _bar(value: float, height: int) -> str:
+    """The characters of a bar for a value from 0 to 1, from the top down."""
     # An eighth is left free, so that a full bar does not run into the one above.
-    eighths = max(round(value * (height * 8 - 1)), value >= 0.01)
-    return _EIGHTHS[min(max(eighths - (height - 1 - row) * 8, 0), 8)]
+    full, eighths = divmod(max(round(value * (height * 8 - 1)), value >= 0.01), 8)
+    return (_EIGHTHS[eighths] + "█" * full).rjust(height)[-height:]
 
 
-def histogram(mix: Sequence[float], width: int, height: int = 1) -> list[Text]:
+def histogram_cells(mix: Sequence[float], width: int, height: int = 1) -> list[list[Segment]]:
     """A bar for each price, in its colour. If `width` is too small, neighbours share a bar."""
     bins = split(len(mix), min(width, len(mix)))
     thickness = width // len(bins)
     solid = thickness - (thickness > 2)
-    lines = []
-    for row in range(height):
-        line = Text()
-        for first, last in bins:
-            cell = bar_cell(sum(mix[first : last + 1]), row, height)
-            if cell == " " and row == height - 1:
-                line.append("·".center(solid).ljust(thickness), "dim")
-            else:
-                line.append((cell * solid).ljust(thickness), bar_style(first, len(mix)))
-        line.pad_right(width - thickness * len(bins))
-        lines.append(line)
-    return lines
+    bars = [(_bar(sum(mix[a : b + 1]), height), bar_style(a, len(mix))) for a, b in bins]
+    empty = Segment("·".center(solid).ljust(thickness), _DIM)
+    rest = Segment(" " * (width - thickness * len(bins)))
+    return [
+        [
+            *(
+                empty
+                if bar[row] == " " and row == height - 1
+                else Segment((bar[row] * solid).ljust(thickness), style)
+                for bar, style in bars
+            ),
+            rest,
+        ]
+        for row in range(height)
+    ]
 
 
-def _at(curve: Curve, evaluations: float) -> float:
-    return curve[bisect_right(curve, evaluations, key=lambda point: point[0]) - 1][1]
+def histogram(mix: Sequence[float], width: int, height: int = 1) -> list[Text]:
+    """The same bars, as lines of text."""
+    lines = histogram_cells(mix, width, height)
+    return [Text.assemble(*((text, style or "") for text, style, _ in line)) for line in lines]
 
 
 def area(curve: Curve, evaluations: int, width: int, height: int = 1) -> list[str]:
     """The rows of a chart of the lowest mismatch so far, against evaluations on a log axis."""
     top = curve[0][1] or 1
-    reached = ((evaluations + 2) ** (x / width) - 1 for x in range(1, width))
-    values = [_at(curve, min(count, evaluations)) / top for count in (*reached, evaluations)]
-    return ["".join(bar_cell(value, row, height) for value in values) for row in range(height)]
+    reached = (min((evaluations + 2) ** (x / width) - 1, evaluations) for x in range(1, width))
+    counts = [count for count, _ in curve]
+    values = [curve[bisect_right(counts, count) - 1][1] / top for count in (*reached, evaluations)]
+    bars = {value: _bar(value, height) for value in set(values)}
+    return ["".join(row) for row in zip(*map(bars.__getitem__, values), strict=True)]

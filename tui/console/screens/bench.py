@@ -106,7 +106,7 @@ class Bench(Drafting[AnyBoard]):
         picture, caption = self.draft_picture() if self.draft.value else (self.picture(), None)
         self._proposal = None if self.draft.value else self.snapshot.pending
         self.board.show(picture, self.message or caption or self._hint(), self._remark())
-        self.status.update(self._status(), layout=False)
+        self.status.update(self._status())
         self.show_keys(*self._keys())
 
     @property

@@ -7,7 +7,7 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.widgets import Input, Label, Static
+from textual.widgets import Input, Label
 
 from ....engine.errors import PatchError
 from ....engine.model.axes import Table
@@ -19,6 +19,7 @@ from ..snapshot import Picture, Snapshot
 from ..widgets.board import Board
 from ..widgets.cell_cursor import CellCursor
 from ..widgets.key_bar import KeyBar
+from ..widgets.painted import TextLines
 from ..widgets.patch_line import PatchLine
 from ..widgets.revenue_board import RevenueBoard
 from .base import Page
@@ -41,7 +42,7 @@ class Drafting(Page[None], Generic[AnyBoard]):
         self.message: Text | None = None
         self.board = board
         self.draft = PatchLine()
-        self.status = Static(classes="title")
+        self.status = TextLines(classes="title")
 
     def compose(self) -> ComposeResult:
         yield self.status

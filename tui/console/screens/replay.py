@@ -8,7 +8,6 @@ from typing import ClassVar, NamedTuple
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.widgets import Static
 
 from ....engine.model.changes import place_words
 from ....engine.text import one_line
@@ -20,6 +19,7 @@ from ....sessions.summary import money_headline, words_for_money
 from ..snapshot import Past, Picture
 from ..widgets.board import BOARD_HELP, Board
 from ..widgets.key_bar import KeyBar
+from ..widgets.painted import TextLines
 from ..widgets.revenue_board import REVENUE_HELP, RevenueBoard
 from ..widgets.seek_bar import SeekBar
 from .base import Page, bindings_for
@@ -84,6 +84,7 @@ class ReplayScreen(Page[None]):
     def __init__(self, recording: Recording) -> None:
         super().__init__()
         self._session, self._frames = recording.session, recording.frames
+        self._title, self._seek_bar = TextLines(classes="title"), SeekBar()
         self.position = 0
         self.playing = False
         axes, conditions = self._session.axes, self._session.conditions
@@ -95,9 +96,9 @@ class ReplayScreen(Page[None]):
         )
 
     def compose(self) -> ComposeResult:
-        yield Static(classes="title")
+        yield self._title
         yield self._board
-        yield SeekBar()
+        yield self._seek_bar
         yield KeyBar()
 
     def help_text(self) -> Sequence[str]:
@@ -122,8 +123,8 @@ class ReplayScreen(Page[None]):
         else:
             about += f" · mismatch {current.mismatch:.3f}"
         title = Text.assemble(("Replay", "bold"), about)
-        self.query_one(".title", Static).update(title, layout=False)
-        self.query_one(SeekBar).show(self.position, last)
+        self._title.update(title)
+        self._seek_bar.show(self.position, last)
         play = ("play", "Pause" if self.playing else "Play")
         self.show_keys("backward", "forward", play, "skip", "exchange", "close", "help")
 

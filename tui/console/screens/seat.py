@@ -64,7 +64,7 @@ class SeatScreen(Workbench, inherit_bindings=False):
                 self.set_focus(None)
                 self.set_draft("")
             else:
-                self.status.update(self._status(), layout=False)
+                self.status.update(self._status())
 
     def help_text(self) -> Sequence[str]:
         return [*self._sitting.instructions, *super().help_text()]

@@ -3,13 +3,13 @@
 from typing import ClassVar
 
 from rich.cells import set_cell_size
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
 from textual.message import Message
-from textual.strip import Strip
 
 from ....engine.model.patch_text import patch_words
 from ....engine.text import one_line
@@ -101,13 +101,13 @@ class ArchiveList(Lines, can_focus=True):
         if event.chain > 1:
             self.action_choose()
 
-    def render_line(self, y: int) -> Strip:
+    def line_segments(self, y: int) -> list[Segment]:
         index = y - 1 + self.scroll_offset.y
         if y == 0 or index >= len(self._order):
             return self.line(
-                "", self.strip(Text("" if y else header_of(self._past), "dim underline"))
+                "", self.segments(Text("" if y else header_of(self._past), "dim underline"))
             )
         text = candidate_line(self._past, self._order[index], self._current)
         if index == self._cursor:
-            return self.line("", self.strip(Text(text.plain))).apply_style(Style(reverse=True))
-        return self.line("", self.strip(text))
+            return [Segment(set_cell_size(text.plain, self.size.width), Style(reverse=True))]
+        return self.line("", self.segments(text))

@@ -3,7 +3,6 @@
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
-from textual.widgets import Static
 
 from ....engine.model.axes import Axes, inversions, rectangle
 from ....engine.model.patch_text import patch_words
@@ -15,6 +14,7 @@ from ...render.charts import area
 from ...render.words import change, tidy_patch
 from ..snapshot import Picture
 from .archive_list import HEADER, candidate_line
+from .painted import TextLines
 from .region_grid import RegionGrid
 from .table_view import FIXED_ROWS, TableView
 
@@ -42,9 +42,13 @@ class Board(Vertical):
         self._caption: Text | None = None
         self._remark: Text | None = None
         self._lower_rows = 0
-        self._drawn: dict[str, object] = {}
+        self._lower_moment: object = None
+        """What the history and the curve were last drawn for."""
         self.table, self.grid = TableView(axes), RegionGrid(axes)
-        self._texts = {name: Static(id=name) for name in ("advice", "history", "curve", "proposal")}
+        self._texts = {
+            name: TextLines(id=name, wrap=name == "proposal")
+            for name in ("advice", "history", "curve", "proposal")
+        }
         self._lower = Horizontal(self._texts["history"], self._texts["curve"], id="lower")
 
     def compose(self) -> ComposeResult:
@@ -78,7 +82,7 @@ class Board(Vertical):
         self.table.styles.height, self.grid.styles.height = max(table, 0), max(grid, 0)
         self._lower_rows = max(room - table - grid, 0)
         self._lower.styles.height = self._lower_rows
-        self._drawn.clear()
+        self._lower_moment = None
         self._redraw()
 
     def show(
@@ -104,26 +108,20 @@ class Board(Vertical):
     def on_cell_cursor_moved(self) -> None:
         self.grid.point_at(self.region_number)
         if self._picture:
-            self._put("advice", self._advice(self._picture))
-
-    def _put(self, name: str, text: Text) -> None:
-        if self._drawn.get(name) != text:
-            self._drawn[name] = text
-            # Assembled, as Textual takes a whole text's "red" for a colour outside the theme.
-            self._texts[name].update(Text.assemble(text), layout=False)
+            self._texts["advice"].update(self._advice(self._picture))
 
     def _redraw(self) -> None:
         if not (picture := self._picture):
             return
-        self._put("advice", self._advice(picture))
-        self._put("proposal", self._caption or self._proposal(picture))
+        self._texts["advice"].update(self._advice(picture))
+        self._texts["proposal"].update(self._caption or self._proposal(picture))
         moment = (picture.past.evaluations, picture.candidate, picture.decision)
-        if self._drawn.get("lower") != moment:
-            self._drawn["lower"] = moment
+        if self._lower_moment != moment:
+            self._lower_moment = moment
             shown = self._lower_rows >= 4
             plotted = shown and picture.past.evaluations and self.size.width > 50
-            self._put("history", self._history(picture) if shown else Text())
-            self._put("curve", self._curve(picture) if plotted else Text())
+            self._texts["history"].update(*(self._history(picture) if shown else ()))
+            self._texts["curve"].update(*(self._curve(picture) if plotted else ()))
 
     def _advice(self, picture: Picture) -> Text:
         axes, cursor = self._axes, self.table.cursor
@@ -158,12 +156,12 @@ class Board(Vertical):
         rationale.truncate(width, overflow="ellipsis")
         return Text.assemble(line, "  ", outcome, "\n", rationale)
 
-    def _history(self, picture: Picture) -> Text:
+    def _history(self, picture: Picture) -> list[Text]:
         numbers = range(picture.past.evaluations, -1, -1)[: self._lower_rows - 2]
         lines = (candidate_line(picture.past, n, picture.candidate) for n in numbers)
-        return Text("\n").join([Text(), Text.assemble((HEADER, "dim underline")), *lines])
+        return [Text(), Text.assemble((HEADER, "dim underline")), *lines]
 
-    def _curve(self, picture: Picture) -> Text:
+    def _curve(self, picture: Picture) -> list[Text]:
         width, height = self.size.width * 2 // 5 - 10, min(self._lower_rows - 2, 10)
         rows = area(picture.past.curve, picture.past.evaluations, width, height)
         labels = [f"{picture.past.curve[0][1]:.2f}", *[""] * (height - 2), "0"]
@@ -174,6 +172,4 @@ class Board(Vertical):
             Text.assemble((f"{label:>4} ", "dim"), (row, "cyan"))
             for label, row in zip(labels, rows, strict=True)
         ]
-        return Text("\n", no_wrap=True).join(
-            [Text(), Text.assemble((title, "dim underline")), *lines]
-        )
+        return [Text(), Text.assemble((title, "dim underline")), *lines]

@@ -40,7 +40,7 @@ class CellCursor(Lines):
     def select(self, cursor: Cell, corner: Cell | None = None) -> None:
         self.cursor, self._corner = cursor, corner or cursor
         self._show_cell(cursor)
-        self.refresh()
+        self.refresh_changed()
         self.post_message(self.Moved())
 
     def move(self, right: int, up: int, stretch: bool = False) -> None:

@@ -1,16 +1,16 @@
 """The bar of keys at the foot of a screen."""
 
-from rich.text import Text
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
 from textual import events
-from textual.widget import Widget
 
 from ...keys import COMMANDS, EVERYWHERE
+from .painted import Painted
 
 
-class KeyBar(Widget):
+class KeyBar(Painted):
     """It shows as many keys as fit, always including the last one. A click presses a key."""
-
-    ALLOW_SELECT = False
 
     def __init__(self) -> None:
         super().__init__()
@@ -21,17 +21,18 @@ class KeyBar(Widget):
         """Show these keys, each given as its command, its key and its label."""
         if keys != self._keys:
             self._keys = keys
-            self.refresh()
+            self.refresh_changed()
 
-    def render(self) -> Text:
+    def line_segments(self, y: int) -> list[Segment]:
         keys = list(self._keys)
         while len(keys) > 1 and sum(len(k) + len(t) + 3 for _, k, t in keys) > self.size.width + 1:
             del keys[-2]
-        line, self._ends = Text(no_wrap=True), []
+        accent = Style.parse(f"bold {self.app.theme_variables['text-accent'][:7]}")
+        line, self._ends, end = [], [], 0
         for command, key, label in keys:
-            line.append(f" {key}", f"bold {self.app.theme_variables['text-accent'][:7]}")
-            line.append(f" {label} ")
-            self._ends.append((line.cell_len, command))
+            line += [Segment(f" {key}", accent), Segment(f" {label} ")]
+            end += cell_len(key + label) + 3
+            self._ends.append((end, command))
         return line
 
     async def on_click(self, event: events.Click) -> None:

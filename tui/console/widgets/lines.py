@@ -1,30 +1,31 @@
 """A scrolling grid drawn line by line, with a gutter that stays put."""
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
-from rich.text import Text
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from .painted import Painted
 
-class Lines(ScrollView, can_focus=False):
-    ALLOW_SELECT = False
+_DIM, _BOLD = Style(dim=True, bold=False), Style(dim=False, bold=True)
+
+
+class Lines(Painted, ScrollView, can_focus=False):
+    # Textual takes default styles from the first base class only, so these are ScrollView's.
+    DEFAULT_CSS = "Lines { width: 1fr; height: 1fr; overflow: auto auto; }"
+
     gutter_width = 0
 
-    def strip(self, text: Text) -> Strip:
-        return Strip(Text.assemble(text).render(self.app.console))  # keeps the text's own style
-
-    def line(self, label: str, body: Strip, *, scrolls: bool = True, bold: bool = False) -> Strip:
+    def line(
+        self, label: str, body: list[Segment], *, scrolls: bool = True, bold: bool = False
+    ) -> list[Segment]:
         """A dim label in the gutter, then the part of `body` that is scrolled into view."""
-        width, left = self.scrollable_content_region.width, self.scroll_offset.x * scrolls
-        gutter = self.gutter_width
-        indent = " " if cell_len(label) < gutter else ""
-        head = Strip([Segment(indent + label, Style(dim=not bold, bold=bold))]).adjust_cell_length(
-            gutter
-        )
-        strip = head + body.crop(left, left + max(width - gutter, 0))
-        return strip.adjust_cell_length(width).apply_style(self.rich_style)
+        indent = " " if cell_len(label) < self.gutter_width else ""
+        head = Segment(set_cell_size(indent + label, self.gutter_width), _BOLD if bold else _DIM)
+        if scrolls and (left := round(self.scroll_x)):
+            body = list(Strip(body).crop(left, left + self.size.width))
+        return [head, *body]
 
     def reveal(self, x: tuple[int, int], y: tuple[int, int], fixed_rows: int) -> None:
         """Scroll just far enough to show the part of the body between these starts and ends."""

@@ -43,6 +43,7 @@ class MoneyMap(Vertical):
     def show(self, why: Why) -> None:
         self._why = why
         self.table.show(self._picture)
+        self.table.refresh()
         t, o, m = map(int, np.unravel_index(why.cells.argmin(), why.cells.shape))
         self.table.select((t, o, m))
 

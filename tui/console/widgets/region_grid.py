@@ -1,5 +1,8 @@
 """The diagnostic grid: one cell per region, under its market."""
 
+from functools import lru_cache
+from itertools import chain
+
 from rich.cells import set_cell_size
 from rich.segment import Segment
 from rich.text import Text
@@ -7,11 +10,10 @@ from textual import events
 from textual.cache import LRUCache
 from textual.geometry import Size
 from textual.message import Message
-from textual.strip import Strip
 
 from ....engine.model.axes import Axes
 from ....engine.model.report import Row
-from ...render.charts import histogram
+from ...render.charts import histogram_cells
 from ...render.words import BETTER, WORSE, direction
 from ..snapshot import Picture
 from .lines import Lines
@@ -19,6 +21,13 @@ from .lines import Lines
 NARROWEST = 21
 _NOTES = 18
 """The width of the words beside tall histograms."""
+
+
+@lru_cache(512)
+def _histogram(mix: tuple[float, ...], width: int, height: int) -> list[list[Segment]]:
+    """A histogram's lines, each with a space after it. The benchmark's never change."""
+    rounded = [round(share, 2) for share in mix]
+    return [[*line, Segment(" ")] for line in histogram_cells(rounded, width, height)]
 
 
 class RegionGrid(Lines):
@@ -34,8 +43,9 @@ class RegionGrid(Lines):
         self.rows = len(axes.regions) // self._across
         self._picture: Picture | None = None
         self._here = 0
-        self._drawn: dict[int, list[Strip]] = {}
-        self._histograms: LRUCache[object, list[Strip]] = LRUCache(512)
+        self._drawn: dict[int, tuple[object, list[list[Segment]]]] = {}
+        """The lines of each region's cell, with everything that they were drawn from."""
+        self._drawn_notes: LRUCache[object, list[Segment]] = LRUCache(512)
         self.pitch, self._tall, self.headers = NARROWEST, 1, 1
 
     def arrange_for(self, width: int, gutter: int, tall: int, under_markets: bool) -> bool:
@@ -55,8 +65,7 @@ class RegionGrid(Lines):
     def show(self, picture: Picture) -> None:
         old, self._picture = self._picture, picture
         if not old or self._signature(old) != self._signature(picture):
-            self._drawn.clear()
-            self.refresh()
+            self.refresh_changed()
 
     @staticmethod
     def _signature(picture: Picture) -> tuple[object, ...]:
@@ -64,13 +73,11 @@ class RegionGrid(Lines):
 
     def point_at(self, region: int) -> None:
         if region != self._here:
-            self._drawn.pop(self._here, None)
-            self._drawn.pop(region, None)
             self._here = region
             row, column = divmod(region, self._across)
             x, y = column * self.pitch, row * self._tall
             self.reveal((x, x + self.pitch), (y, y + self._tall), self.headers)
-            self.refresh()
+            self.refresh_changed()
 
     def on_click(self, event: events.Click) -> None:
         x, y = event.offset + self.scroll_offset
@@ -90,25 +97,23 @@ class RegionGrid(Lines):
         levels = self._axes.levels
         return min(room // levels, 3) * levels or room
 
-    def render_line(self, y: int) -> Strip:
+    def line_segments(self, y: int) -> list[Segment]:
         picture, regions = self._picture, self._axes.regions
         if not picture:
-            return self.line("", Strip([]))
+            return self.line("", [])
         if y < self.headers - 1:
             names = (set_cell_size(f" {r.labels[2]}", self.pitch) for r in regions[: self._across])
-            return self.line("", self.strip(Text("".join(names), "bold")))
+            return self.line("", self.segments(Text("".join(names), "bold")))
         if y < self.headers:
             line = self._header(picture.comparing).ljust(self.pitch)[: self.pitch] * self._across
-            return self.line("region", self.strip(Text(line, "dim underline")))
+            return self.line("region", self.segments(Text(line, "dim underline")))
         row, line_number = divmod(y - self.headers + self.scroll_offset.y, self._tall)
         if row >= self.rows:
-            return self.line("", Strip([]))
+            return self.line("", [])
         numbers = range(row * self._across, (row + 1) * self._across)
-        for number in numbers:
-            if number not in self._drawn:
-                self._drawn[number] = self._cell(picture, number)
+        cells = [self._cell(picture, number) for number in numbers]
         label = ", ".join(regions[numbers[0]].labels[:2]) if line_number == self._label_line else ""
-        return self.line(label, Strip.join(self._drawn[n][line_number] for n in numbers))
+        return self.line(label, [part for cell in cells for part in cell[line_number]])
 
     def _header(self, comparing: bool) -> str:
         """The titles over one region's cell, with "benchmark" spelled out wherever it fits."""
@@ -126,30 +131,40 @@ class RegionGrid(Lines):
     def _label_line(self) -> int:
         return min(self._tall - 1, 2) if self._tall < 4 else self._tall - 2
 
-    def _cell(self, picture: Picture, number: int) -> list[Strip]:
-        row = picture.report.rows[number]
-        before = picture.before.rows[number].part if picture.before else None
-        height = self._tall - (self._tall > 3)  # a blank line parts tall cells
-        yours, theirs = (self._histogram(mix, height) for mix in (row.mix, row.benchmark_mix))
-        notes = [self.strip(note) for note in self._notes(row, before, picture.comparing)[:height]]
-        notes[:0] = [Strip([])] * (height - len(notes))
-        columns = [yours, theirs, notes]
-        if picture.comparing and not self._wordy:
-            columns = [yours, notes]
-        elif row.too_few and not picture.comparing:
-            columns = [[Strip([])] * (height - 1) + [self.strip(direction(row))]]
-        edge = Strip([Segment("▐" if number == self._here else " ")])
-        strips = [Strip.join((edge, *parts)) for parts in zip(*columns, strict=True)]
-        strips += [Strip([])] * (self._tall - height)
-        return [strip.adjust_cell_length(self.pitch) for strip in strips]
+    def _cell(self, picture: Picture, number: int) -> list[list[Segment]]:
+        """A region's lines. A patch leaves most regions as they were, and those are not redrawn."""
+        earlier = picture.before
+        before = earlier.rows[number].part if earlier else None
+        facts = (picture.report.rows[number], before, picture.comparing, number == self._here)
+        if number not in self._drawn or self._drawn[number][0] != facts:
+            self._drawn[number] = facts, self._draw(*facts)
+        return self._drawn[number][1]
 
-    def _histogram(self, mix: tuple[float, ...], height: int) -> list[Strip]:
-        """A histogram's lines. Most look the same after a patch, so they are cached."""
-        rounded = tuple(round(share, 2) for share in mix)
-        key = (rounded, self._bars, height)
-        if key not in self._histograms:
-            self._histograms[key] = [self.strip(line + " ") for line in histogram(*key)]
-        return self._histograms[key]
+    def _draw(
+        self, row: Row, before: float | None, comparing: bool, here: bool
+    ) -> list[list[Segment]]:
+        height = self._tall - (self._tall > 3)  # a blank line parts tall cells
+        yours, theirs = (
+            _histogram(mix, self._bars, height) for mix in (row.mix, row.benchmark_mix)
+        )
+        words = self._notes(row, before, comparing)[:height]
+        notes: list[list[Segment]] = [[]] * (height - len(words)) + list(map(self._note, words))
+        columns = [yours, theirs, notes]
+        if comparing and not self._wordy:
+            columns = [yours, notes]
+        elif row.too_few and not comparing:
+            columns = [[[]] * (height - 1) + [self.segments(direction(row))]]
+        edge = Segment("▐" if here else " ")
+        lines = [[edge, *chain.from_iterable(parts)] for parts in zip(*columns, strict=True)]
+        lines += [[]] * (self._tall - height)
+        return [Segment.adjust_line_length(line, self.pitch) for line in lines]
+
+    def _note(self, text: Text) -> list[Segment]:
+        """A note as segments. Most read the same after a patch, so they are cached."""
+        key = (text.plain, text.style, tuple(text.spans))
+        if (note := self._drawn_notes.get(key)) is None:
+            note = self._drawn_notes[key] = self.segments(text)
+        return note
 
     def _notes(self, row: Row, before: float | None, comparing: bool) -> list[Text]:
         """The words beside a region's histograms, the most useful first.

@@ -4,7 +4,6 @@ import numpy as np
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.widgets import Static
 
 from ....engine.model.axes import Axes, rectangle
 from ....engine.model.changes import describe_briefly, place_words
@@ -16,6 +15,7 @@ from ....sessions.store.archive import Decision
 from ...render.words import money_text
 from ..snapshot import Picture
 from .archive_list import candidate_line, header_of
+from .painted import TextLines
 from .season_grids import SeasonGrids
 
 REVENUE_HELP = (
@@ -44,11 +44,13 @@ class RevenueBoard(Vertical):
         self._caption: Text | None = None
         self._remark: Text | None = None
         self._history_rows = 0
-        self._drawn: dict[str, Text] = {}
         self.step_gain: Money | None = None
         """What the patch in the picture earns, with its range, if that is known."""
         self.table = SeasonGrids(axes, words.period, with_maps=with_maps)
-        self._texts = {name: Static(id=name) for name in ("advice", "history", "proposal")}
+        self._texts = {
+            name: TextLines(id=name, wrap=name == "proposal")
+            for name in ("advice", "history", "proposal")
+        }
 
     def compose(self) -> ComposeResult:
         yield self.table
@@ -72,18 +74,13 @@ class RevenueBoard(Vertical):
 
     def on_cell_cursor_moved(self) -> None:
         if self._picture:
-            self._put("advice", self._selection(self._picture))
-
-    def _put(self, name: str, text: Text) -> None:
-        if self._drawn.get(name) != text:
-            self._drawn[name] = text
-            self._texts[name].update(Text.assemble(text), layout=False)
+            self._texts["advice"].update(self._selection(self._picture))
 
     def _redraw(self) -> None:
         if picture := self._picture:
-            self._put("advice", self._selection(picture))
-            self._put("proposal", self._caption or self._proposal(picture))
-            self._put("history", self._history(picture))
+            self._texts["advice"].update(self._selection(picture))
+            self._texts["proposal"].update(self._caption or self._proposal(picture))
+            self._texts["history"].update(self._history(picture))
 
     def _selection(self, picture: Picture) -> Text:
         axes, grids, gain = self._axes, self.table, self._words.gain

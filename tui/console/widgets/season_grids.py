@@ -12,7 +12,6 @@ from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.strip import Strip
 
 from ....engine.arrays import Floats
 from ....engine.model.axes import Axes, inversions
@@ -124,13 +123,13 @@ class SeasonGrids(CellCursor):
         changed = np.argwhere(self._moves)
         if len(changed) and not any(map(self._in_view, changed.tolist())):
             self.select(tuple(changed[0].tolist()))  # turn to the page that has the change
-        self.refresh()
+        self.refresh_changed()
 
     def show_maps(self, sold: Floats, steps: StepGains | None) -> None:
         self.sold, self.steps = sold, steps
         self._shades = np.ceil(3 * np.sqrt(sold / max(sold.max(), 1))).astype(np.int64)
         self._top_step = max(float(np.maximum(*steps).max()), 1e-9) if steps else 1.0
-        self.refresh()
+        self.refresh_changed()
 
     @property
     def has_dots(self) -> bool:
@@ -193,24 +192,24 @@ class SeasonGrids(CellCursor):
             seasons[number],
         )
 
-    def render_line(self, y: int) -> Strip:
+    def line_segments(self, y: int) -> list[Segment]:
         panel, row = self._place_of_line(y)
         geometry, seasons = self.geometry, self._seasons_in_view()
         if not self._picture:
-            return self.line("", Strip([]))
+            return self.line("", [])
         if not panel:
             title, text = self._day_rows[row]
             text = text[self._first[0] * geometry.cell :][: geometry.pitch - 1].ljust(
                 geometry.pitch
             )
-            return self.line(title, Strip([Segment(text * len(seasons), _DIM)]))
+            return self.line(title, [Segment(text * len(seasons), _DIM)])
         if not row:
             return self._title(panel)
         band = self._first[1] + geometry.rows - row
         cells = [s for season in seasons for s in self._row(panel, self._picture, band, season)]
-        return self.line(self._bands[band].rjust(geometry.gutter - 1), Strip(cells))
+        return self.line(self._bands[band].rjust(geometry.gutter - 1), cells)
 
-    def _title(self, panel: Panel) -> Strip:
+    def _title(self, panel: Panel) -> list[Segment]:
         if panel is Panel.PRICES:
             axes, segments = self._axes, []
             for season in self._seasons_in_view():
@@ -219,11 +218,11 @@ class SeasonGrids(CellCursor):
                 text = name if dates in name else f"{name}  {dates}"
                 text = set_cell_size(text, self.geometry.pitch - 1) + " "
                 segments += [Segment(text[: len(name)], _BOLD), Segment(text[len(name) :], _DIM)]
-            return self.line("sold", Strip(segments))
+            return self.line("sold", segments)
         title, about = "Room-nights sold", f" {self._period}, at the posted price"
         if panel is Panel.STEPS:
             title, about = "One step", f" ▲ up or ▼ down earns this {self._period}; × both lose"
-        return self.line("", Strip([Segment(f" {title}", _BOLD), Segment(about, _DIM)]))
+        return self.line("", [Segment(f" {title}", _BOLD), Segment(about, _DIM)])
 
     def _row(self, panel: Panel, picture: Picture, band: int, season: int) -> list[Segment]:
         (t0, t1), (o0, o1), (m0, m1) = self.selection

@@ -10,7 +10,6 @@ from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.geometry import Size
-from textual.strip import Strip
 
 from ....engine.model.axes import Axes, inversions
 from ....sessions.report.palette import blend, hex_code, ink_on, level_colour
@@ -20,7 +19,7 @@ from .cell_cursor import Cell, CellCursor
 
 FIXED_ROWS = 3
 """The rows that never scroll: one of market names above, and two of labels below."""
-_PLAIN = Style(bold=True)
+_PLAIN, _DIM = Style(bold=True), Style(dim=True)
 SHADES = " ·•●"
 
 
@@ -46,6 +45,8 @@ class TableView(CellCursor):
     def __init__(self, axes: Axes) -> None:
         super().__init__(axes)
         self._picture: Picture | None = None
+        self._rows: dict[int, tuple[object, list[Segment]]] = {}
+        """The segments of each row, with what they were drawn from."""
         self.shading = True
         self.repaint: Callable[[Cell, str, bool], tuple[str, Style]] | None = None
         """If set, it replaces each cell's mark and style, given whether that is selected."""
@@ -101,7 +102,7 @@ class TableView(CellCursor):
         self._shade = np.zeros(self._axes.shape, np.int64)
         if traffic is not None:
             self._shade = np.ceil(3 * np.sqrt(traffic / max(traffic.max(), 1))).astype(np.int64)
-        self.refresh()
+        self.refresh_changed()
 
     def toggle_shading(self) -> None:
         self.shading = not self.shading
@@ -119,7 +120,7 @@ class TableView(CellCursor):
         time = (x - self.gutter_width - market * self.pitch) // self.cell_width
         return min(max(time, 0), times - 1), min(max(occupancies - y, 0), occupancies - 1), market
 
-    def render_line(self, y: int) -> Strip:
+    def line_segments(self, y: int) -> list[Segment]:
         axes = self._axes
         rows = min(self.scrollable_content_region.height - FIXED_ROWS, axes.occupancy_bands)
         if y == 0:
@@ -128,7 +129,7 @@ class TableView(CellCursor):
                 set_cell_size(" " * (1 + indent * (market == passed)) + name, self.pitch)
                 for market, name in enumerate(axes.markets)
             )
-            strip = Strip([Segment(names, Style(bold=True))])
+            strip = [Segment(names, _PLAIN)]
             if self._prices or not self._picture:
                 return self.line("sold", strip)
             price = axes.price_labels[self._picture.table[self.cursor]]
@@ -142,15 +143,32 @@ class TableView(CellCursor):
             numbers = ticks([str(time) for time in range(axes.time_bands)], self.cell_width)
             return self.line("time", self._under_each(numbers))
         if y == rows + 2:
-            key = self.strip(Text.assemble(" ", legend(axes)))
+            key = self.segments(Text.assemble(" ", legend(axes)))
             return self.line("prices", key, scrolls=False)
-        return self.line("", Strip([]))
+        return self.line("", [])
 
-    def _under_each(self, text: str) -> Strip:
+    def _under_each(self, text: str) -> list[Segment]:
         line = text.ljust(self.pitch)[: self.pitch] * len(self._axes.markets)
-        return Strip([Segment(line, Style(dim=True))])
+        return [Segment(line, _DIM)]
 
-    def _row(self, picture: Picture, band: int) -> Strip:
+    def _row(self, picture: Picture, band: int) -> list[Segment]:
+        """One band of occupancy. Most keys change few rows, and the others are not redrawn."""
+        arrays = (picture.table, self._moves, self._falls, picture.kept, self._shade)
+        _, (lowest, highest), _ = selection = self.selection
+        facts = (
+            [array[:, band].tobytes() for array in arrays],
+            lowest <= band <= highest and selection,
+            picture.report.traffic is None,
+        )
+        if band not in self._rows or self._rows[band][0] != facts:
+            self._rows[band] = facts, self._draw_row(picture, band)
+        return self._rows[band][1]
+
+    def forget_drawing(self) -> None:
+        super().forget_drawing()
+        self._rows = {}
+
+    def _draw_row(self, picture: Picture, band: int) -> list[Segment]:
         axes, width = self._axes, self.cell_width
         (t0, t1), (o0, o1), (m0, m1) = self.selection
         labels = axes.price_labels if self._prices else [str(n) for n in range(axes.levels)]
@@ -190,4 +208,4 @@ class TableView(CellCursor):
             closing = "]" if inside and t1 == end - 1 else ""
             gap = self.pitch - end * width + (self._tight and market == len(axes.markets) - 1)
             segments.append(Segment(closing.ljust(gap)[:gap], _PLAIN))
-        return Strip(segments, self.pitch * len(axes.markets) + self._tight)
+        return segments
