@@ -56,7 +56,7 @@ class Conclusion:
     nights: float
     """The nights in a year, over all markets."""
     note: str
-    """The scenario's own caveat."""
+    """The scenario's note on where it came from, which a reader of the audit should see."""
 
     @cached_property
     def changes(self) -> tuple[Change, ...]:

@@ -22,14 +22,14 @@ class Exchange(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     prompt_tokens: int
     reply_tokens: int
     estimated: bool = False
-    """The server gave no token counts."""
+    """Whether the token counts are our estimate, because the server gave none."""
     dropped: tuple[str, ...] = ()
     """Request options that this server has refused, or that did not suit its model."""
     options: dict[str, Any] = {}
-    """The request's fields besides the model and the prompt. A schema is given by its kind."""
+    """The request's fields besides the model and the prompt. A schema is stored by name only."""
     reasoning: str = ""
     liberties: tuple[str, ...] = ()
-    """What had to be overlooked to read the reply."""
+    """Each slip in the reply that we overlooked in order to read it, such as a missing quote."""
     finish_reason: str = ""
 
     @property
@@ -38,7 +38,7 @@ class Exchange(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
 
 class ModelSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """What can change a reply, besides the endpoint and the model. None is left unsaid."""
+    """The settings that can change a model's reply. One that is None has not been set."""
 
     temperature: float | None = None
     thinking: bool | None = None
@@ -58,38 +58,39 @@ AnyPatch: TypeAlias = Patch | str | Mapping[str, object]
 
 class Proposal(Struct, frozen=True):
     patch: AnyPatch | None = None
-    """None if the editor failed to make one; `problem` then says why."""
+    """The patch. It is None if the editor failed to make one, and `problem` then says why."""
     parent: int | None = None
     """The candidate to patch. The default is `view.current`."""
     memo: tuple[float, ...] = ()
-    """Saved with the proposal, and handed back in its step."""
+    """Numbers that are saved with the proposal, and handed back to the editor in its `Step`."""
     problem: str = ""
     exchange: Exchange | None = None
     fatal: bool = False
-    """Record the problem, then stop the run."""
+    """Whether the whole run must stop once this problem has been recorded."""
     probe: bool = False
-    """A step offers it only if it lowers the mismatch, and otherwise asks again."""
+    """Whether to offer this to an operator only if it proves better. If not, we ask again."""
 
 
 class Editor:
-    """One restart of a search.
+    """The base class of every editor. Each restart of a search has an instance of its own.
 
-    The loop validates, evaluates and keeps the budget. To resume, it makes a new editor and tells
-    it the saved steps, so keep state in `tell` and `follow`, and take all chance from `rng`.
+    The repair loop validates patches, evaluates them and counts the budget. To resume a session, it
+    makes a new instance and tells it the saved steps. So an editor should change its state only in
+    `tell` and `follow`, and take all its random numbers from `rng`.
     """
 
     budget: ClassVar[int] = 100
     restarts: ClassVar[int] = 1
 
     def ask(self, view: View, rng: Random) -> Proposal | AnyPatch | None:
-        """The next patch, which may be in typed or JSON form, or None to stop."""
+        """Return the next patch, or None to stop. The patch may be typed text, or JSON."""
         raise NotImplementedError("an editor needs an ask(self, view, rng) method")
 
     def tell(self, step: Step) -> None:
-        """What came of the last proposal."""
+        """Learn what came of the last proposal: its candidate, or why it was refused."""
 
     def follow(self, candidate: Candidate) -> None:
-        """Carry on from here: the editor is starting, or the operator made a decision."""
+        """Carry on from `candidate`. This is called at the start, and after each decision."""
 
 
 class TokenCapReached(Exception):
@@ -97,7 +98,7 @@ class TokenCapReached(Exception):
 
 
 class Service(Protocol):
-    """What answers for an editor whose proposals are slow and paid for."""
+    """A source of proposals that are slow and cost money, such as a language model."""
 
     endpoint: str
     model: str
@@ -109,12 +110,15 @@ class Service(Protocol):
     ) -> AbstractAsyncContextManager[object]: ...
 
     async def ask(self, view: View, rng: Random, insist: bool) -> Proposal | None:
-        """With `insist`, an operator is asking, so a restart that has given up tries again."""
+        """Return the next proposal, or None to stop.
+
+        `insist` is true when an operator asks. A restart that had given up then tries again.
+        """
 
 
 @dataclass(frozen=True)
 class EditorSpec:
-    """How to run an editor. With a service, its restarts ask that, concurrently."""
+    """How to run an editor. If it has a service, its restarts all ask that at the same time."""
 
     name: str
     make: Callable[[], Editor]
@@ -122,4 +126,4 @@ class EditorSpec:
     restarts: int = 1
     service: Service | None = None
     built_in: bool = True
-    """A user's editor has its patches checked for their types, and may hang."""
+    """This is false for a user's editor, which we guard against wrong types and against hanging."""

@@ -1,4 +1,7 @@
-"""The controls: restarts of hill climbing, which the loop does by keeping what is better."""
+"""The two control editors, which propose random rectangles.
+
+The repair loop keeps a proposal only if it is better, so each restart is a hill climb.
+"""
 
 from functools import partial
 from random import Random

@@ -1,4 +1,4 @@
-"""A user's own editor: imported by name, and kept from harming the session."""
+"""Import a user's own editor by its name, and keep its faults from harming the session."""
 
 import importlib
 import operator

@@ -1,4 +1,4 @@
-"""The cheap baseline: copy each region's mean level into the table."""
+"""The paper's baseline, which sets each region to the benchmark's mean level there."""
 
 from random import Random
 

@@ -105,7 +105,7 @@ class Suggestions:
 
 
 def within_rules(draw: Callable[[], Patch], parent: Candidate, rules: Rules) -> Patch:
-    """Draw again while the patch breaks a rule. If every one does, the validator will say why."""
+    """Draw patches until one obeys the rules. If none does, return the last, to be refused."""
     patch, cells = draw(), parent.table.tobytes()
     for _ in range(REDRAWS if rules.binding else 0):
         if not rules.breach(rules.axes.table(shift_cells(cells, patch.edits, rules.axes))):

@@ -20,7 +20,7 @@ class Candidate(Struct, frozen=True, eq=False):
     diagnosis: Report | None
     """How it differs from the benchmark. Read it as `report`."""
     rejected: bool = False
-    """The operator barred this table: a patch on it would be refused."""
+    """Whether the operator rejected this table, so that a patch on it would be refused."""
     gain: Money | None = None
     """In a revenue session, what it earns over the start table, on the weeks that editors see."""
 
@@ -49,11 +49,11 @@ class View(Struct, frozen=True, eq=False):
     """The table to carry on from: the operator's choice, or this restart's best since then."""
     budget_left: int | None
     history: Sequence[Step]
-    """Oldest first. It leaves out the editor's other restarts."""
+    """The steps so far, oldest first. Those of the editor's other restarts are left out."""
     rules: Rules
     """What a patch must obey, and the start table that they count from."""
     restart: int = 0
     stepped: bool = False
-    """An operator will judge the next proposal."""
+    """Whether an operator will judge the next proposal."""
     earnings: Earnings | None = None
     """In a revenue session, it prices any table for free. In a likeness session it is None."""

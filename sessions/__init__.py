@@ -1,1 +1,1 @@
-"""The repair loop, its journal, replay, comparisons and studies."""
+"""Sessions and all that is done with them: repairs, replays, trials, reports and exports."""

@@ -1,4 +1,4 @@
-"""What each change in the current table does for mismatch. It uses only what an editor sees."""
+"""Say what each change does to a table's score, using only what an editor may see."""
 
 from msgspec import Struct
 
@@ -15,9 +15,12 @@ MOST_WEIGHED = 200
 class Effect(Struct, frozen=True):
     change: Change
     effect: float | None
-    """The table's mismatch, less what it would be without this change. None in a very long list."""
+    """The table's mismatch, less what it would be without this change.
+
+    It is None if the table has too many changes to weigh each one.
+    """
     measured: bool = False
-    """The table without it has been evaluated. Otherwise this is `mend`'s estimate."""
+    """Whether the table without this change was evaluated. If not, the effect is an estimate."""
 
     @property
     def words(self) -> str:
@@ -25,7 +28,7 @@ class Effect(Struct, frozen=True):
 
 
 def effects(session: Session) -> list[Effect]:
-    """The most useful first. It spends no evaluation."""
+    """List the table's changes with their effects, the most useful first. It costs no budget."""
     from ..editors.mend.evidence import estimates
 
     view, changes = session.view(), session.changes()

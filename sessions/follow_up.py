@@ -1,4 +1,4 @@
-"""Sessions that begin from an audit, or that are nothing but one."""
+"""What follows an audit: explain it, start again from it, or audit a grid as it is."""
 
 from pathlib import Path
 
@@ -33,7 +33,10 @@ def carry_on(
     seed: int | None = None,
     budget: int | None = None,
 ) -> Session:
-    """A new session at the audited table and its first `fixes`, with episodes of its own."""
+    """Start a new session from an audited table, with its first `fixes` applied.
+
+    A likeness session gets a new seed, so that its held-out episodes have not been seen.
+    """
     path = unused_path(path)
     earlier = Session(audited, write=False)
     state, axes, old = earlier.state, earlier.axes, header_of(earlier)

@@ -12,7 +12,7 @@ from .session import Choice, Session
 
 
 def open_or_read(path: Path) -> Session:
-    """Open for writing. An audited session takes no more, so it is read if it cannot be written."""
+    """Open a session for writing. If it is audited and cannot be written, open it for reading."""
     try:
         return Session(path)
     except BadInput:
@@ -27,7 +27,7 @@ def open_or_read(path: Path) -> Session:
 def audit_together(
     sessions: Iterable[Session], choice: Choice = None, progress: Progress | None = None
 ) -> list[Result | MoneyAudit]:
-    """Lock every session before any result exists."""
+    """Audit several sessions. All are locked first, so that no result can influence another."""
     given = sessions if isinstance(sessions, Iterable) else [sessions]
     together = [argument("each session", session, Session) for session in given]
     for session in together:

@@ -21,7 +21,7 @@ TOLERANCE = 1e-9
 
 
 class Disagreement(RepairError):
-    """A line of the file is not what the simulator gives."""
+    """A line of a session's file differs from what we get by working it out again."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,11 @@ class Replayed:
 
 
 def replay(path: str | Path, progress: Callable[[int], object] | None = None) -> Replayed:
-    """Raises Disagreement at the first line that differs. `progress` gets the line number."""
+    """Work out every figure in a session again, and check it against the file.
+
+    Raises `Disagreement` at the first line that differs. `progress` is called with the number of
+    each line.
+    """
     path = path_argument("the session", path)
     with reading(path) as reader:
         header = reader.header()
@@ -100,7 +104,7 @@ def _redo(event: Event, state: State, judges: Judges) -> None:
 
 
 def _compare(stored: object, found: object, key: str) -> None:
-    """Counts must be equal, and floats within the tolerance."""
+    """Raise an error unless whole numbers are equal, and other numbers are within tolerance."""
     if stored == found:
         return
     if isinstance(stored, msgspec.Struct) and isinstance(found, msgspec.Struct):

@@ -56,9 +56,10 @@ Choice: TypeAlias = int | Literal["current", "selector"] | None
 
 
 class Session:
-    """A session file, open for writing unless told otherwise.
+    """An open session file. It is open for writing, unless `write` is false.
 
-    It hands out neither the scenario nor the simulator. Threads may share it: they take turns.
+    It never hands out the scenario or the simulator, so an editor that holds a session cannot learn
+    the benchmark. Threads may share it, and then take turns.
     """
 
     def __init__(
@@ -69,9 +70,11 @@ class Session:
         observe: Observer | None = None,
         for_study: bool = False,
     ) -> None:
-        """`observe` is called with each saved event, and the state just after it.
+        """Open the session at `path`.
 
-        A study's session is audited only `for_study`, which has all the others locked first.
+        `observe` is called with each saved event, and with the state just after it. A trial's
+        session can be audited only if `for_study` is set. The trial sets it once all the other
+        sessions of that problem are locked.
         """
         self._for_study = for_study
         self._path = path_argument("the session", path)
@@ -153,9 +156,11 @@ class Session:
         origin: Origin = "person",
         if_better: bool = False,
     ) -> Step:
-        """Evaluate a patch on the current table and accept it.
+        """Evaluate a patch on the current table, and accept it.
 
-        With origin "both" it stands in for the waiting proposal, on that one's parent.
+        With `if_better`, it is accepted only if it improves the score. The origin "both" means that
+        a person edited the waiting proposal. The patch then takes that proposal's place, and is
+        applied to its parent.
         """
         who, origin = operator_name(who), choice("origin", origin, get_args(Origin))
         always = not argument("if_better", if_better, bool)
@@ -185,7 +190,10 @@ class Session:
             self.record(Decided(now(), operator_name(who), action, number))
 
     def keep(self, cells: str, keep: bool = True, *, who: str = OPERATOR) -> None:
-        """Hold cells, typed as in a patch, at the start table's prices. Or release them."""
+        """Hold some cells at the start table's prices, or free them if `keep` is false.
+
+        `cells` is typed as in a patch, such as "peak days 0-3".
+        """
         boxes = read_boxes(argument("cells", cells, str), self.axes)
         keep = argument("keep", keep, bool)
         with self.writing():
@@ -315,7 +323,7 @@ class Session:
         return fixes
 
     def check_can_lock(self, choice: Choice, together: Sequence["Session"]) -> int | None:
-        """Check that `choice` may be audited, and give its id."""
+        """Check that `choice` may be audited. Return its id, or None to let the selector pick."""
         state = self.state
         if not state.audited:
             self._writer()
@@ -386,7 +394,11 @@ class Session:
         step: int | None = None,
         accept: Callable[[float], bool] | None = None,
     ) -> Entry:
-        """Validate a patch, spend an evaluation on it, and archive it. `accept` gets its score."""
+        """Validate a patch, spend an evaluation on it, and save the new candidate.
+
+        `accept` is called with the candidate's score, and says whether it becomes the current
+        table.
+        """
         state, patch, parent = self.state, proposal.patch, proposal.parent
         assert isinstance(patch, Patch) and parent is not None
         protocol.check_can_evaluate(state)

@@ -41,11 +41,11 @@ Limits: TypeAlias = float | str | Sequence[float | str]
 @dataclass(frozen=True)
 class Setup:
     scenario: str | Path | None = None
-    """`paper` (the default), one of the blind ones, or a TOML file."""
+    """The name of a built-in scenario, or the path of a TOML file. The default is `paper`."""
     seed: int | None = None
     budget: int | None = None
     start: str | Path | None = None
-    """A rate grid."""
+    """The path of a rate grid to start from."""
     cell_traffic: bool = False
     like: str | Path | None = None
     """A session whose hidden problem and conditions to copy, in place of every other field."""
@@ -227,7 +227,7 @@ def header_for(
 
 
 def unused_path(given: str | Path | None) -> Path:
-    """For a new session: by default in the user's data folder."""
+    """Choose a new session's path, and check that it is free. The default is in the data folder."""
     path = path_argument("the session", given) if given else fresh_path()
     check_absent(path)
     return path

@@ -12,7 +12,7 @@ from .store.state import Conditions, State
 
 
 def author(entry: Entry) -> str:
-    """A proposal's author, with what kind of author that is."""
+    """Name a proposal's author, and say whether that is a person, an editor or an agent."""
     who, turn = one_line(entry.who, 60), entry.turn
     if entry.origin == "editor" and not turn:
         return f"the {who}"
@@ -30,7 +30,7 @@ def authors(state: State) -> list[str]:
 
 
 def editors(state: State) -> list[str]:
-    """The bare names of those who proposed."""
+    """List the names of everyone who proposed a patch."""
     return list(dict.fromkeys(entry.who for entry in state.archive.entries))
 
 
@@ -44,7 +44,7 @@ def dropped_options(state: State) -> tuple[str, ...]:
 
 
 def usage(state: State) -> str:
-    """What the model has cost, or nothing if there was no call."""
+    """Say what the model has cost, or return an empty string if it was never called."""
     if not state.usage.calls:
         return ""
     cap = f" of {state.usage.token_cap:,}" if state.usage.token_cap else ""
@@ -53,7 +53,10 @@ def usage(state: State) -> str:
 
 
 def assumed_text(conditions: Conditions) -> str:
-    """It names no key, since those would give the benchmark's rule away."""
+    """Warn that the scenario's demand was assumed, if it was.
+
+    The warning names no key of the scenario, since those would give the benchmark's rule away.
+    """
     if not conditions.demand_assumed:
         return ""
     return (

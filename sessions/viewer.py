@@ -1,4 +1,4 @@
-"""How editors see the archive."""
+"""Turn a session's saved candidates into the `View` that an editor is given."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import overload
@@ -12,14 +12,14 @@ from .store.ranking import is_better
 
 
 def derangement(size: int, chance: Callable[[str, int], int]) -> list[int]:
-    """A seeded order in which no region keeps its place: one cycle through all of them."""
+    """Return a seeded order of the regions, in which none keeps its place."""
     cycle = sorted(range(size), key=lambda region: chance("shuffle", region))
     following = dict(zip(cycle, cycle[1:] + cycle[:1], strict=True))
     return [following[region] for region in range(size)]
 
 
 class Viewer:
-    """Shows the archive to an editor: truly, or with the regions' rows in another order."""
+    """Makes an editor's views. For the placebo, it gives each region another region's row."""
 
     def __init__(self, archive: Archive, order: Sequence[int] | None = None) -> None:
         self._archive = archive
@@ -60,7 +60,7 @@ class Viewer:
         return allowed and is_better(entry, archive.candidates[entry.parent])
 
     def history(self, entries: list[Entry]) -> Sequence[Step]:
-        """The steps of `entries` as it is now. Each is built only when it is read."""
+        """Return the steps that `entries` holds now. Each is built only when it is read."""
         return _History(entries, len(entries), self.step)
 
 

@@ -1,1 +1,1 @@
-"""All that a person sees: the console, the command line and the exported reports."""
+"""The interfaces: the console, the command line, and a trial's seats in a browser."""

@@ -32,7 +32,7 @@ _STAND_INS = {
 
 
 def _stand_in(error: UnicodeError) -> tuple[str, int]:
-    """One character for each, so that columns stay in line."""
+    """Replace each sign with exactly one character, so that columns stay in line."""
     assert isinstance(error, UnicodeEncodeError)
     signs = error.object[error.start : error.end]
     return "".join(_STAND_INS.get(sign, "?") for sign in signs), error.end

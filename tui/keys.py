@@ -9,7 +9,8 @@ from ..engine.text import quoted
 
 class Command(NamedTuple):
     id: str
-    """Its name under [keys] in the settings file, and the name of its action."""
+    """The command's name under [keys] in the settings file, which is also the name of its action.
+    """
     keys: str
     label: str
     help: str

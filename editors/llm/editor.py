@@ -49,7 +49,7 @@ def _first_look(view: View, rng: Random) -> int:
 
 
 class _Model:
-    """Shared by the restarts: the connection, the limit on concurrent calls, the token count."""
+    """What the restarts share: the connection, the limit on calls at once, and the token count."""
 
     def __init__(self, given: LlmSettings) -> None:
         self._given = given
@@ -136,7 +136,10 @@ class _Model:
         return Proposal(patch, problem=problem, exchange=exchange, fatal=fatal)
 
     def _adapt(self, completion: Completion, sent: Sent) -> tuple[str, bool]:
-        """Mend a request that kept the model from answering. Gives the problem, and `fatal`."""
+        """Change a request that kept the model from answering, so that the next may succeed.
+
+        Return the problem in words, and whether it must stop the run.
+        """
         fields, options = fields_of(sent), self._options
         if completion.lost_in_reasoning:
             limit = reply_limit(fields)
@@ -161,7 +164,10 @@ class _Model:
         return "", False
 
     async def _wait_for_room(self) -> None:
-        """Calls in flight count toward the cap, so that it is passed by one call at most."""
+        """Wait until the cap on tokens has room for another call.
+
+        Calls that are under way count toward the cap, so that it is passed by one call at most.
+        """
         while self._spent < self._cap:
             expected = self._in_flight * (self._dearest or 2 * self._options.reply_tokens)
             if self._in_flight < self._at_once and self._spent + expected < self._cap:

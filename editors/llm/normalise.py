@@ -1,4 +1,4 @@
-"""Bring a sloppy patch to the strict form, where it can mean only one thing."""
+"""Rewrite a model's sloppy patch in the strict form, if it can mean only one thing."""
 
 import json
 import re

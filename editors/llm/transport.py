@@ -89,7 +89,7 @@ def own_headers(endpoint: Endpoint) -> dict[str, Any]:
 
 
 class Queue:
-    """The calls waiting at one server, from any thread. It may take them one at a time."""
+    """The calls that are waiting at one server, which may answer them one at a time."""
 
     def __init__(self) -> None:
         self._waiting: set[object] = set()
@@ -98,7 +98,11 @@ class Queue:
 
     @asynccontextmanager
     async def one_call(self, seconds: float) -> AsyncIterator[None]:
-        """Each answer to another call restarts this one's deadline, once for each call at once."""
+        """Hold one call to its deadline, without counting the time that it waits behind others.
+
+        The deadline starts again whenever the server answers another call. That can happen as many
+        times as there are calls at once.
+        """
         loop, began = asyncio.get_running_loop(), time.monotonic()
 
         timer: asyncio.TimerHandle

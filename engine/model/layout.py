@@ -30,7 +30,7 @@ class PriceCell(Struct, frozen=True, array_like=True, gc=False):
     """The base rate, if the price is written as a change to it or a share of it."""
 
     def cells(self, axes: Axes) -> tuple[slice, ...]:
-        """An index of the table's cells that it touches."""
+        """Return the index of the table's cells that this price covers."""
         time, sold = axes.time_band, axes.occupancy_band
         return (
             slice(time[self.days[0]], time[self.days[1]] + 1),

@@ -250,7 +250,7 @@ def _check_markets(scenario: Scenario) -> None:
 
 
 def check_scenario(scenario: Scenario) -> None:
-    """Refuse keys that are fine alone and wrong together."""
+    """Refuse a scenario whose keys are each valid, but contradict one another."""
     hotel, regions, axes = scenario.hotel, scenario.regions, scenario.axes()
     check_hotel(hotel, axes.markets)
     _check_names("name", [scenario.name])

@@ -13,7 +13,7 @@ class Gathered(NamedTuple):
     notes: list[str]
     baseline: str
     listed: set[Path]
-    """The files that a manifest vouches for."""
+    """The files that a trial's manifest lists as its own."""
     primary: list[str]
     """The metrics that the trials' plans name for testing, if any do."""
 

@@ -17,9 +17,10 @@ def dumps(document: object) -> str:
 
 
 def session_document(session: Session, *, whole: bool = False) -> Document:
-    """How the session stands, with its result and its seed once it is audited.
+    """Describe how a session stands. Once it is audited, include its result and its seed.
 
-    With `whole`, a result from an earlier release is simulated again for what it lacks.
+    A result from an earlier release lacks some of today's figures. With `whole`, the audit is
+    simulated again to supply them.
     """
     state = session.state
     document: Document = {

@@ -1,4 +1,4 @@
-"""A table as the sheets of a rate grid: in the start grid's own layout if that can hold it."""
+"""Lay a table out as the sheets of a rate grid, in the start grid's own layout if possible."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""Flat rows for researchers, and the CSV that holds any rows."""
+"""Turn sessions into flat rows for researchers, and write any rows as CSV."""
 
 import codecs
 import csv
@@ -111,7 +111,7 @@ def step_rows(session: Session) -> Iterator[Row]:
 
 
 def _field(value: str, signed_numbers: bool) -> str:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    """Put an apostrophe before text that a spreadsheet would otherwise run as a formula."""
     text = plain(value)
     if signed_numbers and re.fullmatch(r"[+-]\d+([.,]\d+)? ?%?", text):
         return text
@@ -132,5 +132,5 @@ def _marked(data: bytes) -> bytes:
 def csv_bytes(
     rows: Iterable[Sequence[object]], separator: str = ",", *, signed_numbers: bool = False
 ) -> bytes:
-    """With `signed_numbers`, text such as +10% is meant as the number that it looks like."""
+    """Write rows as CSV. With `signed_numbers`, text such as +10% is left to be a number."""
     return _marked(_csv_text(rows, separator, signed_numbers).encode())

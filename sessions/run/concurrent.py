@@ -18,7 +18,7 @@ def run_until_stopped(
     items: Sequence[Item],
     stop: threading.Event,
 ) -> None:
-    """Work on all items inside `context`. The first error, or `stop`, cancels the rest."""
+    """Work on all the items at once, inside `context`. An error or `stop` cancels the rest."""
     interrupted = threading.Event()
 
     async def main() -> None:

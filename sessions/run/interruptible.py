@@ -18,11 +18,11 @@ GRACE_SECONDS = 0.25
 
 
 class Abandoned(RepairError):
-    """The call never came back. What it was called on must not be used again."""
+    """A call to a user's editor never came back, so that editor must not be used again."""
 
 
 class Sidecar:
-    """A thread for other people's code. Nothing can end a thread, so one that hangs is left."""
+    """A thread that runs a user's code. Python cannot end a thread, so one that hangs is left."""
 
     def __init__(self, stopped: Callable[[], bool]) -> None:
         self._stopped = stopped

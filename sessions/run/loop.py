@@ -20,19 +20,20 @@ from .turns import REASONS, Outcome, Reason, opening_events, outcome_of
 AnyEditor: TypeAlias = str | type[Editor] | EditorSpec
 
 MOST_PROBES = 30
-"""In one step."""
+"""The most proposals that one step may try in search of a better table."""
 
 
 class Run:
-    """An editor's turn on a session: watched to its end, or stepped one proposal at a time.
+    """One turn of an editor on a session.
 
-    Nothing else may write to the session while it is being watched or stepped.
+    A turn is either watched, which runs it to its end, or stepped, which makes one proposal at a
+    time. Nothing else may write to the session during either.
     """
 
     def __init__(
         self, session: Session, spec: EditorSpec, *, shuffled: bool = False, stepping: bool = False
     ) -> None:
-        """Continues the session's last turn if that is this editor's and has not ended."""
+        """Begin a turn, or continue the last one if it is this editor's and has not ended."""
         self.session, self._spec = session, spec
         with session.writing():
             for event in opening_events(session.state, spec, shuffled=shuffled, stepping=stepping):
@@ -45,7 +46,7 @@ class Run:
 
     @property
     def most_calls(self) -> int:
-        """The most replies that a watched turn can still pay for."""
+        """The most calls to a model that the rest of a watched turn could make."""
         return sum(restart.proposals_left for restart in filter(self._wants_more, self._restarts))
 
     def _wants_more(self, restart: Restart) -> bool:
@@ -74,7 +75,7 @@ class Run:
         return outcome_of(self.session.state, reason)
 
     def step(self, stop: threading.Event | None = None) -> Entry | None:
-        """One proposal on the current table, left for the operator. None if there is none."""
+        """Evaluate one proposal and leave it for the operator. Return None if there is none."""
         check_can_evaluate(state := self.session.state)
         (restart,) = self._restarts
         steps, self._finished, self._capped = restart.steps, set(), False
@@ -116,7 +117,7 @@ class Run:
             raise RepairError(proposal.problem)
 
     def _take_turns(self, stop: threading.Event, seen: Callable[[Entry], object] | None) -> None:
-        """Restarts go round by round, so a resumed run picks up in the same place."""
+        """Ask each restart in turn, so that a resumed run picks up in the same place."""
         while active := [restart for restart in self._restarts if self._wants_more(restart)]:
             round_number = min(restart.steps for restart in active)
             for restart in active:

@@ -1,4 +1,4 @@
-"""One restart of an editor, rebuilt from the archive and kept in step with it."""
+"""One restart of an editor. It is rebuilt from the saved steps, and told of each new one."""
 
 from random import Random
 
@@ -25,7 +25,10 @@ def _refusal_cap(share: int) -> int:
 
 
 def most_proposals(budget: int, restarts: int) -> int:
-    """The most that a turn can ask for: a restart ends at its share or at its cap of refusals."""
+    """Return the most proposals that a turn can ask for.
+
+    Each restart ends when it has spent its share of the budget, or has had too many refusals.
+    """
     shares = [_share(budget, restarts, restart) for restart in range(restarts)]
     return sum(share + _refusal_cap(share) - 1 for share in shares if share)
 
@@ -34,7 +37,7 @@ class Restart:
     def __init__(self, session: Session, spec: EditorSpec, turn: Turn, number: int) -> None:
         self.session, self.turn, self.number = session, turn, number
         self.evaluations = self.refusals = 0
-        """In this turn."""
+        """How many evaluations and refusals this restart has had in the current turn."""
         self._share = _share(turn.budget or 0, turn.restarts, number)
         self._seed = session.derive_seed(len(session.state.turns), number)
         self._rng = Random()
@@ -68,7 +71,7 @@ class Restart:
 
     @property
     def proposals_left(self) -> int:
-        """At most, while it is watched."""
+        """The most proposals that this restart may still make while it is watched."""
         refusals_left = _refusal_cap(self._share) - self.refusals
         return self.left + refusals_left - 1 if self.left > 0 and refusals_left > 0 else 0
 
@@ -94,7 +97,11 @@ class Restart:
         self._editor.tell(step)
 
     def question(self) -> tuple[View, Random]:
-        """The view, and chance that depends only on (session, turn, restart, step)."""
+        """Return what the editor is asked with: its view, and a source of random numbers.
+
+        The numbers depend only on the session, the turn, the restart and the step, so a resumed run
+        gets the same ones.
+        """
         state = self.session.state
         self._catch_up()
         self._follow(state.position.anchor)
@@ -157,7 +164,7 @@ class Restart:
         return session.state.archive.entries[-1]
 
     def _read_patch(self, patch: AnyPatch | None, parent: int) -> Patch:
-        """A price in a typed patch is reached from the table that the patch is for."""
+        """Read a patch against its parent's table, which a price such as "=140" needs."""
         if isinstance(patch, Patch) and self._trusted:
             return patch
         state = self.session.state

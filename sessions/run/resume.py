@@ -1,4 +1,8 @@
-"""Which editor carries a session on. A file may choose a built-in one, and never a module."""
+"""Choose the editor that carries a session on.
+
+A session's file may name a built-in editor. It may never name a module to import, since opening a
+file must not run code.
+"""
 
 from typing import NamedTuple
 
@@ -16,7 +20,7 @@ class EditorChoice(NamedTuple):
 
 
 def editor_to_offer(session: Session, wanted: str | None) -> EditorChoice:
-    """For an operator who opens a session: the one asked for, or the last one."""
+    """Choose the editor for a session that an operator opens: `wanted`, or else its last."""
     turn = session.state.turn
     usual = default_editor(from_grid=session.conditions.from_grid, goal=session.conditions.goal)
     name = wanted or (turn.editor if turn and turn.editor in BUILT_IN else usual)
@@ -27,7 +31,10 @@ def editor_to_offer(session: Session, wanted: str | None) -> EditorChoice:
 def turn_to_resume(
     session: Session, editor: str | None, *, shuffled: bool, restarts: int | None
 ) -> EditorChoice | Outcome:
-    """The last turn, or its outcome if it has ended. With none under way, `editor` starts one."""
+    """Return the turn to resume, or its outcome if it has ended.
+
+    If no turn is under way, a new one is started for `editor`.
+    """
     state = session.state
     check_open(state)
     turn = state.turn if state.turn and state.turn.budget else None

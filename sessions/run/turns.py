@@ -37,7 +37,7 @@ class NoValidPatch(RepairError):
 
 
 def outcome_of(state: State, reason: Reason) -> Outcome:
-    """The last turn's outcome. A turn of nothing but refusals is an error, and not a repair."""
+    """Sum up the last turn. If every proposal in it was refused, raise an error instead."""
     entries = [entry for entry in state.archive.entries if entry.turn is state.turn]
     refusals = sum(entry.id is None for entry in entries)
     if refusals == len(entries) > 0 and reason != "paused":
@@ -64,7 +64,10 @@ def check_shuffling(axes: Axes, cell_traffic: bool) -> None:
 def opening_events(
     state: State, spec: EditorSpec, *, shuffled: bool, stepping: bool = False
 ) -> list[Event]:
-    """What to record before the editor proposes. It needs no new turn to continue its own."""
+    """Return the events to record before an editor proposes.
+
+    An editor that is continuing its own turn needs no new one.
+    """
     check_open(state)
     shuffled, goal = argument("shuffled", shuffled, bool), state.conditions.goal
     if spec.built_in and (needed := goal_of_editor(spec.name)) not in (None, goal):

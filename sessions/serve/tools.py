@@ -74,7 +74,7 @@ class Refusal(Exception):
 
 
 class Player:
-    """Someone at a seat, or at a single session. All players stay on one thread."""
+    """An agent at a seat, or at a single session. All players are served by one thread."""
 
     def __init__(self, at: Seat | Session, name: str) -> None:
         self._at, self._name = at, name

@@ -31,7 +31,7 @@ class Anchor(Struct, frozen=True, gc=False):
 
 
 class Decision(StrEnum):
-    """What the operator made of a candidate."""
+    """What the operator decided about a candidate."""
 
     ACCEPTED = "accepted"
     REJECTED = "rejected"

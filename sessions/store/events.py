@@ -60,7 +60,7 @@ class Evaluation(
 
 
 class Given(Struct, frozen=True, forbid_unknown_fields=True):
-    """A candidate that no editor proposed, and that costs no evaluation."""
+    """A candidate that no editor proposed, such as a table carried over. It costs no budget."""
 
     parent: int
     patch: Patch
@@ -68,7 +68,7 @@ class Given(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Original(Struct, frozen=True, forbid_unknown_fields=True):
-    """A session that was open when its hidden problem was copied."""
+    """The session that this one copied its problem from, if that was not yet audited."""
 
     path: str
     time: float
@@ -190,7 +190,7 @@ class Decided(Line, frozen=True, tag="decision"):
 
 
 class Kept(Line, frozen=True, tag="keep"):
-    """From now on these cells must stay as they are in the start table, or no longer must."""
+    """Some cells must from now on stay as they are in the start table, or are free again."""
 
     who: str
     cells: Box

@@ -134,16 +134,17 @@ class Journal:
         return loaded
 
     def prepare(self, event: Event, *, checked: bool) -> bytes:
-        """The event's line, once it is known to read back and the file is known to be ours.
+        """Return the event's line, after checking that it reads back and that the file is ours.
 
-        A `checked` event holds nothing but what the loop has validated, so it is not read back.
+        Pass `checked` if the repair loop has validated all that the event holds. Reading it back is
+        then skipped, which saves time.
         """
         line = encode(event) + b"\n" if checked else _line(event)
         self.secure()
         return line
 
     def append(self, line: bytes, *, sync: bool) -> None:
-        """Hand the line to the system, and wait for the disk if asked or if it is time to."""
+        """Write a line. Wait for the disk if `sync` is set, or if we have not waited lately."""
         data, descriptor = self._separator + line, self._file.fileno()
         try:
             if not self._tidy:  # drop a torn line, or what a failed write left

@@ -1,4 +1,4 @@
-"""Where files go, and how they get there without harming another."""
+"""Choose where files go, and write them so that no other file is lost."""
 
 import os
 import re

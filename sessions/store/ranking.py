@@ -1,4 +1,4 @@
-"""Which candidate is better. Whatever keeps, follows or selects a candidate asks here."""
+"""Decide which candidate is better. All code that keeps or selects a candidate asks here."""
 
 from collections.abc import Sequence
 from typing import TypeAlias

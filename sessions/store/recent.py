@@ -1,4 +1,4 @@
-"""Sessions in a line each, for a list. Only a file's first line and its last few are read."""
+"""Describe recent sessions, in one line each. Only the two ends of each file are read."""
 
 from contextlib import suppress
 from dataclasses import dataclass

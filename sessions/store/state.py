@@ -1,4 +1,7 @@
-"""A session's state: a fold over its events. It holds neither the scenario nor the seed."""
+"""A session's state, which is built by applying its events in order.
+
+It holds neither the scenario nor the seed, so it is safe to show to an editor.
+"""
 
 import math
 
@@ -233,7 +236,7 @@ class State:
         return self.archive.candidates[self.current].gain
 
     def add(self, event: Event) -> None:
-        """Fold in an event that has passed `protocol.check_event`."""
+        """Apply an event that has passed `protocol.check_event`."""
         before = self.position.current
         self._fold(event)
         if isinstance(event, Proposed):

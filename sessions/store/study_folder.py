@@ -258,7 +258,10 @@ def _was_sealed(lines: list[bytes]) -> bool:
 
 
 def _is_intact(lines: list[bytes], seals: Iterable[Seal]) -> bool:
-    """Only the lock and the result may follow the seal of a finished session."""
+    """Tell whether a finished session's lines are the ones that the trial sealed.
+
+    Only the lock and the result may have been added since.
+    """
     return all(
         _digest(lines[: seal.lines]) == seal.sha256
         and (seal.stage == "open" or all(line.startswith(_ENDING) for line in lines[seal.lines :]))

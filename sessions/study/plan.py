@@ -93,7 +93,7 @@ class Arm:
 
     name: str
     file: str
-    """The stem of its sessions' files, and its key in the manifest."""
+    """The name of this player's session files, without `.jsonl`, and its key in the manifest."""
     spec: EditorSpec | None = None
     llm: LlmSettings | None = None
     seats: tuple[str, ...] = ()

@@ -89,7 +89,7 @@ def _console_flags(parser: ArgumentParser) -> None:
 
 
 def console_parser() -> ArgumentParser:
-    """For when no command is given."""
+    """Make the parser that is used when no command is given, which opens the console."""
     parser = Parser(prog="repair-console", add_help=False, allow_abbrev=False)
     _console_flags(parser)
     _setup_flags(parser)

@@ -1,4 +1,4 @@
-"""Errors and warnings on stderr. Light enough for --help."""
+"""Print errors and warnings on standard error. It imports nothing slow, so --help stays quick."""
 
 import sys
 

@@ -62,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _handler(command: Command) -> Callable[[Namespace], int | None]:
-    """A command's module is imported only when it runs: `show` must not wait for numba."""
+    """Import a command's module only when it runs, so that `show` never waits for numba."""
     if command is Command.OPEN:
         from .console import open_command
 

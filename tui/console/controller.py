@@ -33,7 +33,7 @@ SNAPSHOT_SECONDS = 0.1
 
 
 class Controller:
-    """Any thread may set its two events, `stop` and `fast`."""
+    """Acts on a session for the workbench. Any thread may set its events `stop` and `fast`."""
 
     def __init__(self, session: Session, settings: Settings, editor: str | None) -> None:
         self._session, self._settings = session, settings
@@ -57,7 +57,7 @@ class Controller:
         return Snapshot.of(self._session)
 
     def find(self, editor: str, stop: threading.Event) -> EditorSpec:
-        """A user's code, its import included, runs where it can be left if it hangs."""
+        """Find an editor by name. A user's is imported on a thread that is left if it hangs."""
         self._job_stop = stop
         if ":" not in editor:
             return find_editor(editor, self._settings.llm)
@@ -65,7 +65,7 @@ class Controller:
         return replace(spec, make=lambda: Interruptible(spec.make, self._sidecar))
 
     def _turn(self, choice: EditorChoice, stop: threading.Event, *, stepping: bool) -> Run:
-        """The run in hand if it still fits, since a new one reads the whole archive."""
+        """Return the editor's run. The last one is reused if possible, as a new one is slow."""
         run, state = self._run, self._session.state
         self._run, self._job_stop = None, stop  # until it has gone well: one that raised is remade
         if (
@@ -93,7 +93,7 @@ class Controller:
         show: Callable[[Snapshot], object],
         warn: Callable[[int], object],
     ) -> Outcome:
-        """`warn` is told the most calls that a model can make, before the first."""
+        """Let an editor run. Before a model's first call, `warn` is told the most it may make."""
         due = 0.0
 
         def seen(entry: Entry) -> None:

@@ -67,7 +67,7 @@ class JobQueue:
         job: Job | None = None,
         saves: str | None = None,
     ) -> None:
-        """Queue `work` behind the editor, which is paused unless this is its own work."""
+        """Queue `work` for the worker. A running editor is paused first, unless it is the work."""
 
         def on_the_worker() -> Value:
             try:

@@ -1,4 +1,4 @@
-"""What the worker hands the screen. None of it changes afterwards, and none of it is hidden."""
+"""What the worker hands to the screen. It never changes, and holds nothing that is secret."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -9,7 +9,7 @@ from typing import TypeVar
 Value = TypeVar("Value")
 
 Post = Callable[[Callable[[], object]], object]
-"""Has a function called on the screen's thread."""
+"""A function that arranges for another to be called on the screen's thread."""
 
 SAVING_SECONDS = 30
 
@@ -41,7 +41,7 @@ class Worker:
         *,
         saves: str | None = None,
     ) -> None:
-        """Quitting waits for a job that `saves` something, such as "the patch +1"."""
+        """Queue a job. If it `saves` something, such as "the patch +1", quitting waits for it."""
 
         def report(error: BaseException) -> None:
             if saves:

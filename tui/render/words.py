@@ -56,7 +56,7 @@ def change(before: float, after: float) -> Text:
 
 
 def tidy_patch(step: Step, axes: Axes) -> Patch | None:
-    """The step's patch, in fewer edits if a search spelled it out column by column."""
+    """Return a step's patch, merged into fewer edits if a search wrote it column by column."""
     patch = step.patch
     if patch and step.candidate and 1 < len(patch.edits) <= MOST_LISTED:
         merged = merge_edits(edits_between(step.parent.table, step.candidate.table), axes)

@@ -11,7 +11,7 @@ from .base import Dialog, bindings_for
 
 
 class ArchiveDialog(Dialog[int]):
-    """Answers with the candidate to jump to."""
+    """Lists every candidate, and closes with the one that the operator wants to jump to."""
 
     PLACE = "archive"
     BINDINGS: ClassVar[list[BindingType]] = bindings_for(PLACE)

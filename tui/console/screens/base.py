@@ -21,7 +21,10 @@ _KEYPAD = {"+": "add", "-": "subtract"}
 
 
 def textual_keys(keys: str) -> str:
-    """Keys arrive with sorted modifiers and named punctuation, and the keypad has its own names."""
+    """Spell keys as Textual reports them.
+
+    It sorts the modifiers, names punctuation in words, and has other names for the keypad's keys.
+    """
     names = []
     for key in keys.split(","):
         held, last = split_key(key)
@@ -48,7 +51,7 @@ def bindings_for(place: str, priority: bool = False) -> list[BindingType]:
 
 class Page(Screen[Answer], Generic[Answer]):
     PLACE: ClassVar[str] = ""
-    """Its name in the table of commands."""
+    """The name of this screen in the table of commands."""
 
     @property
     def console(self) -> Host:

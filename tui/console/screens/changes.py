@@ -22,7 +22,7 @@ MOST_LISTED = 1000
 
 
 class ChangesDialog(Dialog[tuple[Change, bool]]):
-    """Answers with a change, and whether to drop it or only to select its cells."""
+    """Lists the changes. It closes with one, and with whether to drop it or only select it."""
 
     PLACE = "changes"
     BINDINGS: ClassVar[list[BindingType]] = bindings_for(PLACE)

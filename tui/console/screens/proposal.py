@@ -12,7 +12,7 @@ from .text import TextScreen
 
 MOST_EDITS = 500
 MOST_SHOWN = 40_000
-"""Characters of one section. Laying out a megabyte would stall the screen."""
+"""The most characters of one section that are shown, since a megabyte would stall the screen."""
 
 
 def proposal_screen(entry: Entry, axes: Axes) -> TextScreen:
