@@ -46,7 +46,10 @@ def _span_around(band: int, region: Span, size: int, rng: Random) -> Span:
 
 
 def random_rectangle(parent: Candidate, axes: Axes, rng: Random) -> Patch:
-    """Draw any rectangle, and move it one or two levels in a direction that changes it."""
+    """Pick a random rectangle, and move its prices up or down by one or two levels.
+
+    If all its prices are already at one end of the ladder, they move toward the other.
+    """
     time, occupancy, market = (_any_span(size, rng) for size in axes.shape)
     top = axes.levels - 1
     shift = min(_between(1, 2, rng), top) * (1 if rng.random() < 0.5 else -1)

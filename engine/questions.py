@@ -72,7 +72,12 @@ class Unanswered(BadInput):
         columns: Sequence[str] = (),
         command: str = "",
     ) -> None:
-        """`subject` names the file in doubt, and `command` is the one that the user gave."""
+        """Build one message out of all the questions.
+
+        `subject` is the name of the file that they are about, and `columns` are its headings, which
+        the message lists. `command` is what the user typed. The message ends with that command and
+        the likely answers.
+        """
         self.questions, self.subject, self.columns = tuple(questions), subject, tuple(columns)
         super().__init__(self._message(command))
 

@@ -274,7 +274,12 @@ class Session:
             return priced_changes(state.rules.start, state.table, self.axes, gains)
 
     def conclusion(self, *, as_stored: bool = False) -> Conclusion | None:
-        """What the audit of a likeness session concludes, or None. `as_stored` never simulates."""
+        """Return the audit's verdict on how much the table prices and earns like the benchmark.
+
+        It is None before the audit, and for a revenue session, which has no benchmark. A result
+        from an earlier release lacks some figures, so the audit is simulated again to get them.
+        Pass `as_stored` to skip that, and use only what the file holds.
+        """
         state = self.state
         if not state.result:
             return None

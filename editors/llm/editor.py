@@ -136,9 +136,11 @@ class _Model:
         return Proposal(patch, problem=problem, exchange=exchange, fatal=fatal)
 
     def _adapt(self, completion: Completion, sent: Sent) -> tuple[str, bool]:
-        """Change a request that kept the model from answering, so that the next may succeed.
+        """If the model gave no answer, change the next request so that it can.
 
-        Return the problem in words, and whether it must stop the run.
+        A model that ran out of tokens while reasoning gets a higher limit. One that put its answer
+        in its reasoning is no longer asked for a fixed format. Return the problem in words, and
+        whether it must stop the run.
         """
         fields, options = fields_of(sent), self._options
         if completion.lost_in_reasoning:

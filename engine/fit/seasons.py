@@ -131,10 +131,11 @@ def _guess_dates(
     nights: Ints,
     revenue: Floats,
 ) -> dict[int, str]:
-    """Propose dates for the `undated` seasons, which are listed from the cheapest up.
+    """Propose dates, for the user to confirm, for the seasons that have none.
 
-    The nights that have no season are shared out by what they earned. If that leaves seasons over,
-    each gets a few nights in one of the busiest weeks.
+    `undated` has those seasons' numbers, the cheapest first, and `short` has every season's name.
+    The months that no season has yet are ranked by revenue, and the weakest go to the cheapest
+    season. If a season still has no nights after that, it is offered one of the busiest weeks.
     """
     festive = [number for number in undated[1:] if _CHRISTMAS.search(fold(short[number]))][:1]
     guesses = dict.fromkeys(festive, "23 Dec - 2 Jan")

@@ -70,7 +70,7 @@ class Evaluator:
 
 
 def _split_after(count: int, chunks: list[Guests]) -> tuple[list[Guests], list[Guests]]:
-    """Divide chunks into those that hold the first `count` episodes, and those with the rest."""
+    """Split batches of guests after the first `count` episodes, cutting a batch if need be."""
     first, rest = [], []
     for guests in chunks:
         episodes = np.arange(guests.opening.size)

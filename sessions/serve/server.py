@@ -1,4 +1,8 @@
-"""One HTTP server for a trial's seats. Agents and browsers each come in by a door of their own."""
+"""The HTTP server through which people and agents take part in a trial.
+
+It checks every request, and passes it to a *door*, which is the handler for one kind of client.
+Agents have one door, for MCP, and browsers have another.
+"""
 
 import asyncio
 import signal

@@ -47,7 +47,11 @@ def create(path: Path, header: Header) -> None:
 
 
 def play(header: Header, editor: str | None, restarts: int, shuffled: bool) -> bytes:
-    """Run a search on a new session, and return the session's file."""
+    """Make a session from `header`, run an editor on it, and return the bytes of its file.
+
+    With no `editor`, the start table is left as it is. With `shuffled`, the editor is shown each
+    region's figures under another region's name, which is the experiment's placebo.
+    """
     _check_version(header.version)
     with tempfile.TemporaryDirectory() as scratch:
         create(path := Path(scratch, "run.jsonl"), header)
