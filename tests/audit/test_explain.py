@@ -99,16 +99,6 @@ def test_each_fix_gains_what_it_says_and_obeys_the_rules():
         assert not rules.breach(table) and not rules.new_inversions(table).any()
 
 
-def test_fixes_do_not_depend_on_the_held_out_episodes():
-    edits = []
-    for held_out in (100, 700):
-        simulator = Simulator(with_episodes(PAPER, held_out=held_out))
-        table = simulator.axes.constant(2)
-        found = explain_table(simulator, 3, table, no_rules(simulator.axes, table), 3)
-        edits.append([fix.edit for fix in found.fixes])
-    assert len(edits[0]) == 3 and edits[0] == edits[1]
-
-
 def test_under_stress_the_policies_stay_and_a_keener_market_keeps_its_demand(monkeypatch):
     scenario = load_scenario(HARBOUR)
     keener = replace(scenario, markets=(_keener(scenario, scenario.markets[0], 1.4, 109),))

@@ -30,6 +30,8 @@ def folder(tmp_path_factory):
     fit(files.reservations, folder / "hotel", grid=files.grid, rooms=ROOMS)
     for name in ("city.toml", "city.csv"):
         (folder / name).write_text((GRIDS / name).read_text().replace("high", NAME))
+    with (folder / "city.toml").open("a") as scenario:
+        scenario.write("\n[episodes]\ntraining = 300\nselection = 300\nheld_out = 500\n")
     setups = {
         "revenue": (Setup(folder / "hotel/hotel.toml"), "earn"),
         "likeness": (Setup(folder / "city.toml", 1, start=folder / "city.csv"), "mend"),

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import chdir
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -57,21 +58,31 @@ class Clock(datetime):
         return datetime(2027, 1, 2, 9, 30, tzinfo=UTC)
 
 
+@pytest.fixture(scope="module")
+def sessions_folder(tmp_path_factory):
+    """The sessions are made once, and each test works on copies of them."""
+    with chdir(folder := tmp_path_factory.mktemp("sessions")):
+        for name in ("tree", "llm", "human", "audited"):
+            shutil.copy(ROOT / f"tests/sessions/format-1/{name}.jsonl", ".")
+        with new_session("traffic.jsonl", Setup(seed=1, cell_traffic=True)) as session:
+            run(session, "projection")
+        with Session(shutil.copy("human.jsonl", "person.jsonl")) as session:
+            session.audit()
+        with new_session(
+            "city.jsonl", Setup(GRIDS / "city.toml", 1, start=GRIDS / "city.csv")
+        ) as city:
+            city.apply("days 0-14 occ 61-100% -1; days 31+ occ 41-75% season high +1")
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def saved_sessions(monkeypatch):
+def saved_sessions(monkeypatch, sessions_folder):
     monkeypatch.setattr(recent_list, "datetime", Clock)
     monkeypatch.setattr(text, "settings_path", lambda: "settings.toml")
     monkeypatch.setattr(RepairConsole, "export_screenshot", screenshot)
     monkeypatch.setattr(Input, "cursor_blink", False)
     monkeypatch.setattr("repair_console.sessions.store.state.IDLE_SECONDS", 0)
-    for name in ("tree", "llm", "human", "audited"):
-        shutil.copy(ROOT / f"tests/sessions/format-1/{name}.jsonl", ".")
-    with new_session("traffic.jsonl", Setup(seed=1, cell_traffic=True)) as session:
-        run(session, "projection")
-    with Session(shutil.copy("human.jsonl", "person.jsonl")) as session:
-        session.audit()
-    with new_session("city.jsonl", Setup(GRIDS / "city.toml", 1, start=GRIDS / "city.csv")) as city:
-        city.apply("days 0-14 occ 61-100% -1; days 31+ occ 41-75% season high +1")
+    shutil.copytree(sessions_folder, ".", dirs_exist_ok=True)
     for age, name in enumerate(("person", "audited", "tree", "llm", "human", "traffic", "city")):
         os.utime(f"{name}.jsonl", (0, 1000 - age))
 
