@@ -19,10 +19,10 @@ from ..engine.fit.scenario_text import scenario_text
 from ..engine.model.season_dates import dates_in_label
 from ..engine.text import one_line, read_bytes
 from ..engine.validation import parse_toml
+from .export.csv_file import csv_bytes
 from .export.fit_report import fit_report
 from .export.grid_sheets import grid_sheets
 from .export.rate_grid import RateGrid
-from .export.rows import csv_bytes
 from .report.html import html_page
 from .store.paths import check_replaceable, clear_drafts, write_whole
 

@@ -12,8 +12,9 @@ from ..compare.report import comparison_report
 from ..compare.result import Comparison, as_document
 from ..report.html import html_page
 from ..report.svg import svg_file
+from .csv_file import csv_bytes
 from .documents import dumps
-from .rows import EPISODE_COLUMNS, csv_bytes, episode_csv, episode_rows
+from .rows import EPISODE_COLUMNS, episode_csv, episode_rows
 
 
 def shows_differences(kind: str, figure: str | None) -> bool:

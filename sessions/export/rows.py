@@ -1,10 +1,6 @@
 """Turn sessions into flat rows for researchers, and write any rows as CSV."""
 
-import codecs
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -12,10 +8,10 @@ import msgspec
 import numpy as np
 
 from ...engine.model.patch_text import listed_patch, patch_words
-from ...engine.text import plain
 from ..compare.audited import grouped
 from ..session import Session, header_of
 from ..store.events import Place
+from .csv_file import csv_text, marked_for_excel
 
 if TYPE_CHECKING:
     from ..compare.result import Comparison
@@ -68,11 +64,11 @@ def episode_rows(comparison: "Comparison") -> Iterator[Sequence[object]]:
 
 def episode_csv(comparison: "Comparison") -> bytes:
     """Write `episode_rows` as CSV. The JSON encoder writes the numbers, ten times as quickly."""
-    parts = [_csv_text([EPISODE_COLUMNS]).encode()]
+    parts = [csv_text([EPISODE_COLUMNS]).encode()]
     for head, rests in _episodes(comparison):
-        start = _csv_text([head]).encode()[:-1] + b","
+        start = csv_text([head]).encode()[:-1] + b","
         parts += [start, msgspec.json.encode(rests)[2:-2].replace(b"],[", b"\n" + start), b"\n"]
-    return _marked(b"".join(parts))
+    return marked_for_excel(b"".join(parts))
 
 
 def step_rows(session: Session) -> Iterator[Row]:
@@ -108,29 +104,3 @@ def step_rows(session: Session) -> Iterator[Row]:
             entry.gain and entry.gain.value,
         )
         yield dict(zip(STEP_COLUMNS, values, strict=True))
-
-
-def _field(value: str, signed_numbers: bool) -> str:
-    """Put an apostrophe before text that a spreadsheet would otherwise run as a formula."""
-    text = plain(value)
-    if signed_numbers and re.fullmatch(r"[+-]\d+([.,]\d+)? ?%?", text):
-        return text
-    return "'" + text if re.match(r"\s*[=+\-@]", text) else text
-
-
-def _csv_text(rows: Iterable[Sequence[object]], separator: str = ",", signed: bool = False) -> str:
-    out = io.StringIO()
-    writer = csv.writer(out, delimiter=separator, lineterminator="\n")
-    writer.writerows([_field(v, signed) if isinstance(v, str) else v for v in row] for row in rows)
-    return out.getvalue()
-
-
-def _marked(data: bytes) -> bytes:
-    return data if data.isascii() else codecs.BOM_UTF8 + data  # the mark tells Excel
-
-
-def csv_bytes(
-    rows: Iterable[Sequence[object]], separator: str = ",", *, signed_numbers: bool = False
-) -> bytes:
-    """Write rows as CSV. With `signed_numbers`, text such as +10% is left to be a number."""
-    return _marked(_csv_text(rows, separator, signed_numbers).encode())

@@ -11,14 +11,11 @@ from ..compare.select_files import gather
 from ..session import Session
 from ..store.paths import Paths, check_replaceable, each_path, session_files, write_whole
 from ..summary import change_lines
+from .csv_file import csv_bytes
 from .documents import dumps, view_document
 from .grid_sheets import grid_sheets
 from .rate_grid import RateGrid
-from .rows import (
-    STEP_COLUMNS,
-    csv_bytes,
-    step_rows,
-)
+from .rows import STEP_COLUMNS, step_rows
 from .session_report import full_report
 
 FORMATS = (".csv", ".xlsx", ".html", ".json", ".svg")

@@ -45,7 +45,7 @@ def sound_and_damaged(scenario: Scenario, seed: int) -> tuple[Table, Table]:
     days, rooms = (np.mean(s, axis=1, dtype=np.int64) for s in (axes.days_left, axes.rooms_sold))
     middles = simulator.benchmark.levels[axes.furthest - days][:, :, rooms].transpose(0, 2, 1)
     sound = label_reference(simulator, seed, middles)
-    guests = [simulator.guests(seed, Stream.TRAINING, range(1000))]
+    guests = simulator.guests_in_chunks(seed, Stream.TRAINING, range(1000))
     visits = simulator.visits(simulator.benchmark, guests).sum(axis=3)
     cells, faults = sound.astype(np.int64), 0
     while faults < FAULTS:
