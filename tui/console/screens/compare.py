@@ -26,7 +26,7 @@ class CompareScreen(Page[None]):
         self._comparison, self._paths = comparison, paths
 
     def compose(self) -> ComposeResult:
-        yield Static(Text(f"Comparing {len(self._paths)} sessions", "bold"), classes="title")
+        yield Static(Text("Comparison", "bold"), classes="title")
         yield VerticalScroll(Static(self._comparison), classes="page")
         yield KeyBar()
 
