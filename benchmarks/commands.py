@@ -10,7 +10,7 @@ from repair_console.engine.files.scenarios import load_scenario
 from repair_console.engine.sim.simulator import Simulator
 from support.terminal import PROGRAM
 
-from .baselines import Baselines
+from .baselines import baselines_for
 from .harness import LARGE, duration, heading, hotel, report, saved_run, seconds
 
 SEARCHES = "--editors projection tree random guided surface"
@@ -74,7 +74,7 @@ def every_command():
 def study():
     heading("A study of one seed without mend, against NumPy's time for as many evaluations")
     simulator = Simulator(load_scenario("paper"))
-    baselines, table = Baselines(simulator), simulator.axes.constant(2)
+    baselines, table = baselines_for(simulator), simulator.axes.constant(2)
     numpy = seconds(lambda: baselines.numpy(table), 50)
     folders = iter("abc")
     took = seconds(
