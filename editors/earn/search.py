@@ -44,9 +44,10 @@ class Search:
         """
         gain, count = self._earnings.gain, self._rules.count(table)
         now, losing = gain(table), len(self._without_each_loser(table))
-        tables = self._tables_to_try(table, barred, reshape)
-        for tried in sorted(tables, key=lambda each: -self._merit(gain(each))):
-            better_by = self._merit(gain(tried)) - self._merit(now)
+        tables = list(self._tables_to_try(table, barred, reshape))
+        merits = map(self._merit, self._earnings.gains(tables))
+        for merit, tried in sorted(zip(merits, tables, strict=True), key=lambda pair: -pair[0]):
+            better_by = merit - self._merit(now)
             if better_by < self._least / 2:
                 break
             new_count = self._rules.count(tried)

@@ -1,7 +1,5 @@
 """What a table would have earned over the start table, night by night and case by case."""
 
-import threading
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -60,8 +58,8 @@ class Backtest:
         self._old_prices = self._ladder[np.array(old.levels)]
         in_force = self._old_bands.prices(self._old_prices)
         self.demand = demand_of(bookings, period, axes.rooms, in_force)
-        self._taken = np.empty_like(self.demand.guests.real_room)
-        self._turnstile = threading.Lock()
+        self._scratch: list[NDArray[np.float32]] = []
+        """Arrays for the kernel to work in. Each call borrows one, so calls can run at once."""
         self._traits = np.array(
             [(case.odds, case.choosy, 1 / (cases.TIGHT * axes.rooms)) for case in cases.CASES],
             np.float32,
@@ -131,10 +129,12 @@ class Backtest:
     def _play(self, prices: Prices, response: Response, guests: Guests | None = None) -> Floats:
         requests, usual_guests, limits, _ = self.demand
         gain = np.zeros_like(limits)
-        with self._turnstile:
-            play_again(
-                requests, guests or usual_guests, response, prices, limits, self._taken, gain
-            )
+        try:
+            taken = self._scratch.pop()
+        except IndexError:
+            taken = np.empty_like(usual_guests.real_room)
+        play_again(requests, guests or usual_guests, response, prices, limits, taken, gain)
+        self._scratch.append(taken)
         return gain.astype(np.float64)
 
     def _response(self, elasticities: Floats) -> Response:

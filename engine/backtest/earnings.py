@@ -1,7 +1,11 @@
 """The backtest as editors and operators may use it, with some weeks kept out of every answer."""
 
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import product
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,6 +18,12 @@ from .period import Weeks
 
 SHARED_STAYS = 0.25
 """Two seasons are tried apart if over this share of either's stays also has nights in the other."""
+REQUESTS_WORTH_THREADS = 30_000
+"""With fewer requests than this, a backtest is mostly Python, which threads cannot share."""
+MOST_THREADS = 3
+"""Each thread needs memory of its own, in proportion to the reservations."""
+
+_Answer = TypeVar("_Answer")
 
 
 class SeenEarnings:
@@ -32,6 +42,9 @@ class SeenEarnings:
     def gain(self, table: Table) -> Money:
         return self._gains(self._checked(table))
 
+    def gains(self, tables: Sequence[Table]) -> list[Money]:
+        return self._for_each(self.gain, tables)
+
     def gain_over(self, table: Table, other: Table) -> Money:
         ours, theirs = (self._by_night(self._checked(each)) for each in (table, other))
         return self._backtest.period.gain(ours - theirs, Weeks.SEEN)
@@ -41,6 +54,14 @@ class SeenEarnings:
 
     def room_nights(self) -> Floats:
         return self._backtest.room_nights(Weeks.SEEN)
+
+    def _for_each(self, work: Callable[[Table], _Answer], tables: Sequence[Table]) -> list[_Answer]:
+        """Work on several tables, on several cores if the hotel is large enough to gain by it."""
+        requests = self._backtest.demand.requests.kind.size
+        if requests < REQUESTS_WORTH_THREADS:
+            return [work(table) for table in tables]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:
+            return list(threads.map(work, tables))
 
     def _checked(self, table: Table) -> bytes:
         """The table's cells. A user's editor may pass any array of levels."""
@@ -67,13 +88,16 @@ class SeenEarnings:
         times, bands, seasons = blocks_of(axes.time_bands), blocks_of(axes.occupancy_bands), (0, 0)
         for gains, shift in zip(found, (steps, -steps), strict=True):
             shifted = (table.astype(np.int16) + shift).clip(0, axes.levels - 1).astype(np.uint8)
+            trials = []
             for time, band, credit in product(times, bands, self._passes):
                 block, tried = rectangle((time, band, seasons))[:2], table.copy()
                 tried[block] = np.where(credit.any(axis=1), shifted[block], table[block])
-                moved = tried[block] != table[block]
-                if moved.any():
-                    earned = credit @ (self._by_season(tried) - before)
-                    gains[block] += earned * moved / np.maximum(moved.sum(axis=(0, 1)), 1)
+                if (tried != table).any():
+                    trials.append((tried, block, credit))
+            results = self._for_each(self._by_season, [tried for tried, _, _ in trials])
+            for (tried, block, credit), after in zip(trials, results, strict=True):
+                moved, earned = tried[block] != table[block], credit @ (after - before)
+                gains[block] += earned * moved / np.maximum(moved.sum(axis=(0, 1)), 1)
             gains.flags.writeable = False
         return found
 

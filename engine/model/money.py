@@ -1,5 +1,6 @@
 """Amounts of money that are not known exactly."""
 
+from collections.abc import Sequence
 from typing import Annotated, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -54,6 +55,9 @@ class Earnings(Protocol):
 
     def gain(self, table: Table) -> Money:
         """What `table` earns over the start table."""
+
+    def gains(self, tables: Sequence[Table]) -> list[Money]:
+        """The `gain` of each table. For a large hotel this is quicker than asking one by one."""
 
     def gain_over(self, table: Table, other: Table) -> Money:
         """What `table` earns over `other`, with the range of that difference."""
