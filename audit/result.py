@@ -4,9 +4,6 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from .metrics import METRICS as METRICS
-from .metrics import Metric as Metric
-
 Verdict: TypeAlias = Literal["matches", "below", "above", "inconclusive"]
 Likeness: TypeAlias = Literal["alike", "closer", "unlike"]
 

@@ -1,6 +1,7 @@
 """An audit's figures as text, the same on every screen and page."""
 
-from .result import METRICS, Interval, Result, known
+from .metrics import METRICS, Kind
+from .result import Interval, Result, known
 
 
 def money_decimals(revpar: float) -> int:
@@ -10,8 +11,8 @@ def money_decimals(revpar: float) -> int:
 
 def number(key: str, value: float, revpar: float, signed: bool = False) -> str:
     """A metric's value as text. `revpar` is the benchmark's, and sets the decimals for money."""
-    sign = "+z" if signed or key == "gap" else "z"
-    if key == "occupancy":
+    sign = "+z" if signed or METRICS[key].signed else "z"
+    if METRICS[key].kind is Kind.SHARE:
         return f"{value:{sign}.1%}"
     return f"{value:{sign},.{money_decimals(revpar) if METRICS[key].money else 3}f}"
 

@@ -72,7 +72,7 @@ def every_command():
 
 
 def study():
-    heading("A study of one seed without mend, against NumPy's time for as many evaluations")
+    heading("A trial of one seed without mend, against NumPy's time for as many evaluations")
     simulator = Simulator(load_scenario("paper"))
     baselines, table = baselines_for(simulator), simulator.axes.constant(2)
     numpy = seconds(lambda: baselines.numpy(table), 50)
@@ -86,7 +86,7 @@ def study():
     ratio = took / (numpy * evaluations)
     report(f"study, {evaluations:,} evaluations", duration(took), ratio, most=0.1)
     whole = seconds(lambda: command("study --seeds 1 --out whole"), 1)
-    report("the default study, which adds mend", duration(whole), whole / (numpy * evaluations))
+    report("the default trial, which adds mend", duration(whole), whole / (numpy * evaluations))
 
 
 def memory():

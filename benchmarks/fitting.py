@@ -39,7 +39,7 @@ def fitted_hotel():
 
 def mend():
     heading("A whole run of mend, against one of tree, over five seeds")
-    real = f"--scenario {fitted_hotel()} --start fitted/history.csv"
+    real = f"--scenario {fitted_hotel()} --start fitted/history.csv --goal likeness"
     for what, flags, most in (("paper", "", 4), (FITTED, real, 10)):
         tree, ours = (
             median(
@@ -53,7 +53,7 @@ def mend():
 
 def explaining():
     heading("The explain command, against the audit command")
-    real = f"--scenario {fitted_hotel()} --start fitted/history.csv"
+    real = f"--scenario {fitted_hotel()} --start fitted/history.csv --goal likeness"
     sizes = [(size, f"--scenario {hotel(size)}", None) for size in ("10× days", "10× episodes")]
     for what, flags, most in (("paper", "", 3), (FITTED, real, 6), *sizes):
         Path("open.jsonl").unlink(missing_ok=True)

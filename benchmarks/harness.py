@@ -51,8 +51,8 @@ def hotel(size="usual", **changes):
 
 
 def saved_run(editor, budget, scenario=None, audit=False):
-    """A session's path, the seconds that its run took, and its evaluations."""
-    with new_session(None, Setup(scenario, 4242, budget)) as session:
+    """Run an editor for likeness, and return the path, the run's seconds and its evaluations."""
+    with new_session(None, Setup(scenario, 4242, budget, goal="likeness")) as session:
         started = time.perf_counter()
         outcome = run(session, editor)
         took = time.perf_counter() - started

@@ -1,4 +1,4 @@
-"""Studies, seats and comparisons, at the usual size and at ten times it."""
+"""Trials, seats and comparisons, at the usual size and at ten times it."""
 
 import asyncio
 import json
@@ -47,7 +47,7 @@ def plan(name, problems, seats, budget=8, scenario="blind"):
 
 
 def jobs():
-    heading("Studies, two jobs against one")
+    heading("Trials, two jobs against one")
     for kind, editors in (("default", ""), ("without-mend", SEARCHES)):
         times = {"1": [], "2": []}
         for number, count in enumerate("1212"):

@@ -334,7 +334,7 @@ class Session:
             self._writer()
             if self._header.study and not self._for_study:
                 raise NotAllowed(
-                    f"{self.path} is part of a study, which is audited whole, by its manifest: "
+                    f"{self.path} is part of a trial, which is audited whole, by its manifest: "
                     "repair-console audit DIR"
                 )
         if not state.lock:

@@ -42,7 +42,7 @@ def gather(paths: Paths) -> Gathered:
             files.pop(home / path, None)
         if left_out := sound - files.keys():
             notes.append(
-                f"This leaves out {len(left_out):,} of a study's {len(listed):,} sessions."
+                f"This leaves out {len(left_out):,} of a trial's {len(listed):,} sessions."
             )
         notes += findings.notes + folder.manifest.notes
         baseline = baseline or folder.manifest.baseline

@@ -67,7 +67,7 @@ def serve_study(
     """Serve until the process is told to stop. `ready` is called once requests will be answered."""
     folder = Folder(path)
     if not folder.seats:
-        raise BadInput(f"the study in {path} has no seats.")
+        raise BadInput(f"the trial in {path} has no seats.")
     if folder.closed:
         raise NotAllowed(CLOSED)
     with _stopping_tidily() as stop, using_folder(path, "serve"):

@@ -26,7 +26,7 @@ def using_folder(folder: Path, use: Literal["study", "serve"]) -> Iterator[None]
     The system drops the lock when its process ends, so a lock file left by a kill bars nobody.
     """
     if folder.exists() and not folder.is_dir():
-        raise BadInput(f"{folder} is a file, and a study needs a folder.")
+        raise BadInput(f"{folder} is a file, and a trial needs a folder.")
     if folder.exists() and not os.access(folder, os.W_OK):
         yield  # a trial that cannot be written can still be reported on
         return

@@ -11,7 +11,8 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
-from ...audit.result import METRICS, Metrics, Result, was_misleading
+from ...audit.metrics import METRICS
+from ...audit.result import Metrics, Result, was_misleading
 from ...engine import limits
 from ...engine.errors import BadInput
 from ...engine.model.bands import Bands

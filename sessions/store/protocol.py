@@ -112,7 +112,7 @@ def check_event(state: State, event: Event) -> None:
     ):
         raise NotAllowed("cell traffic and shuffled reports belong to the likeness goal.")
     if state.conditions.seat and isinstance(event, Turn | TrafficShown):
-        raise NotAllowed("a seat plays by hand, and under its study's conditions.")
+        raise NotAllowed("a seat plays by hand, and under its trial's conditions.")
     if isinstance(event, Proposed):
         _check_budget(state)
         if event.candidate != state.last_candidate + 1:

@@ -116,8 +116,8 @@ class Findings(NamedTuple):
     @property
     def notes(self) -> list[str]:
         titles = (
-            "Missing from the study",
-            "Added to the study's folder, and left out",
+            "Missing from the trial",
+            "Added to the trial's folder, and left out",
             "Reopened or altered since it was sealed, and left out",
             f"Audited, but with no seal in {SEALS} to check them by",
         )
@@ -153,7 +153,7 @@ class Folder:
     def manifest(self) -> Manifest:
         if not os.path.lexists(self.path / MANIFEST):
             raise BadInput(
-                f"{self.path} holds no study. Make one with: repair-console study --plan"
+                f"{self.path} holds no trial. Make one with: repair-console study --plan"
             )
         return self._read(MANIFEST, Manifest)
 

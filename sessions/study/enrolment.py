@@ -87,11 +87,11 @@ def _check_same_trial(
     """Refuse a plan with other problems, with fewer sessions, or with metrics chosen too late."""
     if key := _differing(manifest.terms, terms):
         other = "other flags or plan" if key == "flags" else f"another scenario or budget ({key})"
-        raise BadInput(f"{folder.path} holds a study with {other}. {_CURE}")
+        raise BadInput(f"{folder.path} holds a trial with {other}. {_CURE}")
     planned = {task.listing.path for task in tasks}
     gone = [entry.path for entry in manifest.sessions if entry.path not in planned]
     if gone and not plan.from_flags:
-        raise NotAllowed(f"the plan leaves out {gone[0]}, and a study drops nothing. {_CURE}")
+        raise NotAllowed(f"the plan leaves out {gone[0]}, and a trial drops nothing. {_CURE}")
     if set(plan.primary) != set(manifest.primary) and (folder.closed or folder.reached("audited")):
         raise NotAllowed(
             f"{folder.path} has been audited, so its primary metrics cannot change. {_CURE}"
@@ -109,7 +109,7 @@ def _seeds(plan: Plan, folder: Folder, known: bool) -> tuple[int, ...]:
     fresh = (seed_for(None) for _ in range(plan.problems - len(kept)))
     seeds = plan.seeds or (*kept, *fresh)[: plan.problems]
     if seeds[: len(kept)] != kept[: len(seeds)]:
-        raise BadInput(f"{folder.path} holds a study with other seeds. {_CURE}")
+        raise BadInput(f"{folder.path} holds a trial with other seeds. {_CURE}")
     return seeds
 
 
@@ -182,10 +182,10 @@ def _adopted(folder: Folder, terms: dict[str, Any]) -> Manifest:
             continue
         header = read_header(path)
         if header.study or not terms["flags"]:
-            raise BadInput(f"{path} belongs to a study that has no {MANIFEST}. {_CURE}")
+            raise BadInput(f"{path} belongs to a trial that has no {MANIFEST}. {_CURE}")
         other = _differing(terms | problem_terms(header), terms)
         if other or path.parent.name != f"seed-{header.seed}":
-            raise BadInput(f"{path} belongs to a study with another scenario or budget. {_CURE}")
+            raise BadInput(f"{path} belongs to a trial with another scenario or budget. {_CURE}")
         listings.append(Listing(path.relative_to(folder.path).as_posix(), ""))
     return Manifest(1, terms, {}, listings, orders={})
 
@@ -203,7 +203,7 @@ def _check_adopted(folder: Folder, manifest: Manifest, arm: Arm) -> None:
             used |= {"restarts": turn.restarts, "model": turn.model, "base_url": turn.endpoint}
         if key := _differing(used, {name: wanted[name] for name in used}):
             raise BadInput(
-                f"{path} belongs to a study with another {_WORDS.get(key, key)}. {_CURE}"
+                f"{path} belongs to a trial with another {_WORDS.get(key, key)}. {_CURE}"
             )
 
 

@@ -13,7 +13,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
-from ...audit.result import METRICS
+from ...audit.metrics import METRICS
 from ...editors.base import USUAL_SETTINGS, EditorSpec
 from ...editors.llm.settings import LlmSettings, checked_settings, layered
 from ...editors.names import goal_of_editor

@@ -45,7 +45,7 @@ class Seat:
         self._folder, self._origin = folder, origin
         names = {fold(seat): seat for seat in folder.seats}
         if not names:
-            raise BadInput(f"the study in {folder.path} has no seats.")
+            raise BadInput(f"the trial in {folder.path} has no seats.")
         if fold(argument("the seat", name, str)) not in names:
             raise BadInput(f"there is no seat {quoted(name)}. {suggest(name, names.values())}")
         self.name = names[fold(name)]

@@ -36,7 +36,7 @@ class Concluded(NamedTuple):
 
 def _check_version(version: str) -> None:
     if version != VERSION:
-        raise RepairError(f"a worker has version {VERSION}, and the study {version}.")
+        raise RepairError(f"a worker has version {VERSION}, and the trial {version}.")
 
 
 def create(path: Path, header: Header) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from repair_console.audit import measure, result
+from repair_console.audit import measure, metrics
 from repair_console.sessions.api import Session, Setup, compare, new_session, replay, run
 from support.models import events, rewrite, timeless
 
@@ -84,7 +84,7 @@ def test_a_stored_flag_stays_and_is_shown_only_if_it_holds_today(cli):
 def test_a_new_metric_leaves_stored_results_readable(cli, monkeypatch):
     cli("run --editor projection --seed 1 --audit --out a.jsonl")
     old, interval = shutil.copy(FIRST / "audited.jsonl", "."), measure.Measurements.interval
-    monkeypatch.setitem(result.METRICS, "novel", result.Metric("Novel", "a later addition"))
+    monkeypatch.setitem(metrics.METRICS, "novel", metrics.Metric("Novel", "a later addition"))
     monkeypatch.setattr(
         measure.Measurements,
         "interval",

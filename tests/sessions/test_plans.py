@@ -172,12 +172,12 @@ def test_a_missing_added_or_reopened_session_is_reported_everywhere(cli):
     crlf.write_bytes(crlf.read_bytes().replace(b"\n", b"\r\n"))
     for words in ("compare s", "audit s", command, "export s --to rows.csv"):
         printed = " ".join(cli(words).out.split())
-        assert "Missing from the study: problem-1/tree.jsonl." in printed
+        assert "Missing from the trial: problem-1/tree.jsonl." in printed
         assert "folder, and left out: problem-1/extra.jsonl." in printed
         assert "sealed, and left out: problem-2/random.jsonl." in printed
     assert len(compare("s").sessions) == 4
     assert not Session(reopened, write=False).state.lock
-    assert "leaves out 2 of a study's 6" in compare("s/problem-3").notes[0]
+    assert "leaves out 2 of a trial's 6" in compare("s/problem-3").notes[0]
     Path("s/seals.log").unlink()
     assert "no seal in seals.log" in cli("audit s").out
 

@@ -162,7 +162,7 @@ async def test_one_session_or_seat_is_offered_over_stdio(cli, study):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("nowhere", "holds no study"),
+        ("nowhere", "holds no trial"),
         ("plan.toml", "--stdio"),
         ("hidden-folder --stdio", "--seat NAME"),
         ("hidden-folder --stdio --seat alfa", "Did you mean alpha"),

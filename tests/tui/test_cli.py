@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from repair_console.audit.result import METRICS
+from repair_console.audit.metrics import METRICS
 from repair_console.sessions.store.paths import data_folder
 from support.models import GRIDS, ROOT
 from support.terminal import PROGRAM

@@ -78,7 +78,7 @@ def _details_flag(parser: ArgumentParser) -> None:
 
 
 def _worker_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("--jobs", type=int, metavar="N", help="a study's local processes")
+    parser.add_argument("--jobs", type=int, metavar="N", help="a trial's local processes")
     parser.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler to use instead")
 
 
@@ -121,9 +121,9 @@ def command_parser() -> ArgumentParser:
             sub.add_argument("--json", action="store_true", help="print one JSON document")
         return sub
 
-    sub = command(Command.OPEN, "open a session, or a study's seat, in the console", prints=False)
-    sub.add_argument("file", type=Path, metavar="FILE", help="a session, or a study's folder")
-    sub.add_argument("--seat", metavar="NAME", help="the seat to take in that study")
+    sub = command(Command.OPEN, "open a session, or a trial's seat, in the console", prints=False)
+    sub.add_argument("file", type=Path, metavar="FILE", help="a session, or a trial's folder")
+    sub.add_argument("--seat", metavar="NAME", help="the seat to take in that trial")
     _console_flags(sub)
 
     sub = command(Command.FIT, "fit a scenario to your reservations")
@@ -209,7 +209,7 @@ def command_parser() -> ArgumentParser:
     add_llm_flags(sub)
 
     sub = command(Command.SERVE, "offer a trial's seats to people by link, and to agents over MCP")
-    sub.add_argument("file", type=Path, metavar="DIR", help="a study, or with --stdio a session")
+    sub.add_argument("file", type=Path, metavar="DIR", help="a trial, or with --stdio a session")
     sub.add_argument("--port", type=int, metavar="N", help="default: its last, or a free one")
     sub.add_argument("--host", metavar="H", help="default: 127.0.0.1")
     sub.add_argument("--public-url", metavar="URL", help="the address of your proxy or tunnel")
@@ -217,7 +217,7 @@ def command_parser() -> ArgumentParser:
         "--max-browsers", type=int, metavar="N", help=f"seats at once; default: {MOST_BROWSERS}"
     )
     sub.add_argument("--stdio", action="store_true", help="for an agent that starts this command")
-    sub.add_argument("--seat", metavar="NAME", help="with --stdio: one of the study's")
+    sub.add_argument("--seat", metavar="NAME", help="with --stdio: one of the trial's")
     sub.add_argument("--as", dest="name", metavar="NAME", default="agent", help="who is editing")
 
     sub = command(Command.EXPORT, "save a rate grid, a report, a figure or rows", "many")

@@ -18,7 +18,7 @@ def _audit_study(args: Namespace) -> None:
     from .compare import print_comparison
 
     if args.candidate is not None:
-        raise BadInput("in a study the selector picks for everyone, so it takes no --candidate.")
+        raise BadInput("in a trial the selector picks for everyone, so it takes no --candidate.")
     with progress() as meter:
         comparison = audit_study(
             args.files[0], jobs=args.jobs, cluster=args.cluster, progress=meter
@@ -37,7 +37,7 @@ def audit_command(args: Namespace) -> None:
         _audit_study(args)
         return
     if args.jobs is not None or args.cluster:
-        raise BadInput("--jobs and --cluster go with one study's folder.")
+        raise BadInput("--jobs and --cluster go with one trial's folder.")
     paths = session_files(args.files)
     if len(paths) > 1 and isinstance(args.candidate, int):
         raise BadInput("a candidate's number belongs to one session. Use current, or one FILE.")

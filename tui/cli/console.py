@@ -51,7 +51,7 @@ def _check_arguments(args: Namespace) -> None:
         args.seat = args.seat or args.name
         if not args.file.is_dir() or not args.seat or args.editor:
             raise BadInput(
-                "a seat is taken with a study's folder and --seat NAME, and no --editor."
+                "a seat is taken with a trial's folder and --seat NAME, and no --editor."
             )
     elif args.file and not args.file.is_file():
         raise BadInput(f"there is no session at {args.file}. Start one with: repair-console new")

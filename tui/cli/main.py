@@ -29,7 +29,7 @@ def entry() -> int:
     """Run `main` as the `repair-console` program."""
     tune_process()
     status = main()
-    if status == INTERRUPTED:  # a normal exit would wait for a study's runs to finish
+    if status == INTERRUPTED:  # a normal exit would wait for a trial's runs to finish
         os._exit(status)
     gc.freeze()
     return status

@@ -43,7 +43,7 @@ def _serve_stdio(args: Namespace) -> None:
         seat = Seat(args.file, args.seat)
         serve_stdio(seat, seat.name)
     elif args.file.is_dir():
-        raise BadInput("with --stdio, a study needs --seat NAME.")
+        raise BadInput("with --stdio, a trial needs --seat NAME.")
     else:
         with Session(args.file) as session:
             serve_stdio(session, args.name)

@@ -1,7 +1,8 @@
 """How close the table came to the benchmark, in revenue and in prices."""
 
 from ....audit.conclusion import Conclusion
-from ....audit.result import METRICS, Metrics
+from ....audit.metrics import METRICS
+from ....audit.result import Metrics
 from ..blocks import Block, Cell, Depth, Prose, Section, Table
 from ..charts import IntervalChart, MixChart
 from .facts import start_name, unit_of

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ....audit.result import METRICS
+from ....audit.metrics import METRICS, Kind
 from ....audit.words import money_decimals
 from ..figures import Figure, Unit
 
@@ -11,8 +11,8 @@ MARKET_COLUMNS = ("RevPAR", "Occupancy", "ADR", "Sold out")
 
 def metric_unit(key: str, revpar: float, currency: str = "", signed: bool = False) -> Unit:
     """`revpar` is the benchmark's, and sets the decimals for money. A gap is always signed."""
-    signed = signed or key == "gap"
-    if key == "occupancy":
+    signed = signed or METRICS[key].signed
+    if METRICS[key].kind is Kind.SHARE:
         return Unit(1, signed, percent=True)
     if METRICS[key].money:
         return Unit(money_decimals(revpar), signed, currency=currency)

@@ -14,7 +14,7 @@ from textual.binding import BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from ....audit.result import METRICS
+from ....audit.metrics import METRICS
 from ....engine.errors import RepairError
 from ....engine.text import plain
 from ....sessions.report.likeness.closeness import BASELINES
