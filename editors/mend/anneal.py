@@ -13,6 +13,8 @@ from .forward import spread
 
 SHIFT = 6
 """A rectangle is a row: the first and last band of time, occupancy and market, and its shift."""
+REMEMBERED = 8192
+"""How many tables a search remembers the distance of."""
 
 
 @kernel
@@ -181,6 +183,8 @@ def anneal(
     miss = weight * distance(counts[-1], target, levels)
     loss += miss
     best_count, best_loss = count, loss
+    # Many moves lead to a table that was tried before, and need no second play of the sketch.
+    known_tables, known_misses = np.zeros(REMEMBERED, np.uint64), np.zeros(REMEMBERED)
     for heat in heats:
         _copy(boxes, trial, 0)
         new_count = _vary(trial, count, base.shape, focus, state)
@@ -192,10 +196,15 @@ def anneal(
             continue
         first, new_miss = _first_difference(table, tried, rows) if weight else rows.size, miss
         if first < rows.size:
+            key = _fingerprint(tried)
+            slot = key % uint64(REMEMBERED)
+            if known_tables[slot] == key and cost + known_misses[slot] > limit:
+                continue
             _copy(books[: first + 1], new_books, first)
             _copy(counts[: first + 1], new_counts, first)
             spread(model, tried, rows, columns, first, new_books, new_counts)
             new_miss = weight * distance(new_counts[-1], target, levels)
+            known_tables[slot], known_misses[slot] = key, new_miss
         if cost + new_miss > limit:
             continue
         _copy(new_books, books, first + 1)
@@ -226,3 +235,12 @@ def _first_difference(table: Array, other: Array, rows: Array) -> int:
     while step < rows.size and rows[step] < band:
         step += 1
     return step
+
+
+@kernel
+def _fingerprint(table: Array) -> int:
+    """Hash a table's levels to 64 bits, by FNV-1a."""
+    key = uint64(14695981039346656037)
+    for level in table.ravel():
+        key = (key ^ uint64(level)) * uint64(1099511628211)
+    return key  # type: ignore[no-any-return]
