@@ -166,7 +166,7 @@ async def test_no_screen_of_a_revenue_session_uses_the_papers_words(folder):
             await look(key)
         for key in ("?", "c", "h", "v", "E", "X", "R", "A"):
             await look(key)
-            if not operator.screen_name.endswith("Workbench"):
+            if operator.screen_name != "Workbench":
                 await look("f1")
                 await operator.press(*["escape"] * (len(operator.app.screen_stack) - 2))
         commands = operator.app.get_system_commands(operator.app.screen)

@@ -72,7 +72,7 @@ async def test_the_whole_job_uses_no_research_words_at_any_size(path):
         for size in ((20, 5), (50, 16), (200, 60)):
             await operator.pilot.resize_terminal(*size)
             await operator.press("right")
-        assert operator.screen_name == "RevenueWorkbench" and "Christmas" in operator.text()
+        assert operator.screen_name == "Workbench" and "Christmas" in operator.text()
 
 
 @pytest.mark.parametrize(

@@ -19,11 +19,11 @@ from repair_console.tui.console.screens import (
     inspector,
     result,
     start,
-    workbench,
 )
 from repair_console.tui.console.screens.replay import ReplayScreen
-from repair_console.tui.console.screens.seat import SeatScreen
 from repair_console.tui.console.screens.seat_pages import ReadingPage
+from repair_console.tui.console.workbench.seat import SeatScreen
+from repair_console.tui.console.workbench.workbench import Workbench
 from repair_console.tui.keys import COMMANDS, EVERYWHERE, commands_in
 from repair_console.tui.settings import load_settings, settings_path
 from support.console import console
@@ -188,7 +188,7 @@ def test_a_bad_setting_is_named(text, message):
 def test_every_command_has_an_action_and_no_key_that_terminals_take():
     owners = {
         EVERYWHERE: RepairConsole,
-        "workbench": workbench.Workbench,
+        "workbench": Workbench,
         "seat": SeatScreen,
         "briefing": ReadingPage,
         "replay": ReplayScreen,

@@ -48,7 +48,7 @@ async def test_step_accept_reject_and_edit_then_replay_headlessly():
 async def test_a_rectangle_chosen_by_keys_is_previewed_for_free_and_evaluated_by_enter():
     async with console("a.jsonl") as operator:
         await operator.press("right", "up", "shift+right", "shift+up", "shift+up", *"---+")
-        assert operator.app.screen.draft.value == "days 22-27 occ 10-39% market weak -2"
+        assert operator.app.screen.draft.text == "days 22-27 occ 10-39% market weak -2"
         assert "changes 6 cells" in operator.text() and "[1▾1]" in operator.text()
         assert operator.state.evaluations == 0
         await operator.press("enter")

@@ -139,12 +139,11 @@ class RepairConsole(Host):
         self.later(reopen, self._show_workbench, request.failed)
 
     def _show_workbench(self, controller: "Controller") -> None:
-        from .screens.revenue_workbench import RevenueWorkbench
-        from .screens.workbench import Workbench
+        from .workbench.workbench import Workbench
 
         self._close_session()
         self.controller = controller
-        self.push_screen((RevenueWorkbench if controller.earnings else Workbench)(controller))
+        self.push_screen(Workbench(controller))
 
     def on_replay_session(self, request: ReplaySession) -> None:
         def read() -> Callable[[], Screen[None]]:

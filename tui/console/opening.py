@@ -19,9 +19,9 @@ from ..render.report import ReportView
 from ..settings import Settings
 from .controller import Controller
 from .host import CHECK, Form
-from .screens import revenue_workbench, seat, workbench  # noqa: F401 (loaded here, so that the screen's thread need not)
 from .screens.compare import CompareScreen
 from .screens.replay import ReplayScreen, read_recording
+from .workbench import seat, workbench  # noqa: F401 (loaded here, so that the screen's thread need not)
 
 MakeScreen = Callable[[], Screen[None]]
 """Screens are made on the screen's thread, from what the worker has read."""

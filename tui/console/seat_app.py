@@ -72,7 +72,7 @@ class SeatConsole(RepairConsole):
         if not controller or controller.problem or controller.first_snapshot.evaluations:
             self.on_next_problem(NextProblem(controller))
             return
-        from .screens.seat import SeatScreen
+        from .workbench.seat import SeatScreen
 
         def begin(_: None) -> None:
             self.push_screen(SeatScreen(controller))
@@ -91,7 +91,7 @@ class SeatConsole(RepairConsole):
         )
 
     def on_next_problem(self, request: NextProblem) -> None:
-        from .screens.seat import SeatScreen
+        from .workbench.seat import SeatScreen
 
         if not request.controller:
             self.post_message(LeaveSeat())

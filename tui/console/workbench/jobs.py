@@ -8,10 +8,10 @@ from typing import Protocol, TypeVar
 
 from textual.timer import Timer
 
-from ...engine.errors import RepairError
-from .controller import Controller
-from .host import Host
-from .snapshot import Snapshot
+from ....engine.errors import RepairError
+from ..controller import Controller
+from ..host import Host
+from ..snapshot import Snapshot
 
 Value = TypeVar("Value")
 
@@ -50,6 +50,10 @@ class JobQueue:
         self.current: Job | None = None
         self.unsaved = 0
         """How many queued jobs have something to save."""
+
+    @property
+    def editor_is_busy(self) -> bool:
+        return self.current in (Job.RUNNING, Job.ASKING)
 
     @cached_property
     def _timer(self) -> Timer:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
-from .worker import Post, Worker
+from ..worker import Post, Worker
 
 Value = TypeVar("Value")
 

@@ -1,4 +1,4 @@
-"""A trial's problem, for a person: the workbench with nothing but their own hands."""
+"""A trial's problem, for a person: the bench, with a clock and a way to hand it in."""
 
 import math
 import time
@@ -12,13 +12,14 @@ from textual.widgets import OptionList, Static
 
 from ....editors.instructions import patch_cost
 from ....engine.text import one_line, plural
-from ...keys import COMMANDS
 from ..host import LeaveSeat, NextProblem
-from ..jobs import Job
+from ..screens.base import Dialog, bindings_for
 from ..seat_controller import SeatController
 from ..snapshot import Picture
-from .base import Dialog, bindings_for
-from .workbench import Workbench
+from .bench import Bench
+from .goal_view import Keys
+from .jobs import Job
+from .likeness_view import LikenessView
 
 WATCH_SECONDS = 0.5
 
@@ -43,13 +44,13 @@ class HandInDialog(Dialog[bool]):
             self.leave(True)
 
 
-class SeatScreen(Workbench, inherit_bindings=False):
+class SeatScreen(Bench):
     PLACE = "seat"
     BINDINGS: ClassVar[list[BindingType]] = bindings_for(PLACE, priority=True)
 
     def __init__(self, controller: SeatController) -> None:
-        super().__init__(controller)
-        self._sitting = controller
+        super().__init__(controller, LikenessView(controller.first_snapshot.axes))
+        self._player = controller
         self._seconds_shown: int | None = None
 
     def on_mount(self) -> None:
@@ -57,7 +58,7 @@ class SeatScreen(Workbench, inherit_bindings=False):
 
     def _watch(self) -> None:
         """Notice when the trial closes, and keep the clock going."""
-        if self._sitting.seat.closed:
+        if self._player.seat.closed:
             self.post_message(LeaveSeat())
         elif (left := self._seconds_left) != self._seconds_shown:
             if left == 0:
@@ -67,28 +68,18 @@ class SeatScreen(Workbench, inherit_bindings=False):
                 self.status.update(self._status())
 
     def help_text(self) -> Sequence[str]:
-        return [*self._sitting.instructions, *super().help_text()]
+        return [*self._player.instructions, *super().help_text()]
 
     def withholds(self, command: str) -> bool:
         return command == "traffic" and not self.snapshot.conditions.cell_traffic
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        places = COMMANDS[action].places.split() if action in COMMANDS else []
-        if self.withholds(action) or ("workbench" in places and self.PLACE not in places):
-            return False
-        return super().check_action(action, parameters)
-
     @property
-    def _can_change(self) -> bool:
-        return (
-            super()._can_change
-            and self._jobs.current is not Job.HANDING_IN
-            and self._seconds_left != 0
-        )
+    def can_change(self) -> bool:
+        return super().can_change and self._seconds_left != 0
 
     @property
     def _seconds_left(self) -> int | None:
-        deadline = self._sitting.deadline
+        deadline = self._player.deadline
         return None if deadline is None else max(math.ceil(deadline - time.time()), 0)
 
     @property
@@ -98,22 +89,20 @@ class SeatScreen(Workbench, inherit_bindings=False):
             return "The budget is spent."
         return "The time is up." if self._seconds_left == 0 else ""
 
-    def _heading(self, stage: str) -> list[Text]:
-        seat, problem = self._sitting.seat, self._sitting.problem
+    def _heading(self) -> list[Text]:
+        seat, problem = self._player.seat, self._player.problem
         where = f"problem {problem} of {seat.problems}" if problem else "practice"
-        parts = [Text(one_line(self._sitting.name, 16), "bold"), Text(where)]
+        parts = [Text(one_line(self._player.name, 16), "bold"), Text(where)]
         self._seconds_shown = left = self._seconds_left
         if left is not None:
             parts.append(Text(f"{left // 60}:{left % 60:02} left", "bold red" if left < 30 else ""))
         return parts
 
-    def _hint(self) -> Text | None:
-        if self.snapshot.latest:
-            return None
+    def _first_hint(self) -> Text | None:
         if self._over:
             return self._remark()
         budget = plural(self.snapshot.conditions.budget or 0, "evaluation")
-        practice = "" if self._sitting.problem else "This is a practice. "
+        practice = "" if self._player.problem else "This is a practice. "
         more = "" if self.snapshot.rules.max_edits == 1 else "Repeat for more. "
         return Text(
             f"{practice}Lower the mismatch, in {budget}. {self.key('help')} explains it all.\n"
@@ -121,10 +110,10 @@ class SeatScreen(Workbench, inherit_bindings=False):
             f"shifts it. {more}Then enter evaluates."
         )
 
-    def draft_picture(self) -> tuple[Picture, Text]:
+    def _draft_picture(self) -> tuple[Picture, Text]:
         """Say that a draft may grow, since people would otherwise evaluate one edit at a time."""
-        picture, caption = super().draft_picture()
-        if self.draft_is_valid():
+        picture, caption = super()._draft_picture()
+        if self.draft.is_valid(self.snapshot):
             caption.append(f"\n{patch_cost(self.snapshot.rules.max_edits)}")
         return picture, caption
 
@@ -133,38 +122,33 @@ class SeatScreen(Workbench, inherit_bindings=False):
             return Text(f"{self._over} Press {self.key('hand_in')} to go on.", "bold")
         return super()._remark()
 
-    def _keys(self) -> list[str | tuple[str, str]]:
-        if self.focused or self.draft.value:
-            return super()._keys()
+    def _keys_without_draft(self) -> Keys:
         first = ("hand_in",) if self._over else ("worst", "raise", "lower", "patch", "undo")
         rest = ("hand_in", "inspect", "archive", "before", "quit", "help")
         return list(dict.fromkeys((*first, *rest)))
 
-    def action_audit(self) -> None:
-        """A trial is audited whole, by whoever runs it."""
-
     def action_hand_in(self) -> None:
         def go_on(confirmed: bool | None) -> None:
             if confirmed:
-                self._jobs.submit(
-                    self._sitting.hand_in,
+                self.jobs.submit(
+                    self._player.hand_in,
                     lambda following: self.post_message(NextProblem(following)),
                     job=Job.HANDING_IN,
                     saves="handing the problem in",
                 )
 
-        if not self._jobs.current and (self._over or not self.draft_in_the_way()):
+        if not self.jobs.current and (self._over or not self.draft_in_the_way()):
             self.app.push_screen(HandInDialog(self._hand_in_warning()), go_on)
 
     def _hand_in_warning(self) -> str:
-        sitting, snapshot = self._sitting, self.snapshot
-        if sitting.problem:
+        player, snapshot = self._player, self.snapshot
+        if player.problem:
             left = (snapshot.conditions.budget or 0) - snapshot.evaluations
             unused = "" if self._over else f" You have {plural(left, 'evaluation')} left."
             words = f"This hands the problem in, and you cannot come back to it.{unused}"
         else:
-            coming = plural(sitting.seat.problems, "problem")
+            coming = plural(player.seat.problems, "problem")
             words = f"The practice ends here. {coming} to come, and they count."
-        if sitting.terms.minutes and sitting.problem < sitting.seat.problems:
+        if player.terms.minutes and player.problem < player.seat.problems:
             words += " The next problem's clock starts at once."
         return words
