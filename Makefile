@@ -6,6 +6,9 @@ FOLDERS := engine editors audit sessions tui
 
 .PHONY: run test browser lowest check bench bursts quality screenshot snapshots
 
+# These start hundreds of processes, and each would compile the source again without bytecode.
+test browser lowest bench: export PYTHONDONTWRITEBYTECODE =
+
 run: $(VENV)/.run
 	@$(BIN)/repair-console $(ARGS)
 

@@ -71,7 +71,18 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 def kernel(function: Function) -> Function:
     """Compile on first use: serial and without the GIL, so that threads and the screen go on."""
-    compiled = njit(nogil=True, error_model="numpy")(function)
+    return _cached(function, njit(nogil=True, error_model="numpy")(function))
+
+
+def in_place_kernel(function: Function) -> Function:
+    """Compile a kernel that makes no array of its own, and so need not count references to any.
+
+    Counting costs a call for every row or view that a loop takes of an array.
+    """
+    return _cached(function, njit(nogil=True, error_model="numpy", _nrt=False)(function))
+
+
+def _cached(function: Function, compiled: Any) -> Function:
     with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
         compiled._cache = _Cache(function)
     return cast(Function, compiled)

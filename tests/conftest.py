@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from random import Random
@@ -8,9 +9,10 @@ from hypothesis import HealthCheck, settings
 
 from repair_console.sessions.api import Setup, new_session
 from repair_console.sessions.likeness.warm_up import warm_up
-from repair_console.tui.cli.main import main
+from repair_console.tui.cli.main import main, tune_process
 from support.server import ScriptedServer
 
+tune_process()
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -25,6 +27,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def compiled_kernels():
     warm_up()
+    gc.freeze()  # later collections need not walk the libraries' objects
 
 
 @pytest.fixture(autouse=True)

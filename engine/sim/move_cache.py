@@ -94,21 +94,26 @@ class TwoHotelMoves(MoveCache):
         return self._axes.days * (self._axes.levels + 1) ** 2 * self._move_type.itemsize
 
     def _work_out(self, guests: Guests) -> None:
-        days, side, episodes = self._axes.days, self._axes.levels + 1, guests.opening.size
+        # The last group is filled up with copies of one episode. They are made to open sold out,
+        # so they add no visit.
+        real = guests.opening.size
+        episodes = real + -real % moves.GROUP
+        guests = guests.take(np.arange(episodes).clip(max=real - 1))
+        days, side = self._axes.days, self._axes.levels + 1
         demands = np.empty((days, side, side, episodes), self._move_type)
         moves.fill_two_hotel_moves(tuple(self._arrays), guests.market, guests.draws, demands)
         rival = self._arrays.rival_levels.take(np.arange(self._stride), axis=2, mode="clip")
-        empty_states = guests.market * np.uint16(self._stride)
-        # A step down to a lower market wraps round in 16 bits, and so does the sum that it enters.
-        drifts = np.diff(empty_states, axis=0, append=empty_states[-1:])
+        drifts = np.diff(guests.market, axis=0, append=guests.market[-1:]).astype(np.int8)
+        opening = guests.market[0] * np.uint16(self._stride)
+        opening[real:] += self._axes.rooms
         self._arguments = (
             self._bands(side * episodes),
-            empty_states[0].copy(),
+            opening,
             drifts,
             rival.reshape(days, -1),
             demands,
             np.empty((2, episodes), np.uint16),
-            np.empty(episodes, demands.dtype),
+            np.empty(episodes, np.promote_types(demands.dtype, np.uint16)),
         )
 
     def count(self, table: Table, visits: Ints, counts: Counts) -> None:

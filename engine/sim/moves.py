@@ -9,7 +9,7 @@ one day's excess, and all those states post the sold-out level, at which demand 
 
 An evaluation reads a small and scattered part of the cache, which the processor cannot predict.
 When other programs push those moves out to main memory, waiting for them takes several times as
-long as all the arithmetic. An episode usually posts the same levels two days running, so each
+long as all the arithmetic. An episode usually posts the same levels two days running, so a
 look-up also prefetches the same place in tomorrow's moves.
 """
 
@@ -18,9 +18,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint16, uint32, uint64
 
-from ..jit import Array, kernel
+from ..jit import Array, in_place_kernel, inlined, kernel
 from .kernels import cancelled, demand_at
 from .prefetch import prefetch
+
+GROUP = 4
+"""How many episodes of two hotels are looked up together."""
 
 
 class MoveBands(NamedTuple):
@@ -38,7 +41,7 @@ class MoveBands(NamedTuple):
     """For each [state], its visits so far in the time band that is being played."""
 
 
-@kernel
+@in_place_kernel
 def _open_band(table: Array, time: int, bands: tuple[Array, ...], moves_per_level: int) -> None:
     """Begin a time band: point each state at the moves for its level, and clear the tally."""
     _, _, edges, offsets, tally = bands
@@ -52,7 +55,7 @@ def _open_band(table: Array, time: int, bands: tuple[Array, ...], moves_per_leve
         tally[state] = 0
 
 
-@kernel
+@in_place_kernel
 def _close_band(
     table: Array, time: int, bands: tuple[Array, ...], visits: Array, counts: Array
 ) -> None:
@@ -78,7 +81,7 @@ def fill_two_hotel_moves(
     `arrays` is a `PlayArrays`, and `market` and `draws` are those of `Guests`.
     """
     lookup, first_row = (arrays[0], arrays[1], arrays[2]), arrays[3]
-    days, side, half = moves.shape[0], moves.shape[1], 4 * moves.itemsize
+    days, side, half = moves.shape[0], moves.shape[1], _bits_of_one_demand(moves)
     for day in range(days):
         for own in range(side):
             for rival in range(side):
@@ -89,7 +92,47 @@ def fill_two_hotel_moves(
                     moves[day, own, rival, episode] = ours + (theirs << half)
 
 
-@kernel
+@inlined
+def _bits_of_one_demand(moves: Array) -> int:
+    """Give half of a move's bits, as a constant. `itemsize` would be read only as the code runs."""
+    return int(np.iinfo(moves.dtype).bits // 2)
+
+
+@inlined
+def _look_up_day(
+    today: Array,
+    tomorrow: Array,
+    rival: Array,
+    bands: tuple[Array, ...],
+    states: Array,
+    found: Array,
+) -> None:
+    """Tally each episode's state, and copy its move from `today` to `found`.
+
+    What limits this loop is how many reads and writes a processor can start at once. So it takes
+    the episodes in groups, and reads a group's four states of 16 bits as one word of 64. It writes
+    their four moves as one word too, unless they are too wide for that.
+    """
+    _, _, _, offsets, tally = bands
+    ours, theirs = states[0].view(np.uint64), states[1].view(np.uint64)
+    found_words, narrow = found.view(np.uint64), _bits_of_one_demand(today) <= 8
+    for group in range(uint64(ours.size)):
+        our_word, their_word, found_word, place = ours[group], theirs[group], uint64(0), uint64(0)
+        for member in range(uint64(GROUP)):
+            episode, shift = uint64(GROUP) * group + member, uint64(16) * member
+            state, rival_state = uint16(our_word >> shift), uint16(their_word >> shift)
+            tally[state] += uint32(1)
+            place = uint64(offsets[state]) + rival[rival_state] * uint64(found.size) + episode
+            if narrow:
+                found_word |= uint64(today[place]) << shift
+            else:
+                found[episode] = today[place]
+        if narrow:
+            found_words[group] = found_word
+        prefetch(tomorrow, place)
+
+
+@in_place_kernel
 def count_two_hotel_moves(
     table: Array,
     bands: tuple[Array, ...],
@@ -106,33 +149,30 @@ def count_two_hotel_moves(
 
     For each of the two hotels, on each day of each episode,
 
-        state += its demand in moves[day, our level, rival's level, episode] + drifts[day, episode]
+        state += its demand in moves[day, our level, rival's level, episode]
+                 + stride × drifts[day, episode]
 
-    `opening` is the first state of each [episode], and `drifts` is what a change of market adds to
-    it. `rival_levels` is shaped [day, state]. `states`, shaped [2, episode], and `found`, shaped
-    [episode], are space to work in. `MoveCache.count` describes `visits` and `counts`.
+    `opening` is the first state of each [episode], and `drifts` is how many markets the day moves
+    up or down. `rival_levels` is shaped [day, state]. `states`, shaped [2, episode], and `found`,
+    shaped [episode], are space to work in. The number of episodes is a multiple of `GROUP`.
+    `MoveCache.count` describes `visits` and `counts`.
     """
-    _, time_edges, _, offsets, tally = bands
-    ours, theirs, half = states[0], states[1], 4 * moves.itemsize
-    side, episodes = moves.shape[1], moves.shape[3]
-    flat = moves.reshape(moves.shape[0], side * side * episodes)
+    _, time_edges, _, offsets, _ = bands
+    stride = offsets.size // table.shape[2]
+    ours, theirs, half = states[0], states[1], _bits_of_one_demand(moves)
+    days, side, _, episodes = moves.shape
+    flat = moves.reshape(days, side * side * episodes)
     for episode in range(episodes):
         ours[episode] = theirs[episode] = opening[episode]
     for time in range(table.shape[0]):
         _open_band(table, time, bands, side * episodes)
         for day in range(time_edges[time], time_edges[time + 1]):
-            today, tomorrow = flat[day], flat[min(day + 1, len(flat) - 1)]
-            rival, drift = rival_levels[day], drifts[day]
-            for episode in range(episodes):
-                state = uint64(ours[episode])
-                tally[state] += uint32(1)
-                rival_offset = uint64(rival[uint64(theirs[episode])]) * uint64(episodes)
-                place = uint64(offsets[state]) + rival_offset + uint64(episode)
-                found[episode] = today[place]
-                prefetch(tomorrow, place)
+            tomorrow, drift = flat[min(day + 1, days - 1)], drifts[day]
+            _look_up_day(flat[day], tomorrow, rival_levels[day], bands, states, found)
             for episode in range(episodes):  # This loop is separate so that it can be vectorised.
-                ours[episode] += uint16(found[episode] & ((1 << half) - 1)) + drift[episode]
-                theirs[episode] += uint16(found[episode] >> half) + drift[episode]
+                move, drifted = found[episode], stride * drift[episode]
+                ours[episode] += (move & ((1 << half) - 1)) + drifted
+                theirs[episode] += (move >> half) + drifted
         _close_band(table, time, bands, visits, counts)
 
 
@@ -193,7 +233,7 @@ def fill_cancellation_steps(
                 steps[first_step[day] + count, episode] = high
 
 
-@kernel
+@in_place_kernel
 def count_fixed_rival_moves(
     table: Array,
     bands: tuple[Array, ...],

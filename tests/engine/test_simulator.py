@@ -118,7 +118,7 @@ def test_first_day_sales_are_scipys_poisson_quantiles(name):
     assert (trace.sold[1] == np.minimum(expected, scenario.hotel.rooms)).all()
 
 
-@pytest.mark.parametrize("share_cached", [1, 0.37])
+@pytest.mark.parametrize("share_cached", [1, 0.37])  # 0.37 leaves the last group of four unfilled
 @pytest.mark.parametrize("name", HOTELS)
 def test_worked_out_moves_count_exactly_as_direct_play(name, share_cached, monkeypatch):
     simulator = Simulator(HOTELS[name])
