@@ -53,11 +53,7 @@ def encoding_of(data: bytes) -> str:
     import chardet
 
     found = chardet.detect(
-        data,
-        max_bytes=limits.INPUT_BYTES,
-        include_encodings=_ENCODINGS,
-        prefer_superset=True,
-        compat_names=False,
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
     )
     return found["encoding"] or "utf-8"  # It names none for bytes with many control characters.
 

@@ -54,7 +54,7 @@ def play(terms: Terms, levels: NDArray[np.uint8]) -> Played:
     days, rooms = levels.shape
     books = np.zeros((days + 1, rooms + 1))
     books[0] = np.bincount(terms.opening, minlength=rooms + 1) / len(terms.opening)
-    scratch = np.zeros((2, rooms + 2))
+    scratch = np.zeros((5, rooms + 1))
     revenue = spread_forward(
         terms.means, terms.earnings, terms.lumpiness, terms.cancellations, levels, books, scratch
     )
@@ -101,8 +101,9 @@ def _curve(events: Floats, exposure: Floats) -> Floats:
     prior = 1e-3 * exposure.mean() + 1e-9
     events, exposure = events + prior * events.sum() / (exposure.sum() + 1e-9), exposure + prior
     rates = np.full(len(hats), events.sum() / exposure.sum() + 1e-12)
+    exposure_by_point = hats @ exposure
     for _ in range(60):
-        rates *= hats @ (events / (rates @ hats + 1e-300)) / (hats @ exposure)
+        rates *= hats @ (events / (rates @ hats + 1e-300)) / exposure_by_point
     return rates
 
 

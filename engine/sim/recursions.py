@@ -9,7 +9,7 @@ import math
 
 from numpy import uint64
 
-from ..jit import Array, kernel
+from ..jit import Array, in_place_kernel, kernel
 
 _SMALLEST_LOG = -600.0
 _NEGLIGIBLE = 1e-18
@@ -111,7 +111,7 @@ def best_levels(
     value[rooms] = kept[0]
 
 
-@kernel
+@in_place_kernel
 def spread_forward(
     means: Array,
     earnings: Array,
@@ -131,33 +131,40 @@ def spread_forward(
         revenue = sum over days and s of books[day, s] × E[S] × earnings[day, levels[day, s]]
 
     `means` and `earnings` are shaped [day, level], `cancellations` [day], and `levels` [day,
-    rooms]. `scratch`, shaped [2, rooms + 2], is space to work in.
+    rooms]. `scratch`, shaped [5, rooms + 1], is space to work in.
     """
     days, rooms = levels.shape
-    chances, before = scratch[0], scratch[1]
+    chances, before, after = scratch[0], scratch[1], scratch[2]
+    # By n: the chance that demand is at least n, and what smaller demands add to the mean sales.
+    at_least, sales_below = scratch[3], scratch[4]
+    at_least[0], sales_below[0] = 1, 0
     revenue = 0.0
     for day in range(days):
-        after, gone = books[day + 1], cancellations[day]
-        after[:] = 0
+        gone = cancellations[day]
+        before[:] = after[:] = 0
         after[0] = books[day, rooms]
         level, known = -1, 0
         for sold in range(rooms - 1, -1, -1):
             left, weight = rooms - sold, books[day, sold]
-            before[0] = 0
-            for count in range(uint64(left + 1)):
-                before[count + uint64(1)] = after[count]
-            for count in range(uint64(left + 1)):  # Add one room, which stays or is cancelled.
-                after[count] = gone * after[count] + (1 - gone) * before[count]
+            before, after = after, before
+            after[0] = gone * before[0]
+            for count in range(uint64(left)):  # Add one room, which stays or is cancelled.
+                more = count + uint64(1)
+                after[more] = gone * before[more] + (1 - gone) * before[count]
             if weight < _NEGLIGIBLE:
                 continue
             if levels[day, sold] != level:
                 level = levels[day, sold]
                 known = fill_chances(means[day, level], lumpiness, chances[:rooms])
-            rest, sales = 1.0, 0.0
-            for demand in range(uint64(min(left, known))):
+                for demand in range(known):
+                    at_least[demand + 1] = at_least[demand] - chances[demand]
+                    sales_below[demand + 1] = sales_below[demand] + demand * chances[demand]
+            fitting = min(left, known)
+            for demand in range(uint64(fitting)):
                 after[demand] += weight * chances[demand]
-                rest -= chances[demand]
-                sales += demand * chances[demand]
+            rest, sales = at_least[fitting], sales_below[fitting]
             after[left] += weight * max(rest, 0.0)
             revenue += weight * (sales + left * rest) * earnings[day, level]
+        for sold in range(rooms + 1):
+            books[day + 1, sold] = after[sold]
     return revenue

@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from repair_console.engine.errors import BadInput
+from repair_console.engine.files.delimited import DelimitedText
 from repair_console.engine.files.reservations.reading import read_export
 from repair_console.engine.files.reservations.values import NO_DATE
 from repair_console.engine.questions import Flag
@@ -362,3 +363,11 @@ def test_every_gap_is_listed_at_once_even_if_none_can_be_guessed():
     path = save("a.csv", [["Arrival", "Who"], *([b.arrival, "Guest"] for b in MADE)])
     forms = [question.form.value for question in read_export(path).questions]
     assert forms == ["booked=NAME", "departure=NAME", "total=NAME"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_accents_that_first_come_late_in_a_long_file_are_read_rightly(encoding):
+    last = "Réservation annulée à la réception, très tôt;Hôtel de la Côte"
+    text = "Remark;Hotel\n" + "Late arrival;Harbour\n" * 100_000 + last
+    *_, found = DelimitedText(text.encode(encoding)).rows(";")
+    assert found == last.split(";")

@@ -123,23 +123,25 @@ def _same_columns(sheet: Sheet, main: Sheet) -> bool:
     return len(own & wanted) >= 0.75 * len(wanted)
 
 
-class _Codes(dict[object, int]):
+class _Codes:
     """Numbers a column's values in the order in which they first appear. 0 is the empty cell."""
 
     def __init__(self, most: int) -> None:
-        super().__init__({"": 0})
+        """Once `most` values are known, any further one is numbered as if it were empty."""
+        self.known: dict[object, int] = {"": 0}
         self._most = most
-
-    def __missing__(self, value: object) -> int:
-        if (code := len(self)) > self._most:
-            return 0
-        self[value] = code
-        return code
 
     def of(self, cells: Sequence[object]) -> NDArray[np.integer]:
         """Return each cell's number. Reading an export spends most of its time here."""
-        numbers = itemgetter("", "", *cells)(self)[2:]  # With two or more keys it gives a tuple.
-        if len(self) <= 256:
+        known, most = self.known, self._most
+        try:
+            numbers = itemgetter("", "", *cells)(known)[2:]  # Two or more keys give a tuple.
+        except KeyError:
+            numbers = [
+                known.setdefault(cell, len(known)) if len(known) <= most else known.get(cell, 0)
+                for cell in cells
+            ]
+        if len(known) <= 256:
             return np.frombuffer(bytes(numbers), np.uint8)
         return np.fromiter(numbers, np.int32, len(numbers))
 
@@ -204,12 +206,12 @@ class _Builder:
         if self._rows == self._left_out.total():
             raise self._no_rows()
         columns = [
-            Column(heading, list(codes), np.concatenate(parts))
+            Column(heading, list(codes.known), np.concatenate(parts))
             for heading, codes, parts in zip(self._headings, self._codes, self._parts, strict=True)
         ]
         blank = ~np.any([column.filled for column in columns], axis=0)
         again = sum(
-            column.codes == codes.get(column.heading, -1)
+            column.codes == codes.known.get(column.heading, -1)
             for column, codes in zip(columns, self._codes, strict=True)
         ) >= np.int64(2)
         self._left_out["blank"] += int(blank.sum())
