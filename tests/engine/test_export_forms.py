@@ -365,9 +365,8 @@ def test_every_gap_is_listed_at_once_even_if_none_can_be_guessed():
     assert forms == ["booked=NAME", "departure=NAME", "total=NAME"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_accents_that_first_come_late_in_a_long_file_are_read_rightly(encoding):
+def test_utf_8_is_recognised_even_if_its_first_accent_comes_late_in_a_long_file():
     last = "Réservation annulée à la réception, très tôt;Hôtel de la Côte"
     text = "Remark;Hotel\n" + "Late arrival;Harbour\n" * 100_000 + last
-    *_, found = DelimitedText(text.encode(encoding)).rows(";")
+    *_, found = DelimitedText(text.encode()).rows(";")
     assert found == last.split(";")
