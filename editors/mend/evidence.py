@@ -54,7 +54,11 @@ def known_to(view: View, own: Sequence[Candidate] = ()) -> list[Candidate]:
 
 
 def sketch_of(view: View, known: Sequence[Candidate], numbers: Floats) -> Sketch:
-    """Fit the sketch to the known reports, starting from its earlier `numbers`.
+    """Fit the sketch, which is a rough model of how fast the hotel's rooms sell at each price.
+
+    Each of the `known` candidates is an evaluated table, with a report of the prices that it posted
+    in each region. The fit looks for a hotel that would give those reports, and starts from the
+    `numbers` of the last fit.
 
     While few reports are known, it tries both a hotel that starts empty and one that starts with
     rooms on the books.

@@ -132,6 +132,7 @@ class MarketFit:
         self._books, self._axes, self._prices = books, axes, np.array(axes.prices)
         self._levels = np.ascontiguousarray(table[axes.time_band][:, axes.occupancy_band])
         self._posted = table[axes.time_band, occupancy_bands(books, axes)]
+        self._measured: dict[float, Market] = {}
         self._open = books.held[:, :-1] < max(NEARLY_FULL * axes.rooms, 1)
         weights = books.booked - books.booked_fixed + 1e-9
         self.price = rounded(float(np.average(self._prices[self._posted], weights=weights)))
@@ -158,7 +159,18 @@ class MarketFit:
         return share(market.appeal, market.price_sensitivity or 0, NEST, prices, self.price)
 
     def _market(self, elasticity: float, scale: float) -> Market:
-        """Measure the season's demand, given its elasticity, and multiply it by `scale`."""
+        """Give the season's demand at this elasticity, multiplied by `scale`."""
+        if elasticity not in self._measured:
+            self._measured[elasticity] = self._measure(elasticity)
+        market = self._measured[elasticity]
+        return replace(
+            market,
+            traffic=max(rounded(market.traffic * scale), 1e-6),
+            fixed_per_day=rounded(market.fixed_per_day * scale),
+        )
+
+    def _measure(self, elasticity: float) -> Market:
+        """Measure the season's demand from its books, given its elasticity."""
         sensitivity = rounded(elasticity / _PER_SENSITIVITY / self.price)
         appeal = round(sensitivity * self.price - NEST * math.log(2), 4)
         market = replace(self._base, price_sensitivity=sensitivity, appeal=appeal)
@@ -175,10 +187,10 @@ class MarketFit:
         expected = self._open * (traffic * shares + per_day) * weights
         return replace(
             market,
-            traffic=max(rounded(traffic * scale), 1e-6),
+            traffic=traffic,
             booking_curve=tuple(max(round(point, 2), 0.01) for point in curve.tolist()),
             lumpiness=_lumpiness(booked, expected),
-            fixed_per_day=rounded(per_day * scale),
+            fixed_per_day=per_day,
             fixed_rate=market.fixed_rate if per_day else None,
         )
 

@@ -1,6 +1,8 @@
 """Describe a hotel from its reservations: its seasons, its past prices, and its demand."""
 
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
@@ -96,16 +98,10 @@ def fit_hotel(
     history = axes.table(nearest_levels(prices, axes.prices).tobytes())
     obstacle = obstacle_to_simulating(axes, books, seasons, fitted)
     a_year = min(1, 365 / nights.size)  # a history of over a year has some dates twice
-    markets, results, summaries = [], [], []
+    markets, summaries = [], []
     for number, (name, member) in enumerate(zip(axes.markets, members, strict=True)):
-        progress(number, len(members))
         own, count, dates = own_books[number], int(member.sum()), seasons.dates[number]
-        market = Market(name, 1, 0, max(round(count * a_year), 1) if count else None, dates)
-        if not obstacle:
-            past = history[:, :, number]
-            market, result = fit_market(market, own, axes, past, fitted[member], options.elasticity)
-            results.append(result)
-        markets.append(market)
+        markets.append(Market(name, 1, 0, max(round(count * a_year), 1) if count else None, dates))
         grid = None if frame.table is None else np.array(axes.prices)[frame.table[:, :, number]]
         summaries.append(
             SeasonSummary(
@@ -116,6 +112,18 @@ def fit_hotel(
                 prices=None if grid is None else check_prices(own, grid, axes),
             )
         )
+
+    def fit_season(number: int) -> tuple[Market, MarketResult]:
+        past, seen = history[:, :, number], fitted[members[number]]
+        return fit_market(markets[number], own_books[number], axes, past, seen, options.elasticity)
+
+    results: list[MarketResult] = []
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        jobs = [] if obstacle else [threads.submit(fit_season, n) for n in range(len(markets))]
+        for number, job in enumerate(jobs):
+            progress(number, len(jobs))
+            markets[number], result = job.result()
+            results.append(result)
     return Fitted(
         axes=axes,
         markets=markets,

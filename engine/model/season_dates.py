@@ -32,8 +32,14 @@ def _spellings(names: str) -> dict[str, int]:
     return {word[:size]: number for number, word in words for size in range(3, len(word) + 1)}
 
 
+def _pattern_of(names: str) -> str:
+    """Write a pattern for the same spellings. For "March" it has `mar(?:c(?:h)?)?`."""
+    words = names.lower().split()
+    return "|".join("(?:".join([word[:3], *word[3:]]) + ")?" * len(word[3:]) for word in words)
+
+
 _MONTHS, _DAYS = _spellings(MONTHS), _spellings(DAYS) | {"weds": 2}
-_MONTH, _DAY = (f"(?:{'|'.join(sorted(s, key=len)[::-1])})" for s in (_MONTHS, _DAYS))
+_MONTH, _DAY = f"(?:{_pattern_of(MONTHS)})", f"(?:weds|{_pattern_of(DAYS)})"
 _NUMBER, _YEAR = r"\d\d?(?:st|nd|rd|th|\.)?(?!\d)", r"(?:,? (?:19|20)\d\d)?"
 _TO = r"(?: ?- ?| (?:to|until|till|through|thru) )"
 _POINT = (

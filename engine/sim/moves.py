@@ -180,7 +180,11 @@ def count_two_hotel_moves(
 def fill_fixed_rival_demand(
     arrays: tuple[Array, ...], market: Array, draws: Array, demand: Array
 ) -> None:
-    """Fill `demand`, shaped [day, level, episode], with the rooms that guests would ask for."""
+    """Work out the rooms that guests would ask for at each of our prices, if the rival's is fixed.
+
+    `demand` is filled in, and is shaped [day, level, episode]. A level is a price's place on the
+    ladder. `arrays` is a `PlayArrays`, and `market` and `draws` are those of `Guests`.
+    """
     lookup, first_row = (arrays[0], arrays[1], arrays[2]), arrays[3]
     days, side, episodes = demand.shape
     for day in range(days):

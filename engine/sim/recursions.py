@@ -144,7 +144,10 @@ def spread_forward(
         before[:] = after[:] = 0
         after[0] = books[day, rooms]
         level, known = -1, 0
-        for sold in range(rooms - 1, -1, -1):
+        fullest = rooms
+        while fullest and books[day, fullest] < _NEGLIGIBLE:
+            fullest -= 1
+        for sold in range(min(fullest, rooms - 1), -1, -1):
             left, weight = rooms - sold, books[day, sold]
             before, after = after, before
             after[0] = gone * before[0]

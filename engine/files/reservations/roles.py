@@ -123,7 +123,11 @@ def _by_heading(columns: list[Column], skipped: set[Role]) -> Roles:
 
 
 def _has_a_row_per_night(roles: Roles) -> bool:
-    """Tell a column of nights from one that has a like heading, such as the date of the report."""
+    """Say whether the column that was taken for the date of each night stayed really holds that.
+
+    A heading such as "Date" may just as well give the day on which the report was printed. Real
+    nights mostly fall within a month after the arrival. With nothing to check, the answer is yes.
+    """
     if Role.NIGHT not in roles or Role.ARRIVAL not in roles:
         return True
     since_arrival = roles[Role.NIGHT].days - roles[Role.ARRIVAL].days

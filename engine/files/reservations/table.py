@@ -4,7 +4,7 @@ import csv
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, repeat
 from operator import itemgetter
 from pathlib import Path
 
@@ -135,14 +135,15 @@ class _Codes:
         """Return each cell's number. Reading an export spends most of its time here."""
         known, most = self.known, self._most
         try:
-            numbers = itemgetter("", "", *cells)(known)[2:]  # Two or more keys give a tuple.
+            # `itemgetter` is the quickest way to look up many keys, but needs at least two.
+            numbers = itemgetter(*cells)(known) if len(cells) > 1 else [known[c] for c in cells]
         except KeyError:
-            numbers = [
-                known.setdefault(cell, len(known)) if len(known) <= most else known.get(cell, 0)
-                for cell in cells
-            ]
+            for cell in dict.fromkeys(cells):
+                if len(known) <= most:
+                    known.setdefault(cell, len(known))
+            numbers = list(map(known.get, cells, repeat(0)))
         if len(known) <= 256:
-            return np.frombuffer(bytes(numbers), np.uint8)
+            return np.frombuffer(bytearray(numbers), np.uint8)
         return np.fromiter(numbers, np.int32, len(numbers))
 
 
