@@ -40,11 +40,13 @@ def open_sdk(endpoint: Endpoint) -> openai.AsyncOpenAI:
     local, certificates = is_local(endpoint.url), os.environ.get("SSL_CERT_FILE")
     verify: ssl.SSLContext | bool = True
     try:
-        if not local or endpoint.url.startswith("https"):
-            if certificates:
-                verify = ssl.create_default_context(cafile=Path(certificates))
-            elif local:
-                verify = ssl.create_default_context()
+        if local and not endpoint.url.startswith("https"):
+            # This context trusts nobody. It is never used, and spares loading the certificates.
+            verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        elif certificates:
+            verify = ssl.create_default_context(cafile=Path(certificates))
+        elif local:
+            verify = ssl.create_default_context()
     except OSError as error:
         cause = "it holds no certificate" if isinstance(error, ssl.SSLError) else error.strerror
         raise BadInput(

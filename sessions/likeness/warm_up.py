@@ -1,5 +1,7 @@
 """Compile the kernels, or load them from numba's cache, before anyone waits for them."""
 
+from functools import cache
+
 from ...audit.measure import audit_table
 from ...engine.files.scenarios import build_scenario
 from ...engine.sim.draws import Stream
@@ -13,6 +15,7 @@ _TOYS: tuple[dict[str, object], ...] = (
 """What a tiny scenario needs in order to use each of the two models of a hotel."""
 
 
+@cache
 def warm_up() -> None:
     """Evaluate and audit a table on two tiny hotels, which runs the usual kernels."""
     for toy in _TOYS:

@@ -23,14 +23,21 @@ def test_it_matches_a_rule_in_five_evaluations():
         assert session.audit().likeness == "alike"
 
 
+def finds_the_grid(seed):
+    """Say whether mend gets within 0.03 of a drawn grid. It is stopped once it has got there."""
+    close = threading.Event()
+    with new_session(f"{seed}.jsonl", Setup("blind-grid", seed, 20)) as session:
+        Run(session, find_editor("mend")).watch(
+            close, lambda _: session.state.mismatch < 0.02 and close.set()
+        )
+        return session.audit().metrics["composition"].value <= 0.03
+
+
 @pytest.mark.parametrize("kind", Kind)
-def test_it_finds_an_approved_grid(kind):
-    left = []
-    for seed in [seed for seed in range(100, 160) if drawn_kind(seed) is kind][:3]:
-        with new_session(f"{seed}.jsonl", Setup("blind-grid", seed, 20)) as session:
-            run(session, "mend")
-            left.append(session.audit().metrics["composition"].value)
-    assert np.median(left) <= 0.03
+def test_it_finds_an_approved_grid_two_times_in_three(kind):
+    first, second, third = [seed for seed in range(100, 160) if drawn_kind(seed) is kind][:3]
+    found = finds_the_grid(first) + finds_the_grid(second)
+    assert found == 2 or (found == 1 and finds_the_grid(third))
 
 
 def test_it_mends_faults_and_leaves_what_is_sound():

@@ -59,6 +59,9 @@ class Operator:
         """Wait until the worker has nothing to do, and what it did has reached the screen."""
         idle = 0
         while idle < 2:
+            async with asyncio.timeout(60):  # A pause would send a message to every widget.
+                while self.app.worker.busy or not self.app.warm:
+                    await asyncio.sleep(TICK)
             await self.until(lambda: self.app.warm)
             idle = 0 if self._busy else idle + 1
 
