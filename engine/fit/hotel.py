@@ -87,7 +87,7 @@ def lay_out_calendar(stays: Stays, options: FitOptions) -> Calendar:
 def fit_hotel(
     stays: Stays, calendar: Calendar, options: FitOptions, progress: Callable[[int, int], object]
 ) -> Fitted:
-    """Work out each season's past prices, and fit the simulator to it if that is possible."""
+    """Work out each season's past prices, and fit the simulator's demand if that is possible."""
     nights, closed, frame, books, seasons = calendar
     axes, fitted = frame.axes, fitted_weeks(nights)
     members = [seasons.of_night == number for number in range(len(axes.markets))]

@@ -58,9 +58,12 @@ class CellShifts(msgspec.Struct, frozen=True, gc=False, forbid_unknown_fields=Tr
     def between(cls, table: Table, target: NDArray[np.integer]) -> "CellShifts":
         shifts = np.subtract(target, table, dtype=np.int16).astype(np.int8)
         times, occupancies, markets = table.shape
-        packed = zlib.compress(shifts.transpose(2, 0, 1).tobytes(), 4)
+        # Setting up zlib's usual large buffers would take longer than packing a table.
+        packer = zlib.compressobj(4, wbits=11, memLevel=3)
+        packed = packer.compress(shifts.transpose(2, 0, 1).tobytes()) + packer.flush()
         return cls((times, occupancies, markets), packed)
 
+    @lru_cache(maxsize=1)  # noqa: B019 (a patch is unpacked to be checked, and again to be applied)
     def array(self) -> NDArray[np.int8]:
         """Unpack the shifts, shaped [time band, occupancy band, market]."""
         times, occupancies, markets = self.shape
@@ -158,7 +161,7 @@ def shift_cells(cells: bytes, edits: Sequence[Edit] | CellShifts, axes: Axes) ->
     """Apply edits to a table's bytes. The edits must already have been checked."""
     if isinstance(edits, CellShifts):
         moved = np.add(axes.table(cells), edits.array(), dtype=np.int16)
-        return moved.clip(0, axes.levels - 1).astype(np.uint8).tobytes()
+        return np.minimum(np.maximum(moved, 0), axes.levels - 1).astype(np.uint8).tobytes()
     buffer, translations = bytearray(cells), _translations(axes.levels)
     _, occupancies, markets = axes.shape
     all_times, all_occupancies, all_markets = axes.whole

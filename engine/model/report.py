@@ -63,17 +63,6 @@ class Row:
         return self.gap is not None and abs(self.gap) < CLOSE and max(self.excess) < CLOSE
 
 
-def mismatch(counts: Counts, benchmark: Counts) -> float:
-    """Return the distance between two sets of visits, from 0 if they agree to 2 if they never do.
-
-        mismatch = sum over regions and levels of |counts / total - benchmark / benchmark's total|
-
-    It is worked out in whole numbers up to one last division, so it is the same on every machine.
-    """
-    ours, theirs = int(np.add.reduce(counts, None)), int(np.add.reduce(benchmark, None))
-    return int(np.add.reduce(np.abs(counts * theirs - benchmark * ours), None)) / (ours * theirs)
-
-
 @dataclass(frozen=True, eq=False)
 class Report:
     """The visits of a table and of the benchmark, each from its own play of the training episodes.

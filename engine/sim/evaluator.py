@@ -4,9 +4,10 @@ import numpy as np
 
 from ..arrays import Ints
 from ..model.axes import Table
-from ..model.report import Counts, Report, mismatch
+from ..model.report import Counts, Report
 from .draws import Stream
 from .episodes import Guests
+from .mismatch import mismatch
 from .move_cache import MoveCache
 from .simulator import Simulator
 

@@ -15,10 +15,10 @@ from ...editors.projection import project
 from ...engine.errors import BadInput
 from ...engine.model.axes import Table
 from ...engine.model.patch import patch_between
-from ...engine.model.report import mismatch
 from ...engine.model.scenario import Scenario
 from ...engine.sim.draws import Stream
 from ...engine.sim.evaluator import Evaluator
+from ...engine.sim.mismatch import mismatch
 from ...engine.sim.simulator import Simulator
 from ..store.archive import Entry, digest
 from ..store.events import Evaluation, Given, Locked, now

@@ -24,5 +24,5 @@ def warm_up() -> None:
         table = simulator.axes.constant(0)
         evaluator = Evaluator(simulator, 0, Stream.TRAINING, 100)
         evaluator.prepare()
-        evaluator.count(table)
+        evaluator.report(table)
         audit_table(simulator, 0, table, table, table, threads=1)

@@ -11,10 +11,10 @@ from scipy.stats import binom, nbinom, poisson
 from benchmarks.baselines import baselines_for
 from repair_console.engine.errors import BadInput
 from repair_console.engine.files.scenarios import build_scenario, load_scenario
-from repair_console.engine.model.report import mismatch
 from repair_console.engine.sim.draws import Stream
 from repair_console.engine.sim.episodes import Policy
 from repair_console.engine.sim.evaluator import Evaluator
+from repair_console.engine.sim.mismatch import mismatch
 from repair_console.engine.sim.simulator import Simulator
 from support.exports import HARBOUR
 from support.models import any_table, trace_of

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from repair_console.engine.model.axes import inversions
-from repair_console.engine.model.report import Report, advice, mismatch
+from repair_console.engine.model.report import Report, advice
+from repair_console.engine.sim.mismatch import mismatch
 from support.models import AXES, small_hotel
 
 

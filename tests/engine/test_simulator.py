@@ -4,11 +4,11 @@ from scipy.stats import poisson
 
 from benchmarks.baselines import baselines_for
 from repair_console.engine.files.scenarios import build_scenario
-from repair_console.engine.model.report import mismatch
 from repair_console.engine.sim import evaluator
 from repair_console.engine.sim.draws import Stream, episode_words
 from repair_console.engine.sim.episodes import Policy
 from repair_console.engine.sim.evaluator import Evaluator
+from repair_console.engine.sim.mismatch import mismatch
 from repair_console.engine.sim.simulator import Simulator
 from support.models import PAPER, any_table, exact_revpar, mean_demand, small_hotel, trace_of
 
