@@ -18,7 +18,6 @@ from support.terminal import PROGRAM
 
 DOCS = ROOT / "docs"
 WITH_REAL_OUTPUT = ("../README.md", "your-hotel.md")
-NUMBER = r"\d+(?:[.,]\d+)*"
 
 
 def blocks(page, language):
@@ -67,7 +66,7 @@ def test_the_worked_examples_run(cli, page, outcome):
     assert outcome in printed
     if page in WITH_REAL_OUTPUT:
         shown = "".join(blocks(page, "text"))
-        assert set(re.findall(NUMBER, shown)) - set(re.findall(NUMBER, printed)) == set()
+        assert set(shown.split()) - set(printed.split()) <= {"…"}
 
 
 @pytest.mark.parametrize(

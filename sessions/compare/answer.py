@@ -1,7 +1,7 @@
 """The sentences that open a comparison. They name a winner only where a test found one."""
 
 from ...audit.conclusion import Finding, Tone
-from ...audit.metrics import METRICS
+from ...audit.metrics import DISTANCES, METRICS
 from ...audit.result import is_misleading
 from ...engine.text import plural
 from ..report.blocks import Block, Prose
@@ -60,16 +60,33 @@ def _on_metric(key: str, clear: list[Pair], tested: int) -> str:
         return f"{METRICS[key].title}: no difference is significant."
     higher, lower = _HIGHER_AND_LOWER.get(key, ("scored higher than", "scored lower than"))
 
-    def verb(pair: Pair) -> str:
+    def is_higher(pair: Pair) -> bool:
         difference = pair.differences[key]
-        return higher if difference and difference.value > 0 else lower
+        return bool(difference and difference.value > 0)
 
-    clauses = [
-        f"{joined([pair.first for pair in alike])} {verb(alike[0])} {alike[0].second}"
-        for alike in grouped(clear, lambda pair: (pair.second, verb(pair)))
-    ]
+    if len({pair.second for pair in clear}) == 1:  # All are against one baseline.
+        clauses = [
+            f"{joined([pair.first for pair in alike])} "
+            f"{higher if is_higher(alike[0]) else lower} {alike[0].second}"
+            for alike in grouped(clear, is_higher)
+        ]
+    else:
+        lower_wins = key in DISTANCES
+        wins = [
+            (pair.first, pair.second)
+            if is_higher(pair) != lower_wins
+            else (pair.second, pair.first)
+            for pair in clear
+        ]
+        clauses = _winners_first(wins, lower if lower_wins else higher)
     rest = " No other difference is significant." if len(clear) < tested else ""
     return f"{METRICS[key].title}: {'; '.join(clauses)}.{rest}"
+
+
+def _winners_first(wins: list[tuple[str, str]], beat: str) -> list[str]:
+    """Give a clause for each winner of the (winner, loser) pairs. Whoever beat most comes first."""
+    by_winner = sorted(grouped(wins, lambda win: win[0]), key=len, reverse=True)
+    return [f"{own[0][0]} {beat} {joined([loser for _, loser in own])}" for own in by_winner]
 
 
 def _on_misleading(comparison: Comparison) -> list[Block]:

@@ -184,3 +184,16 @@ def test_a_winner_needs_a_corrected_p_value_and_not_only_an_interval():
     for p_value, words in ((0.049, "constant priced less like"), (0.051, "there is no winner")):
         doubted = replace(pair, p_values={"composition": p_value, "gap": 1.0})
         assert words in answer(replace(found, group_pairs=[doubted]))[0].text
+
+
+def test_without_a_baseline_the_answer_names_the_best_arm_first():
+    found = start_trial("constant", "projection", problems=3)
+    (pair,) = found.group_pairs  # Its first arm has the higher composition, and the lower gap.
+    sure = {"composition": 0.001, "gap": 0.001}
+    ranked = (("poor", "fair"), ("poor", "best"), ("fair", "best"))
+    pairs = [replace(pair, first=worse, second=better, p_values=sure) for worse, better in ranked]
+    likeness, revenue = (block.text for block in answer(replace(found, group_pairs=pairs))[:2])
+    assert likeness.startswith(
+        "Composition: best priced more like the benchmark than poor and fair;"
+    )
+    assert revenue.endswith("best earned more than poor and fair; fair earned more than poor.")

@@ -200,7 +200,8 @@ def test_with_seats_nothing_is_audited_until_all_are_locked(cli):
         seat.hand_in()
         seat.session().apply("-1")
     assert cli("apply s/problem-1/people+One.jsonl -1").refused(1, "handed in")
-    assert "Handed in, of 2: One 1, two 0." in cli("study --plan plan.toml --out s").out
+    standing = cli("study --plan plan.toml --out s").out
+    assert "Problems handed in: One (1 of 2), two (0 of 2)." in standing
     found = audit_study("s")
     assert [e.status for e in found.sessions] == ["", "", "unplayed", "", "unfinished", "unplayed"]
     assert [(g.who, g.sessions, g.problems) for g in found.groups] == [

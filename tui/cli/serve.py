@@ -75,7 +75,8 @@ def _serve_http(args: Namespace) -> None:
         limits.check_range("--max-browsers", args.max_browsers, 1, limits.STUDY_SESSIONS)
     if not (doors := _installed_doors(args.max_browsers)):
         raise BadInput(
-            'serve needs an extra. Install "web" for people\'s links, or "agents" for MCP.'
+            'serve needs an extra. Install "web" for people\'s links, or "agents" for MCP. '
+            'In the project\'s folder, `pip install ".[web,agents]"` adds both.'
         )
     from ...sessions.serve.server import serve_study
 

@@ -67,11 +67,10 @@ def _print_waiting(standing: Standing, problems: int, folder: Path) -> None:
     where = shell_words(folder)
     say(f"{plural(standing.sessions, 'session')} in {folder}. Nothing is audited yet.")
     _print_notes(standing.notes)
-    seats = [f"{seat} {count}" for seat, count in standing.seats.items()]
+    seats = [f"{seat} ({count} of {problems})" for seat, count in standing.seats.items()]
     done = sum(count == problems for count in standing.seats.values())
     say(
-        f"{done} of {plural(len(seats), 'seat')} finished. "
-        f"Handed in, of {problems}: {listed(seats)}.",
+        f"{done} of {plural(len(seats), 'seat')} finished. Problems handed in: {listed(seats)}.",
         f"  For links and for agents:  repair-console serve {where}",
         f"  To play one in a terminal: repair-console open {where} --seat NAME",
         "  To see how far they are:   repeat this command",
