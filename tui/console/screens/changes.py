@@ -56,10 +56,11 @@ class ChangesDialog(Dialog[tuple[Change, bool]]):
 
 
 def _row(lead: str, width: int, text: Text) -> Table:
-    row = Table.grid(padding=(0, 1))
+    row = Table.grid()
     row.add_column(width=width, justify="right")
+    row.add_column(width=1)  # Releases of Rich differ in how they pad a column of fixed width.
     row.add_column()
-    row.add_row(Text(lead, "bold"), text)
+    row.add_row(Text(lead, "bold"), "", text)
     return row
 
 
