@@ -22,7 +22,7 @@ def tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A full garbage collection walks all of numba's objects. That would cost the console several
     # frames, and every command a tenth of a second on its way out.
-    gc.set_threshold(100_000, 10, 10_000)
+    gc.set_threshold(150_000, 10, 10_000)
 
 
 def entry() -> int:

@@ -16,13 +16,14 @@ class Clue:
     def __init__(self, stems: str) -> None:
         each = [stem.strip() for stem in stems.split(",")]
         self._words = {key(stem) for stem in each if stem.endswith(".")}
-        self._stems = re.compile("|".join(key(stem) for stem in each if not stem.endswith(".")))
+        self._stems = [key(stem) for stem in each if not stem.endswith(".")]
 
     def __call__(self, text: str) -> bool:
         """Tell whether `text` holds one of the stems."""
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text))
         words = map(key, re.findall(r"[^\W\d_]+", spaced))
-        return bool(self._stems.search(key(text))) or not self._words.isdisjoint(words)
+        joined = key(text)
+        return any(stem in joined for stem in self._stems) or not self._words.isdisjoint(words)
 
 
 CANCELLATION = Clue(
