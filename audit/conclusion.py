@@ -97,10 +97,6 @@ class Conclusion:
         return " ".join(finding.text for finding in self.findings)
 
     @property
-    def caveats(self) -> list[str]:
-        return [self.note, self.untested] if self.note else [self.untested]
-
-    @property
     def untested(self) -> str:
         """How many cells the audit could not test, because no simulated night reached them."""
         cells, unvisited = plural(self.axes.cells, "cell"), self.result.unvisited
