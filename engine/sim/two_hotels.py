@@ -16,13 +16,11 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 from ..model.axes import price_label
+from . import poisson
 from .demand import day_weights, reference_shares, shares, shoppers
 from .episodes import Policy
 from .hotel_model import Contest, HotelModel, Sales
 from .move_cache import TwoHotelMoves
-
-_THRESHOLDS_AT_ONCE = 2**20
-"""Thresholds are computed in batches of about this many, which bounds the temporary arrays."""
 
 
 class TwoHotels(HotelModel):
@@ -36,16 +34,7 @@ class TwoHotels(HotelModel):
     def fill_thresholds(
         self, means: Floats, lumpiness: Floats, starts: Ints, widths: Ints, out: NDArray[np.uint32]
     ) -> None:
-        """Use SciPy's Poisson distribution, on whose last digits every stored session depends."""
-        from scipy.special import pdtr
-
-        batch = max(1, _THRESHOLDS_AT_ONCE // int(widths.max()))
-        for first in range(0, means.size, batch):
-            rows = slice(first, first + batch)
-            part = slice(starts[rows][0], starts[rows][-1] + widths[rows][-1])
-            demand = np.arange(part.start, part.stop) - np.repeat(starts[rows], widths[rows])
-            cdf = pdtr(demand, np.repeat(means[rows], widths[rows]))
-            out[part] = np.maximum(np.ceil(cdf * 2.0**32) - 1, 0)
+        poisson.fill_thresholds(means, starts, widths, out)
 
     def sales(self) -> Sales:
         hotel, markets = self.scenario.hotel, len(self.scenario.markets)
