@@ -5,6 +5,7 @@ their own machine. `make browser` has twenty real ones.
 """
 
 import asyncio
+import subprocess
 import time
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -70,7 +71,7 @@ def main():
     for count in (1, 20):
         Path("plan.toml").write_text(f"problems = 1\n[[arms]]\nseats = {count}")
         run_plan("plan.toml", folder := f"linked-{count}")
-        with serving(folder) as server:
+        with serving(folder, launch=subprocess.Popen) as server:
             entered, memory, drafts, evaluations = asyncio.run(crowd(server))
             own = psutil.Process(server.pid).memory_info().rss / 1e6
         saved = [Session(path, write=False) for path in Path(folder).glob("problem-1/*")]

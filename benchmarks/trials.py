@@ -98,7 +98,7 @@ def agents():
                 file = plan("served", 1, seats, 300, hotel(size) if size else "blind")
                 run_plan(file, folder := f"served-{seats}-{count}-{size}")
                 bare = [{"url": f"http://127.0.0.1:{port}/mcp", "token": "none"}] * seats
-                with serving(folder) as server:
+                with serving(folder, launch=subprocess.Popen) as server:
                     ours, theirs = (
                         asyncio.run(calls(s, count)) for s in (server.seats.values(), bare)
                     )

@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from repair_console.sessions.api import Setup, new_session
 from repair_console.sessions.likeness.warm_up import warm_up
 from repair_console.tui.cli.main import main, tune_process
+from support.reuse import explain_once
 from support.server import ScriptedServer
 
 tune_process()
@@ -87,3 +88,9 @@ def session():
 def server():
     with ScriptedServer() as scripted:
         yield scripted
+
+
+@pytest.fixture
+def shared_explanations(monkeypatch):
+    """For tests that show or export one explanation many times, and do not test how it is made."""
+    monkeypatch.setattr("repair_console.sessions.likeness.simulation.explain_table", explain_once)

@@ -16,6 +16,8 @@ from repair_console.tui.keys import COMMANDS
 from support.models import ROOT
 from support.terminal import PROGRAM
 
+pytestmark = pytest.mark.usefixtures("shared_explanations")
+
 DOCS = ROOT / "docs"
 WITH_REAL_OUTPUT = ("../README.md", "your-hotel.md")
 

@@ -12,6 +12,8 @@ from repair_console.engine.sim.simulator import Simulator
 from repair_console.sessions.api import Patch, Setup, edits_between, new_session
 from support.models import AXES, GRIDS, PAPER, trace_of
 
+pytestmark = pytest.mark.usefixtures("shared_explanations")
+
 
 def repaired(cli, scenario, grid, seed):
     setup = f"--scenario {GRIDS / scenario} --start {GRIDS / grid} --seed {seed}"

@@ -1,6 +1,5 @@
 """SIGKILL at random moments, 100 times in all, during resumes too."""
 
-import multiprocessing
 import random
 import shutil
 import signal
@@ -9,22 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from support import preloaded
-from support.models import ROOT, timeless
+from support import killable
+from support.forks import fork_server
+from support.models import timeless
 
 HOTEL = "[hotel]\nrooms=30\ndays=12\nprices=[80,100,120,150]\n[episodes]\nheld_out={}"
 
 
 @pytest.fixture
-def launch(monkeypatch, tmp_path):
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"))
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["support.preloaded"])
-
+def launch(tmp_path):
     def run(words, kill_after=None):
         """How long it took, or None if it was killed."""
         arguments = (tmp_path, words, tmp_path / "acknowledged")
-        process = context.Process(target=preloaded.command, args=arguments)
+        process = fork_server().Process(target=killable.command, args=arguments)
         process.start()
         started = time.monotonic()
         process.join(kill_after or 120)

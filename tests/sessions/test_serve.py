@@ -69,7 +69,8 @@ async def test_a_seat_plays_each_problem_and_learns_nothing_forbidden(study, mod
             path.write_text("{}")
             await refused("show", "damaged")
         server.send_signal(signal.SIGINT)
-        log = server.communicate(timeout=30)[1]
+        server.wait(30)
+        log = server.stderr.read()
     forbidden = (
         r"864209753|975318642|hidden-folder|jsonl|alpha|beta|placebo|revpar|\bpace|bid-price"
     )

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from support.forks import Forked
 from support.models import ROOT, events, timeless
 from support.terminal import PROGRAM
 
@@ -74,8 +75,9 @@ def test_a_lost_dask_scheduler_is_a_short_error():
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with LocalCluster(n_workers=1, **options) as cluster:
         words = f"study --out s --seeds 40 --editors random --cluster {cluster.scheduler_address}"
-        process = subprocess.Popen([PROGRAM, *words.split()], stderr=subprocess.PIPE, text=True)
+        process = Forked([PROGRAM, *words.split()], stderr=subprocess.PIPE)
         assert "runs" in process.stderr.readline()
-    errors = process.communicate(timeout=90)[1]
-    assert process.returncode == 1 and "Traceback" not in errors
+    with process:
+        status, errors = process.wait(90), process.stderr.read()
+    assert status == 1 and "Traceback" not in errors
     assert "lost the Dask scheduler" in errors.splitlines()[-1]

@@ -8,15 +8,16 @@ import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+from .forks import Forked
 from .terminal import PROGRAM
 
 
 @contextmanager
-def serving(*words):
+def serving(*words, launch=Forked):
     """The process, with what its first line says as `seats` and `listening`."""
     command = [PROGRAM, "serve", *map(str, words)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, **pipes) as process:
+    with launch(command, **pipes) as process:
         try:
             line = process.stdout.readline()
             assert line, process.stderr.read()

@@ -2,6 +2,7 @@
 
 import time
 from random import Random
+from subprocess import Popen
 
 from repair_console.sessions.api import replay
 from support.terminal import PROGRAM, Terminal
@@ -27,9 +28,9 @@ def random_bursts(seed):
     return ["".join(key() for _ in range(rng.randint(2, 9))) for _ in range(8)]
 
 
-def trouble_with(path, bursts):
+def trouble_with(path, bursts, launch=Popen):
     """What went wrong, or nothing if the console took them all and left a sound session."""
-    with Terminal(PROGRAM, "open", path) as terminal:
+    with Terminal(PROGRAM, "open", path, launch=launch) as terminal:
         terminal.expect("s Step")
         for burst in bursts:
             terminal.send(burst)

@@ -1,30 +1,40 @@
-"""Imported by a fork server, so that each process to be killed starts with its kernels loaded."""
+"""What the fork server in `forks.py` imports, so that its processes start with it all loaded."""
 
+import gc
 import os
 import sys
+from importlib import import_module
 
 from repair_console.sessions.likeness.warm_up import warm_up
-from repair_console.tui.cli import (
-    run,  # noqa: F401
-    study,  # noqa: F401
+from repair_console.tui.cli.main import entry, tune_process
+
+SLOW_TO_IMPORT = (
+    "sessions.serve.agents",
+    "sessions.serve.server",
+    "tui.cli.run",
+    "tui.cli.study",
+    "tui.console.opening",
+    "tui.console.seat_app",
+    "tui.console.workbench.workbench",
+    "tui.web.links",
 )
-from repair_console.tui.cli.main import main
 
+tune_process()
+for module in SLOW_TO_IMPORT:
+    import_module(f"repair_console.{module}")
 warm_up()
+gc.freeze()
 
 
-def command(folder, words, acknowledge):
-    """Run the command line, and note each event that it reports as saved."""
-    from repair_console.sessions.store.journal import Journal
-
-    append, notes = Journal.append, os.open(acknowledge, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-
-    def noted(journal, event, *, sync):
-        append(journal, event, sync=sync)
-        os.write(notes, b".")
-
-    Journal.append = noted
-    os.chdir(folder)
-    os.environ["TMPDIR"] = str(folder)
-    sys.stdout = sys.stderr = open(os.devnull, "w")  # noqa: PTH123, SIM115
-    sys.exit(main(words.split()))
+def become_program(command, streams, environment):
+    """Take on the streams and the environment that a fresh process would have, and run."""
+    os.setsid()
+    os.environ.clear()
+    os.environ.update(environment)
+    for number, (name, end) in enumerate(zip(("stdin", "stdout", "stderr"), streams, strict=True)):
+        os.dup2(end.fileno(), number)
+        end.close()
+        stream = os.fdopen(number, "w" if number else "r", buffering=1, closefd=False)
+        vars(sys).update({name: stream, f"__{name}__": stream})
+    sys.argv = command
+    sys.exit(entry())

@@ -13,11 +13,13 @@ from pathlib import Path
 
 import pyte
 
+from .forks import Forked
+
 PROGRAM = str(Path(sys.executable).with_name("repair-console"))
 
 
 class Terminal:
-    def __init__(self, *command, size=(80, 24), env=None):
+    def __init__(self, *command, size=(80, 24), env=None, launch=subprocess.Popen):
         self._master, self._slave = pty.openpty()
         fcntl.ioctl(self._slave, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
         self.modes_before = self.modes()
@@ -27,7 +29,7 @@ class Terminal:
         self._shown = 0
         environment = {k: v for k, v in os.environ.items() if k not in ("COLUMNS", "LINES")}
         self.started = time.perf_counter()
-        self.process = subprocess.Popen(
+        self.process = launch(
             command,
             stdin=self._slave,
             stdout=self._slave,
@@ -88,3 +90,8 @@ class Terminal:
         while self.read(0.005) or self.process.poll() is None:
             assert time.monotonic() < deadline, f"still running:\n{self.text()}"
         return self.process.returncode
+
+
+def loaded_program(*words, **options):
+    """The program in a terminal, with its imports already done. `forks.py` says when that suits."""
+    return Terminal(PROGRAM, *words, launch=Forked, **options)

@@ -12,6 +12,8 @@ from repair_console.sessions.api import Session
 from support.console import console
 from support.models import GRIDS, ROOT, events
 
+pytestmark = pytest.mark.usefixtures("shared_explanations")
+
 AWKWARD = ["=1+1", "+high", "-low", "@home", "Mar 3", "007", 'a,"b";c', "<script>[/b]"]
 HOTELS = {
     "city": (ROOT / "docs/examples/city.toml").read_text() + "[table]\ntime_bands = 13",

@@ -22,6 +22,8 @@ from support.models import GRIDS, ROOT
 
 SVGImageExtension.file_extension = "svg"
 
+pytestmark = pytest.mark.usefixtures("shared_explanations")
+
 SIZES = {"80x24": (80, 24), "160x48": (160, 48)}
 SCREENS = {
     "start": (None, ""),

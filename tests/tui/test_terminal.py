@@ -13,8 +13,9 @@ from repair_console.sessions.api import replay
 from repair_console.sessions.store.paths import data_folder
 from repair_console.tui.settings import settings_path
 from support.bursts import CLICK, PAGE_DOWN, random_bursts, trouble_with
+from support.forks import Forked
 from support.models import events
-from support.terminal import PROGRAM, Terminal
+from support.terminal import PROGRAM, Terminal, loaded_program
 
 LEAVE_SCREEN, SHOW_CURSOR, MOUSE_OFF = b"\x1b[?1049l", b"\x1b[?25h", b"\x1b[?1000l"
 
@@ -44,7 +45,7 @@ def test_from_launch_to_audit_and_out_with_the_terminal_restored():
 
 
 def test_set_up_flags_start_a_session_at_once():
-    with Terminal(PROGRAM, "--scenario", "blind", "--budget", "9", "--cell-traffic") as terminal:
+    with loaded_program("--scenario", "blind", "--budget", "9", "--cell-traffic") as terminal:
         terminal.expect("blind · tree, paused · 0/9")
     (path,) = data_folder().iterdir()
     assert events(path)[0]["cell_traffic"]
@@ -53,7 +54,7 @@ def test_set_up_flags_start_a_session_at_once():
 @pytest.mark.parametrize("key", ["q", "\x03"])
 def test_quitting_during_a_search_loses_no_decision(cli, key):
     cli("new a.jsonl --budget 1000000")
-    with Terminal(PROGRAM, "open", "a.jsonl", "--editor", "random") as terminal:
+    with loaded_program("open", "a.jsonl", "--editor", "random") as terminal:
         terminal.expect("s Step")
         terminal.send("f")
         terminal.expect("#")
@@ -72,7 +73,7 @@ def test_quitting_cancels_a_call_that_never_ends(cli, server):
 
     server.default = hang
     cli("new a.jsonl")
-    with Terminal(PROGRAM, "open", "a.jsonl", "--editor", "llm", *server.flags.split()) as terminal:
+    with loaded_program("open", "a.jsonl", "--editor", "llm", *server.flags.split()) as terminal:
         terminal.expect("s Step")
         terminal.send("s")
         terminal.expect("asking")
@@ -121,7 +122,7 @@ def test_a_damaged_file_is_an_error_with_status_2(tmp_path):
 )
 def test_ctrl_c_stops_a_long_command_that_shows_its_progress(words, progress, tmp_path):
     scratch = {"TMPDIR": str(tmp_path)}
-    with Terminal(PROGRAM, *words.split(), "--budget", "1000000", env=scratch) as terminal:
+    with loaded_program(*words.split(), "--budget", "1000000", env=scratch) as terminal:
         terminal.expect(progress)
         terminal.process.send_signal(signal.SIGINT)
         assert terminal.wait(20) == 130
@@ -155,7 +156,7 @@ class Cancelled(Editor):
 def test_a_hand_patch_behind_a_stuck_editor_is_saved(cli, editor, sign):
     cli("new a.jsonl")
     Path("stuck.py").write_text(STUCK)
-    with Terminal(PROGRAM, "open", "a.jsonl", "--editor", f"stuck:{editor}") as terminal:
+    with loaded_program("open", "a.jsonl", "--editor", f"stuck:{editor}") as terminal:
         terminal.expect("saved")
         terminal.send("s")
         terminal.expect(sign)
@@ -189,13 +190,14 @@ sys.exit(main(["open", "a.jsonl"]))"""
 )
 def test_keys_in_one_burst_never_crash_the_console(cli, keys):
     cli("run --editor tree --budget 5 --out a.jsonl")
-    assert trouble_with("a.jsonl", [keys]) == ""
+    assert trouble_with("a.jsonl", [keys], Forked) == ""
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_random_bursts_never_crash_the_console(cli, seed):
     cli("new a.jsonl --seed 1")
-    assert trouble_with("a.jsonl", random_bursts(seed)) == ""
+    launch = Forked if seed else subprocess.Popen  # so that some keys come while it is loading
+    assert trouble_with("a.jsonl", random_bursts(seed), launch) == ""
 
 
 def test_the_console_saves_and_ends_when_its_terminal_is_gone(cli):
@@ -212,7 +214,7 @@ def test_the_console_saves_and_ends_when_its_terminal_is_gone(cli):
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_restores_the_terminal(cli, number):
     cli("new a.jsonl")
-    with Terminal(PROGRAM, "open", "a.jsonl") as terminal:
+    with loaded_program("open", "a.jsonl") as terminal:
         terminal.expect("saved")
         terminal.process.send_signal(number)
         assert terminal.wait() == 128 + number and restored(terminal)
@@ -222,7 +224,7 @@ def test_remaps_with_modifiers_and_the_keypads_signs_fire(cli):
     cli("new a.jsonl")
     settings_path().parent.mkdir(parents=True)
     settings_path().write_text('[keys]\nstep = "ctrl+alt+g"\naccept = "alt+."')
-    with Terminal(PROGRAM, "open", "a.jsonl") as terminal:
+    with loaded_program("open", "a.jsonl") as terminal:
         for expected, keys in (
             ("saved", "\x1b[103;7u"),
             ("alt+. Accept", "\x1b[46;3u"),

@@ -10,7 +10,7 @@ from support.agents import agent, call, serving
 from support.console import console
 from support.models import events
 from support.server import patch_json, varied
-from support.terminal import PROGRAM, Terminal
+from support.terminal import loaded_program
 
 PEOPLE = '[[arms]]\nname = "people"\nseats = ["desk"]\n'
 
@@ -136,7 +136,7 @@ async def test_a_person_comes_back_to_their_problem_and_leaves_when_the_study_cl
 
 def test_keys_in_a_burst_reach_nothing_but_the_seat(cli):
     start(cli, PEOPLE)
-    with Terminal(PROGRAM, "open", "trial", "--seat", "desk") as terminal:
+    with loaded_program("open", "trial", "--seat", "desk") as terminal:
         terminal.expect("Your task")
         terminal.send("AXnERcs\r")
         terminal.expect("0/3")

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from enum import StrEnum, auto
+from functools import cache
 from pathlib import Path
 
 from ...editors.names import BUILT_IN, GOALS
@@ -97,6 +98,7 @@ def console_parser() -> ArgumentParser:
     return parser
 
 
+@cache
 def command_parser() -> ArgumentParser:
     parser = Parser(
         prog="repair-console",

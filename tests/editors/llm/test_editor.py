@@ -1,7 +1,6 @@
 import os
 import random
 import re
-import subprocess
 import threading
 import time
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from repair_console.sessions.api import LlmSettings, step
+from support.forks import Forked
 from support.models import events
 from support.server import patch_json, varied
 from support.terminal import PROGRAM
@@ -96,7 +96,7 @@ def test_killed_and_resumed_it_pays_again_for_no_reply_that_it_received(cli, ser
 
     server.script = [*[varied] * 5, hang, hang]
     command = f"run --editor llm {server.flags} --restarts 2 --budget 20 --seed 3"
-    with subprocess.Popen([PROGRAM, *command.split(), "--out", "a.jsonl"]) as process:
+    with Forked([PROGRAM, *command.split(), "--out", "a.jsonl"]) as process:
         waiting = all(hanging.acquire(timeout=60) for _ in range(2))
         process.kill()
     assert waiting
