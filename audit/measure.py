@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.arrays import Floats
+from ..engine.arrays import Floats, Ints
 from ..engine.model.axes import Table
 from ..engine.sim.simulator import Simulator
 from .intervals import of_resamples, of_sums, resampling
@@ -51,14 +51,20 @@ class Measurements:
         def resample(sums: NDArray[np.number]) -> Floats:
             return np.tensordot(weights, sums.astype(np.float64), 1)
 
-        benchmark = resample(tally.visits[:, 0])
+        def resample_counts(counts: Ints) -> Floats:
+            """Skip the prices that a region never saw, which are most of them."""
+            seen, resampled = counts.any(axis=0), np.zeros((len(weights), *counts.shape[1:]))
+            resampled[:, seen] = resample(counts[:, seen])
+            return resampled
+
+        benchmark = resample_counts(tally.visits[:, 0])
         self._resampled: list[dict[str, Floats]] = []
         for policy in range(len(tables) + 1):
             totals = Totals(
                 sums=dict(zip(PER_EPISODE, resample(tally.sums[:, policy]).T, strict=True)),
-                visits=resample(tally.visits[:, policy]) if policy else benchmark,
+                visits=resample_counts(tally.visits[:, policy]) if policy else benchmark,
                 benchmark_visits=benchmark,
-                answers=resample(tally.answers[:, policy]) if policy else benchmark,
+                answers=resample_counts(tally.answers[:, policy]) if policy else benchmark,
                 levels_apart=resample(tally.levels_apart[:, policy]),
             )
             formulas = {key: m.from_totals for key, m in METRICS.items() if m.from_totals}

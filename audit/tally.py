@@ -7,10 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uint64
 from numpy.typing import NDArray
 
 from ..engine.arrays import Floats, Mask
-from ..engine.jit import Array, kernel
+from ..engine.jit import Array, in_place_kernel
 from ..engine.model.axes import Table
 from ..engine.model.bands import split
 from ..engine.sim.draws import Stream
@@ -42,7 +43,7 @@ class Tally(NamedTuple):
     """How far those levels are from the benchmark's, by [block, policy]."""
 
 
-@kernel
+@in_place_kernel
 def _count_days(
     bands: tuple[Array, Array, Array],
     tables: Array,
@@ -62,26 +63,27 @@ def _count_days(
     market, sold, level = traces
     visits, answers, levels_apart = tally
     policies, days, episodes = level.shape
-    for episode in range(episodes):
-        block = block_of[episode]
-        for policy in range(policies):
-            for day in range(days):
-                before = sold[policy, day, episode]
+    for day in range(days):
+        time = uint64(time_band[day])
+        for policy in range(uint64(policies)):
+            states, rooms_sold, levels = market[day], sold[policy, day], level[policy, day]
+            for episode in range(uint64(episodes)):
+                before, state, posted = rooms_sold[episode], states[episode], levels[episode]
                 if before == occupancy_band.size:
                     continue  # the hotel is full today, but a cancellation may open it again
-                time, band, state = time_band[day], occupancy_band[before], market[day, episode]
-                region, posted = region_of[time, band, state], level[policy, day, episode]
+                block, band = uint64(block_of[episode]), uint64(occupancy_band[before])
+                region = uint64(region_of[time, band, state])
                 days_at[episode, policy, posted] += 1
                 visits[block, policy, region, posted] += 1
                 visited[policy, time, band, state] = True
                 if policy == 0:
-                    for other in range(1, policies):
-                        answer = tables[other - 1, time, band, state]
+                    for other in range(uint64(1), uint64(policies)):
+                        answer = tables[other - uint64(1), time, band, state]
                         answers[block, other, region, answer] += 1
                         levels_apart[block, other] += abs(np.int64(answer) - np.int64(posted))
 
 
-@kernel
+@in_place_kernel
 def _add_values(values: Array, block_of: Array, sums: Array, squares: Array) -> None:
     """Add `values[episode, policy, metric]` one episode at a time, so no sum depends on chunks."""
     episodes, policies, metrics = values.shape
