@@ -1,6 +1,6 @@
 """How one table differs from another, in few rectangles and in the hotel's words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import permutations, zip_longest
 
 import numpy as np
@@ -79,26 +79,40 @@ def _grown(start: Table, table: Table, axes: Axes) -> tuple[Edit, ...]:
         while (wanted := uncovered & (shifts == shift)).any():
             allowed = fits & (uncovered | (shifts == 0))
             boxes = _boxes_from(np.argwhere(wanted)[0].tolist(), allowed)
-            box = max(boxes, key=lambda box: int(uncovered[rectangle(box)].sum()))
+            box = max(boxes, key=lambda box: np.count_nonzero(uncovered[rectangle(box)]))
             uncovered[rectangle(box)] = False
             edits.append(Edit(time=box[0], occupancy=box[1], market=box[2], shift=shift))
     return tuple(edits)
 
 
-def _boxes_from(cell: list[int], allowed: Mask) -> Iterator[Box]:
-    """Grow a rectangle of allowed cells from `cell`, axis by axis, in each of the six orders."""
+def _boxes_from(cell: list[int], allowed: Mask) -> list[Box]:
+    """Grow a rectangle of allowed cells from `cell`, axis by axis, in each of the six orders.
+
+    Most orders lead to the same rectangles, so each is grown and listed only once.
+    """
+    grown: dict[tuple[Box, int], Box] = {}
+    boxes = []
     for order in permutations(range(3)):
-        spans = [(index, index) for index in cell]
+        box: Box = ((cell[0], cell[0]), (cell[1], cell[1]), (cell[2], cell[2]))
         for axis in order:
-            spans[axis] = (0, allowed.shape[axis] - 1)
-            others = tuple(other for other in range(3) if other != axis)
-            block = allowed[rectangle((spans[0], spans[1], spans[2]))]
-            walls = [-1, *np.flatnonzero(~block.all(others)).tolist(), allowed.shape[axis]]
-            spans[axis] = (
-                max(wall for wall in walls if wall < cell[axis]) + 1,
-                min(wall for wall in walls if wall > cell[axis]) - 1,
-            )
-        yield spans[0], spans[1], spans[2]
+            if (box, axis) not in grown:
+                grown[box, axis] = _stretched(box, axis, allowed)
+            box = grown[box, axis]
+        boxes.append(box)
+    return list(dict.fromkeys(boxes))
+
+
+def _stretched(box: Box, axis: int, allowed: Mask) -> Box:
+    """Stretch a rectangle both ways along one axis, as far as all its cells are allowed."""
+    spans, (first, last), bands = list(box), box[axis], allowed.shape[axis]
+    slices = [slice(low, high + 1) for low, high in box]
+    slices[axis] = slice(None)
+    in_order = allowed[tuple(slices)].swapaxes(0, axis).tobytes()  # a 0 for each barred cell
+    cells_per_band = len(in_order) // bands
+    barred_before = in_order.rfind(0, 0, first * cells_per_band)
+    barred_after = (in_order + b"\0").find(0, (last + 1) * cells_per_band)
+    spans[axis] = (barred_before // cells_per_band + 1, barred_after // cells_per_band - 1)
+    return spans[0], spans[1], spans[2]
 
 
 def place_words(box: Box, axes: Axes) -> str:
