@@ -8,27 +8,28 @@ import math
 import numpy as np
 from numba import uint64
 
-from ...engine.jit import Array, kernel
+from ...engine.jit import Array, in_place_kernel, kernel
+from .estimate import count_by_cell, reprice
 from .forward import spread
 
 SHIFT = 6
 """A rectangle is a row: the first and last band of time, occupancy and market, and its shift."""
-REMEMBERED = 8192
-"""How many tables a search remembers the distance of."""
+DOUBT = 0.8
+"""An estimate of a move's distance may be too high by this, times the share of visits it moves."""
 
 
-@kernel
+@in_place_kernel
 def _uniform(state: Array) -> float:
     state[0] = state[0] * uint64(6364136223846793005) + uint64(1442695040888963407)
     return float(state[0] >> uint64(11)) / 2.0**53
 
 
-@kernel
+@in_place_kernel
 def _below(state: Array, count: int) -> int:
     return int(_uniform(state) * count)
 
 
-@kernel
+@in_place_kernel
 def distance(counts: Array, target: Array, levels: int) -> float:
     """Average the mismatch with that of running sums, which tell a near miss from a far one."""
     scale, total = 1 / (counts.sum() + 1e-12), 0.0
@@ -41,7 +42,7 @@ def distance(counts: Array, target: Array, levels: int) -> float:
     return total / 2
 
 
-@kernel
+@in_place_kernel
 def _draw(box: Array, shape: tuple[int, ...], focus: Array, state: Array) -> None:
     """Fill `box` with a random rectangle, around a cell drawn by the running sums `focus`."""
     cell = min(np.searchsorted(focus, _uniform(state) * focus[-1]), focus.size - 1)
@@ -63,7 +64,7 @@ def _draw(box: Array, shape: tuple[int, ...], focus: Array, state: Array) -> Non
     box[SHIFT] = (1 + (_uniform(state) < 0.25)) * (2 * _below(state, 2) - 1)
 
 
-@kernel
+@in_place_kernel
 def _vary(boxes: Array, count: int, shape: tuple[int, ...], focus: Array, state: Array) -> int:
     """Make one random move on the first `count` rectangles, and return their new count."""
     chance, chosen = _uniform(state), _below(state, count)
@@ -118,7 +119,7 @@ def _vary(boxes: Array, count: int, shape: tuple[int, ...], focus: Array, state:
     return count
 
 
-@kernel
+@in_place_kernel
 def paint(boxes: Array, count: int, terms: tuple[Array, ...], shifts: Array, table: Array) -> float:
     """Fill in the table that the rectangles make, and return its loss without the distance.
 
@@ -173,7 +174,7 @@ def anneal(
 
     There is a move for each of `heats`. `weight` is that of the report in the loss.
     """
-    rows, columns, target, focus, books, counts = mesh
+    rows, columns, first_bins, target, focus, books, counts = mesh
     base, levels = terms[0], terms[1].shape[3]
     boxes, trial, shifts = best.copy(), best.copy(), np.zeros(base.shape, np.int64)
     table, tried = base.copy(), base.copy()
@@ -183,8 +184,8 @@ def anneal(
     miss = weight * distance(counts[-1], target, levels)
     loss += miss
     best_count, best_loss = count, loss
-    # Many moves lead to a table that was tried before, and need no second play of the sketch.
-    known_tables, known_misses = np.zeros(REMEMBERED, np.uint64), np.zeros(REMEMBERED)
+    days, visits, estimate = model[2], np.zeros(base.shape), np.zeros(target.size)
+    count_by_cell(books, days, rows, columns, visits)
     for heat in heats:
         _copy(boxes, trial, 0)
         new_count = _vary(trial, count, base.shape, focus, state)
@@ -196,19 +197,19 @@ def anneal(
             continue
         first, new_miss = _first_difference(table, tried, rows) if weight else rows.size, miss
         if first < rows.size:
-            key = _fingerprint(tried)
-            slot = key % uint64(REMEMBERED)
-            if known_tables[slot] == key and cost + known_misses[slot] > limit:
-                continue
+            moved = reprice(counts[-1], visits, first_bins, table, tried, estimate)
+            if cost + weight * (distance(estimate, target, levels) - DOUBT * moved) > limit:
+                continue  # Most moves are so bad that they need no play of the sketch.
             _copy(books[: first + 1], new_books, first)
             _copy(counts[: first + 1], new_counts, first)
             spread(model, tried, rows, columns, first, new_books, new_counts)
             new_miss = weight * distance(new_counts[-1], target, levels)
-            known_tables[slot], known_misses[slot] = key, new_miss
         if cost + new_miss > limit:
             continue
-        _copy(new_books, books, first + 1)
-        _copy(new_counts, counts, first + 1)
+        if first < rows.size:
+            _copy(new_books, books, first + 1)
+            _copy(new_counts, counts, first + 1)
+            count_by_cell(books, days, rows, columns, visits)
         boxes, trial, table, tried = trial, boxes, tried, table
         count, loss, miss = new_count, cost + new_miss, new_miss
         if loss < best_loss:
@@ -217,30 +218,20 @@ def anneal(
     return best_count, best_loss
 
 
-@kernel
+@in_place_kernel
 def _copy(source: Array, target: Array, first: int) -> None:
     """Copy the rows from `first` on. Assigning a slice would take seconds more to compile."""
-    one, other = source.ravel(), target.ravel()
-    for item in range(uint64(first * (one.size // len(source))), uint64(one.size)):
-        other[item] = one[item]
+    for item in range(uint64(first * (source.size // len(source))), uint64(source.size)):
+        target.flat[item] = source.flat[item]
 
 
-@kernel
+@in_place_kernel
 def _first_difference(table: Array, other: Array, rows: Array) -> int:
     """Find the first of the sketch's steps on which two tables differ."""
-    one, two, item = table.ravel(), other.ravel(), 0
-    while item < one.size and one[item] == two[item]:
+    item = 0
+    while item < table.size and table.flat[item] == other.flat[item]:
         item += 1
-    band, step = item // (one.size // len(table)), 0
+    band, step = item // (table.size // len(table)), 0
     while step < rows.size and rows[step] < band:
         step += 1
     return step
-
-
-@kernel
-def _fingerprint(table: Array) -> int:
-    """Hash a table's levels to 64 bits, by FNV-1a."""
-    key = uint64(14695981039346656037)
-    for level in table.ravel():
-        key = (key ^ uint64(level)) * uint64(1099511628211)
-    return key  # type: ignore[no-any-return]

@@ -56,7 +56,8 @@ class Search:
         rectangles, plus `costs[time, occupancy, market, level]` for each cell. New rectangles are
         drawn around cells in proportion to `focus[time, occupancy, market]`.
         """
-        self._sketch, self._target, self._weight = sketch, target, weight
+        self._sketch, self._target = sketch, target
+        self._weight = float(weight)  # a whole number would have numba compile `anneal` again
         self._axes, self._focus = rules.axes, (focus + 0.1 * focus.mean()).ravel().cumsum()
         levels, (low, high) = np.arange(rules.axes.levels), rules.bounds
         costs = costs + BARRED * ((levels < low[..., None]) | (levels > high[..., None]))
@@ -77,9 +78,10 @@ class Search:
         moves = max(int(moves * min(1, USUAL_WORK / work)), 200)
         best = np.zeros((most, SHIFT + 1), np.int64)
         best[: len(rows)] = rows[:most]
+        places = (mesh.rows, mesh.columns, mesh.first_bins)
         count, _ = anneal(
             sketch.model,
-            (mesh.rows, mesh.columns, self._target, self._focus, sketch.books, sketch.counts),
+            (*places, self._target, self._focus, sketch.books, sketch.counts),
             self._terms,
             self._weight,
             heat * (1 - np.arange(moves) / moves * 0.85) ** 2,

@@ -4,17 +4,18 @@ import math
 
 from numba import uint64
 
-from ...engine.jit import Array, kernel
+from ...engine.jit import Array, in_place_kernel
 
 NEGLIGIBLE = 2e-5
 
 
-@kernel
+@in_place_kernel
 def fill_sales(means: Array, dispersion: float, sales: Array, widths: Array) -> None:
     """Fill in `sales[row, n]`, the chance of n sales when their mean is `means[row]`.
 
     The variance is `dispersion` times the mean, and the chances follow Panjer's recursion. Only the
-    first `widths[row]` chances of a row are filled, and the last of them holds the whole tail.
+    first `widths[row]` chances of a row are filled, and the last of them holds the whole tail. The
+    rest must be zero already.
     """
     for row in range(means.size):
         mean = means[row]
@@ -32,7 +33,28 @@ def fill_sales(means: Array, dispersion: float, sales: Array, widths: Array) -> 
         widths[row] = count + 1
 
 
-@kernel
+@in_place_kernel
+def _sell(now: Array, start: int, end: int, chances: Array, width: int, after: Array) -> None:
+    """Add `now[block] × chances[sold]` to `after[block + sold]`, for the blocks `start` to `end`.
+
+    Most of mend's time goes here. It takes four numbers of sales in each pass, and holds back what
+    they owe to the next three blocks, so that it writes to `after` a quarter as often.
+    """
+    one, two, three = uint64(1), uint64(2), uint64(3)
+    for sold in range(uint64(0), uint64(width), uint64(4)):
+        p0, p1 = chances[sold], chances[sold + one]
+        p2, p3 = chances[sold + two], chances[sold + three]
+        owed0 = owed1 = owed2 = 0.0
+        for block in range(start, end):
+            weight = now[block]
+            after[block + sold] += weight * p0 + owed0
+            owed0, owed1, owed2 = weight * p1 + owed1, weight * p2 + owed2, weight * p3
+        after[end + sold] += owed0
+        after[end + sold + one] += owed1
+        after[end + sold + two] += owed2
+
+
+@in_place_kernel
 def spread(
     model: tuple[Array, ...],
     levels: Array,
@@ -57,14 +79,25 @@ def spread(
             now, after = books[step, market], books[step + 1, market]
             for block in range(uint64(after.size)):
                 after[block] = 0
-            for block in range(uint64(full)):
-                weight = now[block]
+            level_at, bin_at, end = levels[row, :, market], bins[step, market], uint64(0)
+            while end < uint64(full):
+                start = end
+                weight, end = now[start], start + uint64(1)
                 if weight < NEGLIGIBLE:
                     continue
-                level = levels[row, columns[block], market]
-                tally[uint64(bins[step, market, block] + level)] += weight * days[step]
-                for sold in range(uint64(widths[step, market, level])):
-                    after[block + sold] += weight * sales[step, market, level, sold]
+                # The blocks from `start` to `end` post one price in one region, and sell together.
+                level = level_at[uint64(columns[start])]
+                while (
+                    end < uint64(full)
+                    and now[end] >= NEGLIGIBLE
+                    and level_at[uint64(columns[end])] == level
+                    and bin_at[end] == bin_at[start]
+                ):
+                    weight += now[end]
+                    end += uint64(1)
+                tally[uint64(bin_at[start] + level)] += weight * days[step]
+                width = widths[step, market, level]
+                _sell(now, start, end, sales[step, market, level], width, after)
             past = now[full]
             for block in range(uint64(full), uint64(after.size)):
                 past += after[block]

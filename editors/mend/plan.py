@@ -21,7 +21,8 @@ HANDFUL = 12
 MOST_RECTANGLES = 24
 MOVES = 9000
 HEAT = 0.012
-TRIES = 4
+TRIES = 8
+"""How many fresh searches are made before giving up. A start grid gets half as many."""
 CLOSE_CALL = 0.012
 """A table whose loss is within this of the best one's is worth an evaluation."""
 ALL_CELLS = 0.06
@@ -131,7 +132,7 @@ class Plan:
         rule_is_better = rule.miss + RULE_PRICE < best.loss and rule.miss < best.miss
         if rule_is_better and (rule.miss < CONVINCING or self._rules.from_grid):
             return
-        for _ in range(TRIES):
+        for _ in range(TRIES // 2 if self._rules.from_grid else TRIES):
             beats_rule = not rule_is_better or found.miss < rule.miss
             if found.loss < best.loss + CLOSE_CALL and beats_rule:
                 yield found.table, Idea.GRID

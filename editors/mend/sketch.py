@@ -22,6 +22,7 @@ from .forward import fill_sales, spread
 STEPS = 30
 BLOCKS = 100
 MOST_SALES = 24
+"""The most blocks that sell in one step. `spread` needs it to be a multiple of four."""
 NOISE = 0.004
 """The standard error that the fit assumes for the square root of a share of visits."""
 SHARED, EACH = 9, 7
@@ -44,7 +45,9 @@ class Mesh:
         middles = (np.arange(self.blocks) + 0.49) * axes.rooms / self.blocks
         self.rows = axes.time_band[edges[:-1]]
         self.columns = axes.occupancy_band[middles.astype(np.int64)]
-        self.bins = self.expand(axes.region_of).transpose(0, 2, 1).copy() * axes.levels
+        self.first_bins = axes.region_of * axes.levels
+        """For each cell, where its region begins in counts that are flat, by region and level."""
+        self.bins = self.expand(self.first_bins).transpose(0, 2, 1).copy()
         self.target = (benchmark / benchmark.sum()).ravel()
         self.time = ((np.array(edges[1:]) + edges[:-1]) / axes.days - 1)[:, None, None]
         groups = benchmark.reshape(-1, axes.region_shape[2], axes.levels).sum(axis=0) + 1e-9
@@ -114,7 +117,7 @@ def _sales_chances(mesh: Mesh, given: _Parameters, *, empty: bool) -> tuple[Floa
     means = usual * np.exp(log_rate.clip(-9, 5))
     lumpiness = np.exp(0.7 * given.lumpiness) * (1 if empty else 3)
     dispersion = max(lumpiness * mesh.blocks / axes.rooms, 0.2)
-    sales = np.empty((*means.shape, MOST_SALES))
+    sales = np.zeros((*means.shape, MOST_SALES))
     widths = np.empty(means.shape, np.int64)
     fill_sales(means.ravel(), dispersion, sales.reshape(-1, MOST_SALES), widths.reshape(-1))
     return sales, widths
