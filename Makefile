@@ -8,6 +8,8 @@ FOLDERS := engine editors audit sessions tui
 
 # These start hundreds of processes, and each would compile the source again without bytecode.
 test browser lowest bench: export PYTHONDONTWRITEBYTECODE =
+# Linux's allocator would return each large array to the system, only to ask for it again.
+test lowest: export GLIBC_TUNABLES = glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x10000000
 
 run: $(VENV)/.run
 	@$(BIN)/repair-console $(ARGS)

@@ -44,6 +44,7 @@ def private_home(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.setattr("secrets.randbits", Random(0).getrandbits)  # fresh seeds that repeat
+    monkeypatch.setattr("os.cpu_count", lambda: 1)  # other tests are using the other cores
     monkeypatch.chdir(tmp_path)
 
 
@@ -94,3 +95,15 @@ def server():
 def shared_explanations(monkeypatch):
     """For tests that show or export one explanation many times, and do not test how it is made."""
     monkeypatch.setattr("repair_console.sessions.likeness.simulation.explain_table", explain_once)
+
+
+@pytest.fixture
+def brief_searches(monkeypatch):
+    """For tests that need `mend` or an explanation's fixes, but do not judge how good they are.
+
+    The same code runs, on a coarser sketch, with fewer moves and on fewer episodes.
+    """
+    monkeypatch.setattr("repair_console.editors.mend.sketch.STEPS", 10)
+    monkeypatch.setattr("repair_console.editors.mend.sketch.BLOCKS", 20)
+    monkeypatch.setattr("repair_console.editors.mend.plan.MOVES", 900)
+    monkeypatch.setattr("repair_console.audit.explain.fixes.MOST_DAYS", 20_000)

@@ -45,10 +45,12 @@ def examples(monkeypatch, server):
         ("trials.md", "Wrote trial.html"),
     ],
 )
-def test_the_worked_examples_run(cli, page, outcome):
+def test_the_worked_examples_run(cli, page, outcome, request):
     printed = ""
     if page in WITH_REAL_OUTPUT:
         Path("rates.csv").unlink()  # These pages start in an empty folder.
+    else:
+        request.getfixturevalue("brief_searches")
     for line in "".join(blocks(page, "sh")).splitlines():
         program, *words = shlex.split(line, comments=True)
         if program == "make":

@@ -12,12 +12,20 @@ from repair_console.engine.sim.simulator import Simulator
 from repair_console.sessions.api import Patch, Setup, edits_between, new_session
 from support.models import AXES, GRIDS, PAPER, trace_of
 
-pytestmark = pytest.mark.usefixtures("shared_explanations")
+pytestmark = pytest.mark.usefixtures("brief_searches", "shared_explanations")
+
+_repairs = {}
 
 
 def repaired(cli, scenario, grid, seed):
+    """Leave an audited repair in a.jsonl, and give what `run` printed. Each is run only once."""
     setup = f"--scenario {GRIDS / scenario} --start {GRIDS / grid} --seed {seed}"
-    return cli(f"run --editor surface {setup} --audit --out a.jsonl")
+    if setup not in _repairs:
+        printed = cli(f"run --editor surface {setup} --audit --out a.jsonl")
+        _repairs[setup] = printed, Path("a.jsonl").read_bytes()
+    printed, saved = _repairs[setup]
+    Path("a.jsonl").write_bytes(saved)
+    return printed
 
 
 @pytest.mark.parametrize(

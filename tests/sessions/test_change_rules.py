@@ -52,6 +52,7 @@ def test_the_validator_holds_each_rule_from_the_start_table(patch, message):
 
 
 @pytest.mark.parametrize("editor", [name for name in SUMMARIES if name != "llm"])
+@pytest.mark.usefixtures("brief_searches")
 def test_every_editor_improves_the_table_within_the_rules(editor):
     with new_session(
         "a.jsonl", Setup(seed=1, budget=3 if editor == "mend" else 60, **RULES)
@@ -108,6 +109,7 @@ def test_with_a_start_grid_the_selectors_choice_is_safe_whichever_editor_ran(edi
         assert met[box].any() or state.rules.new_inversions(back).any()
 
 
+@pytest.mark.usefixtures("brief_searches")
 def test_an_operator_may_name_the_untidied_table_and_replay_checks_a_tidied_one(cli):
     for name in "ab":
         cli(f"run --editor tree --scenario blind-damaged --seed 100 --budget 80 --out {name}.jsonl")
@@ -163,11 +165,13 @@ def test_cell_traffic_switched_on_later_is_recorded_and_replays(session):
         session.show_traffic()
 
 
+@pytest.mark.usefixtures("brief_searches")
 def test_run_defaults_to_mend_with_a_start_grid(cli):
     done = cli("run --budget 1 --json --scenario", HARBOUR, "--start", HARBOUR_RATES).json
     assert done["editors"] == ["mend"]
 
 
+@pytest.mark.usefixtures("brief_searches")
 async def test_the_console_steps_lists_drops_keeps_and_audits_a_start_grid():
     Path("h.toml").write_text(HARBOUR.read_text())
     Path("g.csv").write_text(HARBOUR_RATES.read_text())

@@ -11,7 +11,7 @@ from repair_console.audit import measure, metrics
 from repair_console.sessions.api import Session, Setup, compare, new_session, replay, run
 from support.models import events, rewrite, timeless
 
-pytestmark = pytest.mark.usefixtures("shared_explanations")
+pytestmark = pytest.mark.usefixtures("brief_searches", "shared_explanations")
 
 FIRST = Path(__file__).with_name("format-1")
 SAVED = sorted(Path(__file__).parent.glob("format-*/*.jsonl"))

@@ -182,6 +182,7 @@ def test_a_missing_added_or_reopened_session_is_reported_everywhere(cli):
     assert "no seal in seals.log" in cli("audit s").out
 
 
+@pytest.mark.usefixtures("brief_searches")
 def test_with_seats_nothing_is_audited_until_all_are_locked(cli):
     waiting = cli(plan(TREE + '[[arms]]\nname = "people"\nseats = ["One", "two"]') + " --json")
     assert waiting.json == {"audited": False, "seats": {"One": 0, "two": 0}, "notes": []}

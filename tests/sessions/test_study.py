@@ -15,6 +15,7 @@ def contents(folder):
     return {str(path.relative_to(folder)): timeless(path) for path in Path(folder).rglob("*.jsonl")}
 
 
+@pytest.mark.usefixtures("brief_searches")
 def test_the_default_study_runs_every_arm_and_flags_misleading_alignment(cli):
     study = cli("study --out s --seeds 1 --json").json
     groups = {group["who"]: group for group in study["groups"]}

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from textual import events
 from textual.app import App
+from textual.geometry import Size
 
 from repair_console.tui.console.app import RepairConsole
 from repair_console.tui.console.screens.base import textual_keys
@@ -48,12 +49,15 @@ class Operator:
                 await self.pilot.pause(TICK)
 
     @property
+    def _unpainted(self):
+        return self.app.screen._callbacks or self.app.screen._layout_required
+
+    @property
     def _busy(self):
         app = self.app
         if not app.screen_stack:
             return False
-        unpainted = app.screen._callbacks or app.screen._layout_required
-        return app.worker.busy or app.input_waiting or unpainted or app.animator._animations
+        return app.worker.busy or app.input_waiting or self._unpainted or app.animator._animations
 
     async def settle(self):
         """Wait until the worker has nothing to do, and what it did has reached the screen."""
@@ -74,6 +78,12 @@ class Operator:
             event.set_sender(self.app)
             self.app.post_message(event)
             await self.settle()
+
+    async def resize(self, width, height):
+        """Pilot's own `resize_terminal` would wait for the process to idle, as its `press` does."""
+        self.app._driver._size = size = Size(width, height)
+        self.app.post_message(events.Resize(size, size))
+        await self.until(lambda: self.app.screen.outer_size == size and not self._unpainted)
 
     async def type(self, text):
         self.app.focused.insert_text_at_cursor(text)

@@ -216,7 +216,7 @@ async def test_resizing_on_any_screen_down_to_20_by_5_never_crashes(cli):
     async def shake():
         visited.add(operator.screen_name)
         for size in ((20, 5), (51, 16), (200, 9), (21, 60), (80, 24)):
-            await operator.pilot.resize_terminal(*size)
+            await operator.resize(*size)
             assert len(operator.text().splitlines()) == size[1]
 
     async with console("a.jsonl", pace=100) as operator:

@@ -60,6 +60,10 @@ class Clock(datetime):
         return datetime(2027, 1, 2, 9, 30, tzinfo=UTC)
 
 
+async def no_wait(*_):
+    pass
+
+
 @pytest.fixture(scope="module")
 def sessions_folder(tmp_path_factory):
     """The sessions are made once, and each test works on copies of them."""
@@ -82,6 +86,7 @@ def saved_sessions(monkeypatch, sessions_folder):
     monkeypatch.setattr(recent_list, "datetime", Clock)
     monkeypatch.setattr(text, "settings_path", lambda: "settings.toml")
     monkeypatch.setattr(RepairConsole, "export_screenshot", screenshot)
+    monkeypatch.setattr("textual.pilot.wait_for_idle", no_wait)  # `settle` has done the waiting
     monkeypatch.setattr(Input, "cursor_blink", False)
     monkeypatch.setattr("repair_console.sessions.store.state.IDLE_SECONDS", 0)
     shutil.copytree(sessions_folder, ".", dirs_exist_ok=True)

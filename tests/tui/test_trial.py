@@ -5,6 +5,8 @@ import json
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
+
 from repair_console.sessions.api import audit_study
 from support.agents import agent, call, serving
 from support.console import console
@@ -22,6 +24,7 @@ def start(cli, arms):
     return printed.out
 
 
+@pytest.mark.usefixtures("brief_searches")
 async def test_a_whole_trial(cli, server):
     scripts = {
         "varied": varied,
