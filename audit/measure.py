@@ -1,15 +1,15 @@
 """Measure every metric with its interval, for tables that met the same held-out guests."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..engine.arrays import Floats, Ints
 from ..engine.model.axes import Table
 from ..engine.sim.simulator import Simulator
-from .intervals import of_resamples, of_sums, resampling
-from .metrics import METRICS, PER_EPISODE, Totals
+from .bootstrap import Bootstrap
+from .intervals import of_resamples, of_sums
+from .metrics import METRICS, PER_EPISODE
 from .reference import label_reference
 from .result import (
     MARGIN,
@@ -46,29 +46,7 @@ class Measurements:
         self._sums, self._squares = tally.sums.sum(axis=0), tally.squares.sum(axis=0)
         levels = tally.visits.sum(axis=(0, 2))
         self.mixes = [tuple(row) for row in (levels / levels.sum(axis=1)[:, None]).tolist()]
-        weights = resampling(seed, len(tally.sums))
-
-        def resample(sums: NDArray[np.number]) -> Floats:
-            return np.tensordot(weights, sums.astype(np.float64), 1)
-
-        def resample_counts(counts: Ints) -> Floats:
-            """Skip the prices that a region never saw, which are most of them."""
-            seen, resampled = counts.any(axis=0), np.zeros((len(weights), *counts.shape[1:]))
-            resampled[:, seen] = resample(counts[:, seen])
-            return resampled
-
-        benchmark = resample_counts(tally.visits[:, 0])
-        self._resampled: list[dict[str, Floats]] = []
-        for policy in range(len(tables) + 1):
-            totals = Totals(
-                sums=dict(zip(PER_EPISODE, resample(tally.sums[:, policy]).T, strict=True)),
-                visits=resample_counts(tally.visits[:, policy]) if policy else benchmark,
-                benchmark_visits=benchmark,
-                answers=resample_counts(tally.answers[:, policy]) if policy else benchmark,
-                levels_apart=resample(tally.levels_apart[:, policy]),
-            )
-            formulas = {key: m.from_totals for key, m in METRICS.items() if m.from_totals}
-            self._resampled.append({key: formula(totals) for key, formula in formulas.items()})
+        self._resampled = cache(Bootstrap(tally, seed).metrics)
 
     def interval(self, key: str, policy: int, minus: int | None = None) -> Interval | None:
         """Give a metric of one policy, or its paired difference from the policy `minus`."""
@@ -77,8 +55,8 @@ class Measurements:
                 return self.interval(source[0], policy, minus or 0)
             return self.interval(source[0], 0, None if minus is None else 0)
         if key not in PER_EPISODE:
-            values = self._resampled[policy][key]
-            return of_resamples(values if minus is None else values - self._resampled[minus][key])
+            values = self._resampled(policy)[key]
+            return of_resamples(values if minus is None else values - self._resampled(minus)[key])
         column = list(PER_EPISODE).index(key)
         total, squares = self._sums[policy, column], self._squares[policy, policy, column]
         if minus is not None:

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from repair_console.sessions.api import Setup, new_session
 from repair_console.sessions.likeness.warm_up import warm_up
 from repair_console.tui.cli.main import main, tune_process
-from support.reuse import explain_once
+from support.reuse import explain_once, keep_simulators_and_draws
 from support.server import ScriptedServer
 
 tune_process()
@@ -28,6 +28,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def compiled_kernels():
     warm_up()
+    keep_simulators_and_draws()
     gc.freeze()  # later collections need not walk the libraries' objects
 
 

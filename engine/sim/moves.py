@@ -19,8 +19,8 @@ import numpy as np
 from numpy import uint16, uint32, uint64
 
 from ..jit import Array, in_place_kernel, inlined, kernel
+from .intrinsics import bits_of_an_item, prefetch
 from .kernels import cancelled, demand_at
-from .prefetch import prefetch
 
 GROUP = 4
 """How many episodes of two hotels are looked up together."""
@@ -71,7 +71,7 @@ def _close_band(
             counts[region_of[time, band, market], table[time, band, market]] += total
 
 
-@kernel
+@in_place_kernel
 def fill_two_hotel_moves(
     arrays: tuple[Array, ...], market: Array, draws: Array, moves: Array
 ) -> None:
@@ -83,19 +83,21 @@ def fill_two_hotel_moves(
     lookup, first_row = (arrays[0], arrays[1], arrays[2]), arrays[3]
     days, side, half = moves.shape[0], moves.shape[1], _bits_of_one_demand(moves)
     for day in range(days):
+        states, drawn, first = market[day], draws[day], first_row[day]
         for own in range(side):
             for rival in range(side):
-                for episode in range(moves.shape[3]):
-                    row = first_row[day] + np.int64(market[day, episode]) * side * side
-                    ours = demand_at(lookup, row + own * side + rival, draws[day, episode, 0])
-                    theirs = demand_at(lookup, row + rival * side + own, draws[day, episode, 1])
-                    moves[day, own, rival, episode] = ours + (theirs << half)
+                our_row, their_row = first + own * side + rival, first + rival * side + own
+                found = moves[day, own, rival]
+                for episode in range(uint64(found.size)):
+                    skipped = np.int64(states[episode]) * (side * side)
+                    ours = demand_at(lookup, our_row + skipped, drawn[episode, 0])
+                    theirs = demand_at(lookup, their_row + skipped, drawn[episode, 1])
+                    found[episode] = ours + (theirs << half)
 
 
 @inlined
 def _bits_of_one_demand(moves: Array) -> int:
-    """Give half of a move's bits, as a constant. `itemsize` would be read only as the code runs."""
-    return int(np.iinfo(moves.dtype).bits // 2)
+    return int(bits_of_an_item(moves) // 2)
 
 
 @inlined

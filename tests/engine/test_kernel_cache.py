@@ -1,8 +1,13 @@
-"""A kernel that was compiled from older code never runs, whichever file has changed."""
+"""A kernel that was compiled from older code never runs, and nor does a damaged one."""
 
 import subprocess
 import sys
 from pathlib import Path
+
+import numpy as np
+
+from repair_console.engine.jit import kernel
+from repair_console.engine.sim.kernels import fill_guides
 
 FILES = {
     "__init__": "",
@@ -34,3 +39,13 @@ def test_a_kernel_follows_a_change_to_a_kernel_or_a_constant_in_another_file():
     assert answer_and_cache_hits() == (31, 0)
     Path("shop/constants.py").write_text("OFFSET = 5\n")
     assert answer_and_cache_hits() == (35, 0)
+
+
+def test_a_damaged_cache_of_kernels_is_compiled_again(tmp_path, monkeypatch):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path / "cache"))
+    for damage, hits in ((None, 0), ("*.nbi", 0), (None, 1), ("*.nbc", 0), (None, 1)):
+        for path in tmp_path.rglob(damage or "nothing"):
+            path.write_bytes(b"")
+        fresh = kernel(fill_guides.py_func)  # as a new process would have it
+        fresh(np.zeros(1, int), np.array([2**32]), np.zeros(32))
+        assert len(fresh.stats.cache_hits) == hits

@@ -15,6 +15,8 @@ from support.console import console
 from support.exports import GUEST, HARBOUR, HARBOUR_RATES, HARBOUR_SEASONS, save, table
 from support.simulated_export import COLUMNS, simulate
 
+pytestmark = pytest.mark.usefixtures("brief_searches")
+
 
 @pytest.fixture
 def export():

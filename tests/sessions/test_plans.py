@@ -8,6 +8,8 @@ from repair_console.sessions.api import Seat, Session, audit_study, compare, run
 from support.models import ROOT, events
 from support.server import failure, varied
 
+pytestmark = pytest.mark.usefixtures("brief_searches")
+
 HEAD = 'scenario = "blind"\nproblems = 2\nbudget = 3\n'
 TREE = '[[arms]]\neditor = "tree"\n'
 
@@ -182,7 +184,6 @@ def test_a_missing_added_or_reopened_session_is_reported_everywhere(cli):
     assert "no seal in seals.log" in cli("audit s").out
 
 
-@pytest.mark.usefixtures("brief_searches")
 def test_with_seats_nothing_is_audited_until_all_are_locked(cli):
     waiting = cli(plan(TREE + '[[arms]]\nname = "people"\nseats = ["One", "two"]') + " --json")
     assert waiting.json == {"audited": False, "seats": {"One": 0, "two": 0}, "notes": []}

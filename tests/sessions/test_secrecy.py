@@ -20,6 +20,8 @@ from repair_console.sessions.api import (
 )
 from support.console import console
 
+pytestmark = pytest.mark.usefixtures("brief_searches")
+
 SEED = 864209753
 SCENARIO = """
 [hotel]

@@ -9,9 +9,14 @@ from repair_console.sessions.likeness.warm_up import warm_up
 from repair_console.tui.cli.main import entry, tune_process
 
 SLOW_TO_IMPORT = (
+    "editors.llm.editor",
+    "editors.surface.search",
     "sessions.serve.agents",
     "sessions.serve.server",
+    "tui.cli.audit",
+    "tui.cli.console",
     "tui.cli.run",
+    "tui.cli.serve",
     "tui.cli.study",
     "tui.console.opening",
     "tui.console.seat_app",

@@ -29,6 +29,8 @@ from repair_console.tui.settings import load_settings, settings_path
 from support.console import console
 from support.models import GRIDS
 
+pytestmark = pytest.mark.usefixtures("brief_searches")
+
 
 def write_settings(text):
     settings_path().parent.mkdir(parents=True, exist_ok=True)

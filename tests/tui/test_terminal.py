@@ -1,6 +1,5 @@
 """The real program in a real pseudo-terminal."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -245,15 +244,3 @@ def test_a_latin_1_terminal_gets_plain_signs_and_may_type_accents(cli):
         terminal.send(b":\xe9t\xe9 +1")
         terminal.expect_bytes(b'unknown word "\xe9t\xe9"')
         assert b"\\u" not in terminal.raw and b"?" * 2 not in terminal.raw
-
-
-def test_a_damaged_cache_of_kernels_is_compiled_again(tmp_path):
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    script = (
-        "import numpy as np; from repair_console.engine.sim.kernels import fill_guides as f;"
-        "f(np.zeros(1, int), np.array([2**32]), np.zeros(32)); print(len(f.stats.cache_hits))"
-    )
-    for damage, hits in ((None, 0), ("*.nbi", 0), (None, 1), ("*.nbc", 0), (None, 1)):
-        for path in tmp_path.rglob(damage or "nothing"):
-            path.write_bytes(b"")
-        assert int(subprocess.check_output([sys.executable, "-c", script], env=environment)) == hits

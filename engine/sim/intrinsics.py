@@ -1,4 +1,4 @@
-"""Let a kernel ask the processor for memory before it needs it. numba has no such function."""
+"""Two small functions for kernels that numba lacks, written in terms of its compiler."""
 
 from typing import Any
 
@@ -28,3 +28,17 @@ def prefetch(_typing_context: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, index), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def bits_of_an_item(_typing_context: Any, array: Any) -> Any:
+    """In a kernel, `bits_of_an_item(array)` is a constant, such as 16 for an array of uint16.
+
+    `itemsize` would be read only as the code runs. `np.iinfo` would be a constant too, but loading
+    a kernel that uses it imports SciPy's linear algebra.
+    """
+
+    def generate(context: Any, *_: Any) -> Any:
+        return context.get_constant(types.int64, array.dtype.bitwidth)
+
+    return types.int64(array), generate
