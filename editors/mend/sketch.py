@@ -4,7 +4,7 @@ It assumes only that rooms sell at some rate, which is smooth in price and time.
 steps of several days, and large hotels in blocks of several rooms.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -68,96 +68,114 @@ class Mesh:
 
 
 class _Parameters(NamedTuple):
-    """The sketch's numbers by name. Each has a standard normal prior, and is scaled where used."""
+    """The numbers of several sketches, by name. Each has a standard normal prior.
 
-    demand: float
-    price_slope: float
-    price_curve: float
-    time_slope: float
-    time_curve: float
-    price_by_time: float
-    lumpiness: float
-    turnover: float
+    A field is shaped to broadcast against [trial, step, market, level], and is scaled where used.
+    """
+
+    demand: Floats
+    price_slope: Floats
+    price_curve: Floats
+    time_slope: Floats
+    time_curve: Floats
+    price_by_time: Floats
+    lumpiness: Floats
+    turnover: Floats
     """How fast the market drifts in a hotel that starts empty, or else how fast rooms cancel."""
-    cancellation_trend: float
+    cancellation_trend: Floats
     market_share: Floats
     """This and the fields below have a value for each market."""
     market_demand: Floats
     market_price_slope: Floats
     market_time_slope: Floats
     opening: Floats
-    """The centre, width and skew of the rooms on the books at the start, as three rows."""
+    """The centre, width and skew of the rooms on the books at first, by [3, trial, market, 1]."""
 
     @classmethod
-    def of(cls, numbers: Floats, markets: int, *, empty: bool) -> "_Parameters":
-        count, numbers = EMPTY_SHARED if empty else SHARED, numbers.clip(-8, 8)
-        shared = [*numbers[:count], *[0.0] * (SHARED - count)]
-        by_market = numbers[count:].reshape(-1, markets)
-        return cls._make([*shared, *by_market[:EMPTY_EACH], by_market[EMPTY_EACH:]])
+    def of(cls, trials: Floats, markets: int, *, empty: bool) -> "_Parameters":
+        """Name the numbers of several sketches, which are given by [trial, number]."""
+        count, trials = EMPTY_SHARED if empty else SHARED, trials.clip(-8, 8)
+        shared = np.zeros((SHARED, len(trials), 1, 1, 1))
+        shared[:count, :, 0, 0, 0] = trials[:, :count].T
+        by_market = trials[:, count:].reshape(len(trials), -1, markets, 1).swapaxes(0, 1)
+        return cls._make([*shared, *by_market[:EMPTY_EACH, :, None], by_market[EMPTY_EACH:]])
 
 
-def _sales_chances(mesh: Mesh, given: _Parameters, *, empty: bool) -> tuple[Floats, Array]:
-    """Give the chances of sales by [step, market, level, blocks sold], and each row's width.
+def _mean_sales(mesh: Mesh, given: _Parameters) -> Floats:
+    """Give the mean blocks sold, by [trial, step, market, level].
 
-    Mean sales are those that would fill 70% of the hotel evenly, times `exp(log_rate)`. That is
-    quadratic in `time`, which runs from -1 to 1, and in `dear`, the logarithm of the price over
-    the benchmark's usual one. The priors centre on a price elasticity of -4.
+    They are those that would fill 70% of the hotel evenly, times `exp(log_rate)`. That is quadratic
+    in `time`, which runs from -1 to 1, and in `dear`, the logarithm of the price over the
+    benchmark's usual one. The priors centre on a price elasticity of -4.
     """
-    axes, time, dear = mesh.axes, mesh.time, mesh.dearness
+    time, dear = mesh.time, mesh.dearness
     log_rate = (
         0.8 * given.demand
-        + 0.4 * given.market_demand[:, None]
-        + (-4 + 2.5 * given.price_slope + given.market_price_slope[:, None]) * dear
+        + 0.4 * given.market_demand
+        + (-4 + 2.5 * given.price_slope + given.market_price_slope) * dear
         + 4 * given.price_curve * dear**2
-        + (0.5 * given.time_slope + 0.2 * given.market_time_slope[:, None]) * time
+        + (0.5 * given.time_slope + 0.2 * given.market_time_slope) * time
         + 0.3 * given.time_curve * time**2
         + given.price_by_time * dear * time
     )
-    usual = 0.7 * mesh.blocks / axes.days * mesh.days[:, None, None]
-    means = usual * np.exp(log_rate.clip(-9, 5))
-    lumpiness = np.exp(0.7 * given.lumpiness) * (1 if empty else 3)
-    dispersion = max(lumpiness * mesh.blocks / axes.rooms, 0.2)
-    sales = np.zeros((*means.shape, MOST_SALES))
-    widths = np.empty(means.shape, np.int64)
+    usual = 0.7 * mesh.blocks / mesh.axes.days * mesh.days[:, None, None]
+    return np.asarray(usual * np.exp(log_rate.clip(-9, 5)))
+
+
+def _sales_chances(means: Floats, dispersion: float) -> tuple[Floats, Array]:
+    """Give the chances of sales by [step, market, level, blocks sold], and each row's width."""
+    sales, widths = np.zeros((*means.shape, MOST_SALES)), np.empty(means.shape, np.int64)
     fill_sales(means.ravel(), dispersion, sales.reshape(-1, MOST_SALES), widths.reshape(-1))
     return sales, widths
 
 
 def _opening_books(mesh: Mesh, given: _Parameters) -> Floats:
-    """Give the chances of the blocks sold at the start, by [market, block], as a skewed bell."""
-    centre, log_width, skew = given.opening[:, :, None]
+    """Give the chances of the blocks sold at first, by [trial, market, block], as a skewed bell."""
+    centre, log_width, skew = given.opening
     away = (np.arange(mesh.blocks) + 0.5) / mesh.blocks - (0.3 + 0.3 * centre)
     away = away / (0.15 * np.exp(0.6 * log_width))
     below = 0.5 + 0.5 * np.tanh(away * np.exp(-0.25 * skew * np.tanh(away)))
     return np.asarray(np.diff(below, prepend=0, append=1).clip(0))
 
 
-class Sketch:
-    """A hotel that plays tables without sampling. With all its numbers at zero, it is plausible.
+def sketches(mesh: Mesh, trials: Floats) -> Iterator["Sketch"]:
+    """Make a sketch from each row of numbers. Together is several times quicker than one by one.
 
-    The count of `numbers` says which kind it is: a hotel that starts empty and whose market drifts,
-    or one that starts with rooms on the books, loses some, and whose markets are seasons.
+    The count of numbers says which kind they are: hotels that start empty and whose market drifts,
+    or ones that start with rooms on the books, lose some, and whose markets are seasons.
     """
+    axes, by_step = mesh.axes, (len(trials), mesh.days.size)
+    empty = trials.shape[1] == size_of(axes, empty=True)
+    given = _Parameters.of(trials, len(axes.markets), empty=empty)
+    turnover, drift, survival = given.turnover[:, 0, 0], np.zeros(by_step), np.ones(by_step)
+    if empty:
+        opening = np.ones((1, 1, 1))  # It is certain that no block is sold.
+        drift = ((0.5 + 0.5 * turnover) * mesh.days / axes.days).clip(0, 0.4)
+    else:
+        opening = _opening_books(mesh, given)
+        trend = 0.5 * given.cancellation_trend[:, 0, 0] * mesh.time.ravel()
+        hazard = 0.4 * np.exp(0.8 * turnover + trend)
+        survival = np.exp(-hazard * mesh.days / axes.days)
+    shares = mesh.market_shares[:, None] * np.exp(0.25 * given.market_share[:, 0])
+    opening = opening * (shares / shares.sum(axis=1, keepdims=True))
+    lumpiness = np.exp(0.7 * given.lumpiness.ravel()) * (1 if empty else 3)
+    dispersions = np.maximum(lumpiness * mesh.blocks / axes.rooms, 0.2)
+    for trial, means in enumerate(_mean_sales(mesh, given)):
+        sales = _sales_chances(means, dispersions[trial])
+        model = (*sales, mesh.days, mesh.bins, drift[trial], survival[trial])
+        yield Sketch(mesh, trials[trial], model, opening[trial])
 
-    def __init__(self, mesh: Mesh, numbers: Floats) -> None:
-        self.mesh, self.numbers = mesh, numbers
-        axes, steps, markets = mesh.axes, mesh.days.size, len(mesh.axes.markets)
-        self.empty = numbers.size == size_of(axes, empty=True)
-        given = _Parameters.of(numbers, markets, empty=self.empty)
-        self.books = np.zeros((steps + 1, markets, mesh.blocks + MOST_SALES))
-        drift, survival = np.zeros(steps), np.ones(steps)
-        if self.empty:
-            self.books[0, :, 0] = 1
-            drift = (0.5 + 0.5 * given.turnover) * mesh.days / axes.days
-        else:
-            self.books[0, :, : mesh.blocks + 1] = _opening_books(mesh, given)
-            trend = 0.5 * given.cancellation_trend * mesh.time.ravel()
-            hazard = 0.4 * np.exp(0.8 * given.turnover + trend)
-            survival = np.exp(-hazard * mesh.days / axes.days)
-        shares = mesh.market_shares * np.exp(0.25 * given.market_share)
-        self.books[0] *= (shares / shares.sum())[:, None]
-        sales, widths = _sales_chances(mesh, given, empty=self.empty)
-        self.model = (sales, widths, mesh.days, mesh.bins, drift.clip(0, 0.4), survival)
+
+class Sketch:
+    """A hotel that plays tables without sampling. With all its numbers at zero, it is plausible."""
+
+    def __init__(
+        self, mesh: Mesh, numbers: Floats, model: tuple[Array, ...], opening: Floats
+    ) -> None:
+        """`model` is what `spread` takes, and `opening` is the first books, by [market, block]."""
+        self.mesh, self.numbers, self.model = mesh, numbers, model
+        self.books = np.zeros((mesh.days.size + 1, len(opening), mesh.blocks + MOST_SALES))
+        self.books[0, :, : opening.shape[1]] = opening
         self.counts = np.zeros((len(self.books), mesh.target.size))
 
     def _spread(self, levels: Table, rows: Array, columns: Array) -> Floats:
@@ -199,13 +217,9 @@ def learn(mesh: Mesh, seen: Sequence[Candidate], guesses: Sequence[Floats]) -> S
     weights = np.array([1 / (0.3 + candidate.report.mismatch) for candidate in seen])
     weights = weights[:, None] / weights.max() / NOISE
 
-    def misses(numbers: Floats) -> Floats:
-        sketch = Sketch(mesh, numbers)
-        found = np.sqrt([sketch.shares(candidate.table) + 1e-3 for candidate in seen])
-        return np.asarray((found - real) * weights).ravel()
+    def misses(trials: Floats) -> Floats:
+        found = [[sketch.shares(c.table) for c in seen] for sketch in sketches(mesh, trials)]
+        return np.reshape((np.sqrt(np.array(found) + 1e-3) - real) * weights, (len(trials), -1))
 
-    fits = [
-        descend(lambda trials: np.array([misses(row) for row in trials]), guess, 0.03, 12)
-        for guess in guesses
-    ]
-    return Sketch(mesh, min(fits, key=lambda fit: fit[1])[0])
+    best, _ = min((descend(misses, guess, 0.03, 12) for guess in guesses), key=lambda fit: fit[1])
+    return next(sketches(mesh, best[None]))
