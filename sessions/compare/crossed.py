@@ -54,17 +54,22 @@ class Scores:
         """
         played = ~np.isnan(observed)
         seats, problems = observed.shape
-        above_problem_mean = np.nansum(observed - np.nanmean(observed, axis=0), axis=1)
+        players = played.sum(axis=0)
+
+        def total(values: Floats, axis: int | None) -> Floats:
+            return np.asarray(np.where(played, values, 0).sum(axis=axis))
+
+        above_problem_mean = total(observed - total(observed, 0) / players, 1)
         if played.all():
             seat_effects, rank = above_problem_mean / problems, seats - 1
         else:  # these are the normal equations, with the problem effects eliminated
-            overlap = np.diag(played.sum(axis=1)) - (played / played.sum(axis=0)) @ played.T
+            overlap = np.diag(played.sum(axis=1)) - (played / players) @ played.T
             values, vectors = np.linalg.eigh(overlap)
             values, vectors = values[values > 1e-9], vectors[:, values > 1e-9]
             seat_effects, rank = vectors @ (vectors.T @ above_problem_mean / values), len(values)
-        fitted = seat_effects[:, None] + np.nanmean(observed - seat_effects[:, None], axis=0)
-        freedom = int(played.sum()) - problems - rank
-        variance = float(np.nansum((observed - fitted) ** 2)) / freedom if freedom else 0.0
+        fitted = seat_effects[:, None] + total(observed - seat_effects[:, None], 0) / players
+        freedom = int(players.sum()) - problems - rank
+        variance = float(total((observed - fitted) ** 2, None)) / freedom if freedom else 0.0
         return cls(np.where(played, observed, fitted), variance, freedom, rank == seats - 1)
 
     @property
