@@ -10,8 +10,9 @@ from hypothesis import HealthCheck, settings
 from repair_console.sessions.api import Setup, new_session
 from repair_console.sessions.likeness.warm_up import warm_up
 from repair_console.tui.cli.main import main, tune_process
-from support.reuse import explain_once, keep_simulators_and_draws
 from support.server import ScriptedServer
+
+pytest_plugins = ["support.shortcuts"]
 
 tune_process()
 settings.register_profile(
@@ -28,7 +29,6 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def compiled_kernels():
     warm_up()
-    keep_simulators_and_draws()
     gc.freeze()  # later collections need not walk the libraries' objects
 
 
@@ -45,6 +45,7 @@ def private_home(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.setattr("secrets.randbits", Random(0).getrandbits)  # fresh seeds that repeat
+    monkeypatch.setattr("os.fsync", lambda _: None)  # no test outlives a power cut
     monkeypatch.setattr("os.cpu_count", lambda: 1)  # other tests are using the other cores
     monkeypatch.chdir(tmp_path)
 
@@ -90,21 +91,3 @@ def session():
 def server():
     with ScriptedServer() as scripted:
         yield scripted
-
-
-@pytest.fixture
-def shared_explanations(monkeypatch):
-    """For tests that show or export one explanation many times, and do not test how it is made."""
-    monkeypatch.setattr("repair_console.sessions.likeness.simulation.explain_table", explain_once)
-
-
-@pytest.fixture
-def brief_searches(monkeypatch):
-    """For tests that need `mend` or an explanation's fixes, but do not judge how good they are.
-
-    The same code runs, on a coarser sketch, with fewer moves and on fewer episodes.
-    """
-    monkeypatch.setattr("repair_console.editors.mend.sketch.STEPS", 10)
-    monkeypatch.setattr("repair_console.editors.mend.sketch.BLOCKS", 20)
-    monkeypatch.setattr("repair_console.editors.mend.plan.MOVES", 900)
-    monkeypatch.setattr("repair_console.audit.explain.fixes.MOST_DAYS", 20_000)

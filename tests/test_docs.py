@@ -50,7 +50,7 @@ def test_the_worked_examples_run(cli, page, outcome, request):
     if page in WITH_REAL_OUTPUT:
         Path("rates.csv").unlink()  # These pages start in an empty folder.
     else:
-        request.getfixturevalue("brief_searches")
+        request.getfixturevalue("small_samples")
     for line in "".join(blocks(page, "sh")).splitlines():
         program, *words = shlex.split(line, comments=True)
         if program == "make":

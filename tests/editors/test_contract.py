@@ -13,6 +13,8 @@ from repair_console.sessions.api import LlmSettings, Session, Setup, new_session
 from repair_console.sessions.run.loop import Run
 from support.models import ROOT, timeless
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 EXAMPLE = "nudge:Nudge"
 
 
@@ -22,7 +24,6 @@ def spec(request, server):
     return find_editor(request.param, LlmSettings(server.url, "scripted", restarts=1))
 
 
-@pytest.mark.usefixtures("brief_searches")
 def test_it_improves_the_table_within_its_budget_and_replays(spec):
     with new_session("a.jsonl", Setup(seed=11, budget=40)) as session:
         outcome = Run(session, spec).watch()
@@ -34,7 +35,6 @@ def test_it_improves_the_table_within_its_budget_and_replays(spec):
 
 
 @pytest.mark.parametrize("shuffled", [False, True])
-@pytest.mark.usefixtures("brief_searches")
 def test_stopped_and_resumed_it_ends_where_it_would_have(spec, shuffled):
     setup = Setup(seed=11, budget=24 if spec.service else 9 if spec.name == "mend" else 130)
     with new_session("whole.jsonl", setup) as session:
@@ -54,7 +54,6 @@ def test_stopped_and_resumed_it_ends_where_it_would_have(spec, shuffled):
     assert timeless("parts.jsonl") == timeless("whole.jsonl")
 
 
-@pytest.mark.usefixtures("brief_searches")
 def test_stepped_it_builds_on_what_the_operator_decided(spec, session):
     session.apply("time 0 +1")
     for action in ("reject", "accept", "reject"):

@@ -8,6 +8,7 @@ import numpy as np
 
 from repair_console.engine.jit import kernel
 from repair_console.engine.sim.kernels import fill_guides
+from support.forks import Forked
 
 FILES = {
     "__init__": "",
@@ -21,12 +22,17 @@ FILES = {
         "@kernel\ndef answer(x):\n    return twice(x)\n"
     ),
 }
-ASK = "from shop.outer import answer; print(answer(10), len(answer.stats.cache_hits))"
+ASK = """
+import sys
+sys.dont_write_bytecode = True  # Python would miss a change of the same size in the same second
+from shop.outer import answer
+print(answer(10), len(answer.stats.cache_hits))
+"""
 
 
 def answer_and_cache_hits():
-    done = subprocess.run([sys.executable, "-B", "-c", ASK], capture_output=True, check=True)
-    return tuple(map(int, done.stdout.split()))
+    with Forked([sys.executable, "-c", ASK], stdout=subprocess.PIPE) as process:
+        return tuple(map(int, process.stdout.read().split()))
 
 
 def test_a_kernel_follows_a_change_to_a_kernel_or_a_constant_in_another_file():

@@ -31,6 +31,8 @@ from support.console import console
 from support.exports import HARBOUR, HARBOUR_RATES
 from support.models import any_table, rewrite, simulation_of, small_hotel
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 DAMAGED = Setup("blind-damaged", 100)
 RULES = {"max_changes": 2, "max_shift": 1, "keep": "days 1-3"}
 
@@ -52,7 +54,6 @@ def test_the_validator_holds_each_rule_from_the_start_table(patch, message):
 
 
 @pytest.mark.parametrize("editor", [name for name in SUMMARIES if name != "llm"])
-@pytest.mark.usefixtures("brief_searches")
 def test_every_editor_improves_the_table_within_the_rules(editor):
     with new_session(
         "a.jsonl", Setup(seed=1, budget=3 if editor == "mend" else 60, **RULES)
@@ -98,10 +99,11 @@ def test_with_a_start_grid_the_selectors_choice_is_safe_whichever_editor_ran(edi
         spent = run(session, editor).evaluations
         session.audit()
     state, simulator = Session("a.jsonl", write=False).state, simulation_of(session).simulator
+    episodes = simulator.scenario.episodes
     start, table = state.rules.start, state.table
     assert state.evaluations == spent == replay("a.jsonl").evaluations
     assert not (inversions(table) & ~inversions(start)).any()
-    streams = ((Stream.TRAINING, 1000), (Stream.SELECTION, 2000))
+    streams = ((Stream.TRAINING, episodes.training), (Stream.SELECTION, episodes.selection))
     met = sum(Evaluator(simulator, 3, *stream).count(table)[1] for stream in streams) > 0
     for edit in few_edits(start, table, state.axes):
         box, back = rectangle(edit.spans(state.axes)), table.copy()
@@ -109,7 +111,6 @@ def test_with_a_start_grid_the_selectors_choice_is_safe_whichever_editor_ran(edi
         assert met[box].any() or state.rules.new_inversions(back).any()
 
 
-@pytest.mark.usefixtures("brief_searches")
 def test_an_operator_may_name_the_untidied_table_and_replay_checks_a_tidied_one(cli):
     for name in "ab":
         cli(f"run --editor tree --scenario blind-damaged --seed 100 --budget 80 --out {name}.jsonl")
@@ -138,6 +139,7 @@ def test_a_tidied_table_obeys_the_rules_and_has_no_new_inversion(seed, changes, 
     assert (tidied(table, rules, lambda _: visits, trim=trim) == table).all()
 
 
+@pytest.mark.full_size
 def test_effects_are_free_and_near_the_truth_and_a_dropped_change_stays_dropped():
     with new_session("a.jsonl", DAMAGED) as session:
         spent = run(session, "mend").evaluations
@@ -165,13 +167,11 @@ def test_cell_traffic_switched_on_later_is_recorded_and_replays(session):
         session.show_traffic()
 
 
-@pytest.mark.usefixtures("brief_searches")
 def test_run_defaults_to_mend_with_a_start_grid(cli):
     done = cli("run --budget 1 --json --scenario", HARBOUR, "--start", HARBOUR_RATES).json
     assert done["editors"] == ["mend"]
 
 
-@pytest.mark.usefixtures("brief_searches")
 async def test_the_console_steps_lists_drops_keeps_and_audits_a_start_grid():
     Path("h.toml").write_text(HARBOUR.read_text())
     Path("g.csv").write_text(HARBOUR_RATES.read_text())

@@ -10,6 +10,8 @@ from scipy import stats
 from repair_console.audit.intervals import holm
 from repair_console.sessions.api import Setup, new_session, step
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 
 @pytest.fixture
 def trial(cli):
@@ -20,6 +22,7 @@ def trial(cli):
     return cli("audit person.jsonl random.jsonl --json").json
 
 
+@pytest.mark.full_size
 def test_sessions_of_one_seed_are_paired_and_their_differences_named(cli, trial):
     saved = Path("random.jsonl").read_bytes()
     comparison = cli("compare random.jsonl person.jsonl --json").json
@@ -175,6 +178,7 @@ def test_holm_lies_between_no_correction_and_bonferronis(raw):
         assert before <= after <= min(1, before * len(raw))
 
 
+@pytest.mark.full_size
 def test_episode_rows_add_up_to_the_audit_and_the_curve_ends_on_them(cli):
     cli("study --out s --seeds 1 --editors projection")
     assert cli("export s --to rows.csv --episodes").status == 0

@@ -27,6 +27,8 @@ from repair_console.sessions.compare.build import comparison_of
 from repair_console.sessions.study.plan import read_plan
 from support.models import ROOT
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 
 def start_trial(*arms, scenario="blind", problems=2, keys=""):
     """Each arm is an editor's name, or an arm's name with its seats."""
@@ -151,7 +153,6 @@ def test_a_flag_that_the_last_release_stored_still_replays():
     assert compare("released.jsonl").groups[0].misleading == 0
 
 
-@pytest.mark.usefixtures("brief_searches")
 def test_each_command_is_short_and_ends_with_the_next(cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     flags = "--seeds 3 --budget 4 --scenario blind --jobs 1"
@@ -162,7 +163,6 @@ def test_each_command_is_short_and_ends_with_the_next(cli, monkeypatch):
         assert "Reference D1" in cli(command, "my trial", "--details").out
 
 
-@pytest.mark.usefixtures("brief_searches")
 def test_the_papers_plan_has_its_budgets_and_runs_at_a_small_one(cli, server):
     example = ROOT / "docs/examples/paper.toml"
     arms = read_plan(example, LlmSettings(server.url, "scripted")).arms

@@ -6,6 +6,8 @@ import pytest
 
 from repair_console.sessions.api import NotAllowed, Session
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 SEED = "864209753"
 
 

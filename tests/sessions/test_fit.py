@@ -15,7 +15,7 @@ from support.console import console
 from support.exports import GUEST, HARBOUR, HARBOUR_RATES, HARBOUR_SEASONS, save, table
 from support.simulated_export import COLUMNS, simulate
 
-pytestmark = pytest.mark.usefixtures("brief_searches")
+pytestmark = pytest.mark.usefixtures("small_samples")
 
 
 @pytest.fixture

@@ -25,8 +25,7 @@ def saved():
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
-def test_cut_at_every_byte_it_opens_takes_a_patch_and_replays(saved, line_end, monkeypatch):
-    monkeypatch.setattr(os, "fsync", lambda _: None)
+def test_cut_at_every_byte_it_opens_takes_a_patch_and_replays(saved, line_end):
     data = saved.replace(b"\n", line_end)
     path, ends = Path("a.jsonl"), [at for at, byte in enumerate(data) if byte == ord("\n")]
     ends = [end + 1 - len(line_end) for end in ends]

@@ -33,10 +33,18 @@ def launch(tmp_path):
 
 
 def kill_until_done(launch, kills, seconds, words, check):
-    """Start over until `kills` have landed. `words` gives the command for the moment."""
+    """Start over until `kills` have landed. `words` gives the command for the moment.
+
+    `seconds` is what the whole job takes. A resumed job has less left to do, so early kills are
+    the likelier, or else many would come too late.
+    """
     rng, landed = random.Random(kills), 0
+
+    def delay():
+        return rng.triangular(0.001, seconds * 0.8, 0.001)
+
     while landed < kills:
-        while not launch(words(), rng.uniform(0.001, seconds * 0.8) if landed < kills else None):
+        while not launch(words(), delay() if landed < kills else None):
             landed += 1
             assert landed <= kills
             check(finished=False)

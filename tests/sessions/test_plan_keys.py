@@ -12,6 +12,8 @@ from repair_console.sessions.api import NotAllowed, PatchError, Seat, audit_stud
 from repair_console.sessions.study.orders import counterbalanced
 from support.models import events
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 PEOPLE = '[[arms]]\nname = "people"\nseats = ["a", "b"]\n'
 
 

@@ -8,7 +8,7 @@ from repair_console.sessions.api import Seat, Session, audit_study, compare, run
 from support.models import ROOT, events
 from support.server import failure, varied
 
-pytestmark = pytest.mark.usefixtures("brief_searches")
+pytestmark = pytest.mark.usefixtures("small_samples")
 
 HEAD = 'scenario = "blind"\nproblems = 2\nbudget = 3\n'
 TREE = '[[arms]]\neditor = "tree"\n'
@@ -137,6 +137,7 @@ def test_a_folder_takes_no_other_model_settings_or_scenario(cli, server, flags, 
     assert files() == before
 
 
+@pytest.mark.full_size
 def test_a_study_of_the_first_release_is_resumed_and_checked(cli, server):
     shutil.copytree(ROOT / "tests/sessions/format-1-study", "s")
     before = files()

@@ -21,6 +21,8 @@ from repair_console.sessions.api import (
 from support.exports import EXAMPLES, HARBOUR, HARBOUR_RATES
 from support.made_up import fitted_hotel
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 
 def prices_of(session):
     return np.array(session.axes.prices)[session.state.table]
@@ -50,7 +52,6 @@ def test_a_price_over_the_limit_is_brought_within_it_and_priced_even_though_it_l
 
 
 @pytest.mark.parametrize("editor", ["tree", "surface", "projection", "mend", "guided", "random"])
-@pytest.mark.usefixtures("brief_searches")
 def test_limits_bind_every_likeness_editor_and_the_selector(editor):
     limits = {"max_price": [125, "high=140"], "min_price": 89}
     with new_session("a.jsonl", Setup(HARBOUR, 3, 4, HARBOUR_RATES, **limits)) as session:
@@ -113,7 +114,6 @@ def test_a_move_that_cannot_be_made_says_what_to_write(text, message):
             session.apply(text)
 
 
-@pytest.mark.usefixtures("brief_searches")
 def test_carried_fixes_are_what_is_audited(cli):
     city = ["--scenario", EXAMPLES / "city.toml", "--start", EXAMPLES / "rates.csv"]
     cli("check --seed 1 --out a.jsonl", *city)

@@ -5,6 +5,8 @@ import pytest
 from repair_console.sessions.api import replay, run
 from support.models import rewrite
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 
 @pytest.fixture
 def honest(session):

@@ -28,6 +28,8 @@ from repair_console.sessions.api import (
 )
 from support.made_up import THREE_SEASONS, fit_made_up, fitted_hotel, small_hotel
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 RUN = "run --scenario hotel/hotel.toml --audit --json --out"
 
 

@@ -14,6 +14,8 @@ from repair_console.sessions.study.executors import jobs_for
 from support import exports
 from support.agents import serving
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 STUDY = "study --plan plan.toml --out t --jobs 1"
 EDITORS = '[[arms]]\neditor = "random"\n[[arms]]\neditor = "guided"\n'
 PEOPLE = '[[arms]]\nname = "people"\nseats = ["a"]\n'
@@ -77,7 +79,8 @@ def test_a_write_survives_having_its_draft_cleared(monkeypatch):
         assert [path.read_bytes() for path in Path().iterdir()] == [bytes(overwrite)]
 
 
-def test_a_second_study_or_audit_is_told_that_the_folder_is_in_use():
+def test_a_second_study_or_audit_is_told_that_the_folder_is_in_use(monkeypatch):
+    monkeypatch.setattr("repair_console.sessions.store.folder_locks.PATIENCE_SECONDS", 0.05)
     tried = []
 
     def meanwhile(*_):

@@ -20,7 +20,7 @@ from repair_console.sessions.api import (
 )
 from support.console import console
 
-pytestmark = pytest.mark.usefixtures("brief_searches")
+pytestmark = pytest.mark.usefixtures("small_samples")
 
 SEED = 864209753
 SCENARIO = """

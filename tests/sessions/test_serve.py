@@ -13,6 +13,8 @@ from support.agents import agent, call, serving
 from support.models import rewrite
 from support.terminal import PROGRAM
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 PING = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "show"}}
 
 

@@ -22,6 +22,8 @@ from repair_console.sessions.likeness import simulation
 from repair_console.sessions.viewer import derangement
 from support.models import PAPER, events
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 
 def test_a_valid_patch_costs_an_evaluation_and_a_refused_one_nothing():
     with new_session("a.jsonl", Setup(seed=1, budget=2)) as session:

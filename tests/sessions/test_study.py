@@ -74,7 +74,7 @@ def test_a_lost_dask_scheduler_is_a_short_error():
     from distributed import LocalCluster
 
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with LocalCluster(n_workers=1, **options) as cluster:
+    with LocalCluster(n_workers=1, processes=False, protocol="tcp", **options) as cluster:
         words = f"study --out s --seeds 40 --editors random --cluster {cluster.scheduler_address}"
         process = Forked([PROGRAM, *words.split()], stderr=subprocess.PIPE)
         assert "runs" in process.stderr.readline()

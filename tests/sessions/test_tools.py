@@ -13,6 +13,8 @@ from repair_console.sessions.api import Seat, Setup, new_session, run_plan
 from repair_console.sessions.serve.tools import Player, tool_server
 from support.agents import call
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 LARGE = (
     f"[hotel]\nrooms=300\ndays=60\nprices={list(range(100, 340, 10))}\n[table]\n"
     "time_bands=30\noccupancy_bands=50\n[regions]\ntime=10\noccupancy=10"

@@ -35,8 +35,8 @@ def trouble_with(path, bursts, launch=Popen):
         for burst in bursts:
             terminal.send(burst)
             until = time.monotonic() + 0.15
-            while time.monotonic() < until:
-                terminal.read(0.02)
+            while terminal.read(0.05) and time.monotonic() < until:
+                pass
         terminal.send("\x03")
         status = terminal.wait()
     replay(path)

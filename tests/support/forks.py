@@ -19,7 +19,7 @@ from unittest.mock import patch
 def fork_server():
     """A multiprocessing context whose processes begin with `support.preloaded` imported."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["support.preloaded"])
+    context.set_forkserver_preload(["support.preloaded", "support.killable", __name__])
     with patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parents[1])):
         forkserver.ensure_running()
     return context
@@ -32,7 +32,10 @@ def _become_program(*arguments):
 
 
 class Forked:
-    """It stands in for `subprocess.Popen([PROGRAM, ...])`, always in a new session and for text."""
+    """It stands in for `subprocess.Popen`, always in a new session and with pipes of text.
+
+    The command is `[PROGRAM, ...]` or `[sys.executable, "-c", script]`.
+    """
 
     def __init__(self, command, *, stdin=None, stdout=None, stderr=None, env=None, **_):
         self.stdout = self.stderr = None

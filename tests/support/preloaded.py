@@ -11,6 +11,7 @@ from repair_console.tui.cli.main import entry, tune_process
 SLOW_TO_IMPORT = (
     "editors.llm.editor",
     "editors.surface.search",
+    "sessions.likeness.simulation",
     "sessions.serve.agents",
     "sessions.serve.server",
     "tui.cli.audit",
@@ -42,4 +43,7 @@ def become_program(command, streams, environment):
         stream = os.fdopen(number, "w" if number else "r", buffering=1, closefd=False)
         vars(sys).update({name: stream, f"__{name}__": stream})
     sys.argv = command
-    sys.exit(entry())
+    if command[1:2] != ["-c"]:
+        sys.exit(entry())
+    sys.path.insert(0, "")
+    exec(command[2], {"__name__": "__main__"})

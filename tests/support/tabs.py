@@ -6,20 +6,18 @@ from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
 import psutil
-import pyte
 from websockets import ConnectionClosed
 from websockets.asyncio.client import connect
 
+from .emulator import Emulator
 
-class Mirror:
+
+class Mirror(Emulator):
     """The screen and the last words that a page would show for the packets it was sent."""
 
     def __init__(self, width, height):
-        self._screen = pyte.Screen(width, height)
-        self._stream = pyte.ByteStream(self._screen)
-        self._shown = 0
+        super().__init__(width, height)
         self._changed = asyncio.Event()
-        self.raw = b""
         self.goodbye = None
 
     def receive(self, packet):
@@ -28,11 +26,6 @@ class Mirror:
         else:
             self.raw += packet
         self._changed.set()
-
-    def text(self):
-        self._stream.feed(self.raw[self._shown :])
-        self._shown = len(self.raw)
-        return "\n".join(self._screen.display)
 
     async def until(self, condition, seconds=180):
         try:

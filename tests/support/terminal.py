@@ -11,22 +11,18 @@ import termios
 import time
 from pathlib import Path
 
-import pyte
-
+from .emulator import Emulator
 from .forks import Forked
 
 PROGRAM = str(Path(sys.executable).with_name("repair-console"))
 
 
-class Terminal:
+class Terminal(Emulator):
     def __init__(self, *command, size=(80, 24), env=None, launch=subprocess.Popen):
         self._master, self._slave = pty.openpty()
         fcntl.ioctl(self._slave, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
         self.modes_before = self.modes()
-        self.screen = pyte.Screen(*size)
-        self._stream = pyte.ByteStream(self.screen)
-        self.raw = b""
-        self._shown = 0
+        super().__init__(*size)
         environment = {k: v for k, v in os.environ.items() if k not in ("COLUMNS", "LINES")}
         self.started = time.perf_counter()
         self.process = launch(
@@ -62,11 +58,6 @@ class Terminal:
         data = os.read(self._master, 1 << 16)
         self.raw += data
         return data
-
-    def text(self):
-        self._stream.feed(self.raw[self._shown :])
-        self._shown = len(self.raw)
-        return "\n".join(self.screen.display)
 
     def send(self, keys):
         os.write(self._master, keys if isinstance(keys, bytes) else keys.encode())

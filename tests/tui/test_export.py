@@ -12,12 +12,11 @@ from repair_console.sessions.api import Session
 from support.console import console
 from support.models import GRIDS, ROOT, events
 
-pytestmark = pytest.mark.usefixtures("brief_searches", "shared_explanations")
+pytestmark = pytest.mark.usefixtures("small_samples", "shared_explanations")
 
 AWKWARD = ["=1+1", "+high", "-low", "@home", "Mar 3", "007", 'a,"b";c', "<script>[/b]"]
 HOTELS = {
-    "city": (ROOT / "docs/examples/city.toml").read_text()
-    + "[table]\ntime_bands = 13\n[episodes]\ntraining = 300\nselection = 300\nheld_out = 500",
+    "city": (ROOT / "docs/examples/city.toml").read_text() + "[table]\ntime_bands = 13",
     "inn": "[hotel]\nrooms = 12\ndays = 14\nprices = [65, 80, 95.5, 120]",
     "yen": '[hotel]\nrooms = 150\ndays = 60\nprices = [9800, 15000, 25000]\ncurrency = "¥"\n'
     '[table]\ntime_bands = 7\noccupancy_bands = 11\n[[markets]]\nname = "平日"',

@@ -22,6 +22,8 @@ from support.agents import agent, call, serving
 from support.models import events
 from support.tabs import consoles, tab
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 SHOW = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "show"}}
 
 

@@ -29,7 +29,7 @@ from repair_console.tui.settings import load_settings, settings_path
 from support.console import console
 from support.models import GRIDS
 
-pytestmark = pytest.mark.usefixtures("brief_searches")
+pytestmark = pytest.mark.usefixtures("small_samples")
 
 
 def write_settings(text):

@@ -12,6 +12,8 @@ from repair_console.tui.keys import COMMANDS
 from support.console import console
 from support.models import events
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 FIRST = "hidden/problem-1/placebo+placebo-1.jsonl"
 
 

@@ -40,9 +40,9 @@ SCREENS = {
     "palette": ("tree", "ctrl+p"),
     "export": ("tree", "X"),
     "city": ("city", "w -"),
-    "city-result": ("city", "A enter"),
-    "money": ("city", "A enter tab"),
-    "fixes": ("city", "A enter shift+tab shift+tab"),
+    "city-result": ("done/city", ""),
+    "money": ("done/city", "tab"),
+    "fixes": ("done/city", "shift+tab shift+tab"),
     "changes": ("city", "c"),
     "audit": ("tree", "u A"),
     "result": ("audited", ""),
@@ -78,6 +78,9 @@ def sessions_folder(tmp_path_factory):
             "city.jsonl", Setup(GRIDS / "city.toml", 1, start=GRIDS / "city.csv")
         ) as city:
             city.apply("days 0-14 occ 61-100% -1; days 31+ occ 41-75% season high +1")
+        Path("done").mkdir()
+        with Session(shutil.copy("city.jsonl", "done")) as city:
+            city.audit()
     return folder
 
 

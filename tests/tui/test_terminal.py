@@ -172,11 +172,11 @@ from repair_console.engine.errors import RepairError
 from repair_console.tui.console.controller import Controller
 from repair_console.tui.cli.main import main
 def apply(*_):
-    time.sleep(2)
+    time.sleep(1)
     raise RepairError("the disk is full")
 Controller.apply = apply
 sys.exit(main(["open", "a.jsonl"]))"""
-    with Terminal(sys.executable, "-c", script) as terminal:
+    with Terminal(sys.executable, "-c", script, launch=Forked) as terminal:
         terminal.expect("saved")
         terminal.send(":market weak -1\r\x03")
         assert terminal.wait() == 1

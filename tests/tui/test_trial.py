@@ -14,6 +14,8 @@ from support.models import events
 from support.server import patch_json, varied
 from support.terminal import loaded_program
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 PEOPLE = '[[arms]]\nname = "people"\nseats = ["desk"]\n'
 
 
@@ -24,7 +26,6 @@ def start(cli, arms):
     return printed.out
 
 
-@pytest.mark.usefixtures("brief_searches")
 async def test_a_whole_trial(cli, server):
     scripts = {
         "varied": varied,

@@ -12,7 +12,7 @@ from support.console import console
 from support.models import ROOT, events
 from support.server import patch_json
 
-pytestmark = pytest.mark.usefixtures("brief_searches")
+pytestmark = pytest.mark.usefixtures("small_samples")
 
 HOSTILE = "[/bold][@click=app.quit]x[ \x1b[2J\x9b\u202e"
 

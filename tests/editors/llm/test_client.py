@@ -10,6 +10,8 @@ from repair_console.editors.llm import providers
 from support.models import events
 from support.server import Response, ScriptedServer, completion, failure, patch_json, varied
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 FIELDS = {"model", "messages", "temperature", "response_format"}
 
 

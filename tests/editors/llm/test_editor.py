@@ -13,6 +13,8 @@ from support.models import events
 from support.server import patch_json, varied
 from support.terminal import PROGRAM
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 REAL_URL, REAL_MODEL = os.environ.get("TEST_LLM_URL"), os.environ.get("TEST_LLM_MODEL", "any")
 
 
@@ -87,6 +89,7 @@ def test_the_token_cap_and_the_totals_carry_across_resumes(ask, cli, server):
     assert cli("show a.jsonl --json").json["calls"] == len(server.requests) > first["calls"]
 
 
+@pytest.mark.full_size
 def test_killed_and_resumed_it_pays_again_for_no_reply_that_it_received(cli, server):
     hanging = threading.Semaphore(0)
 

@@ -5,6 +5,8 @@ import pytest
 from support.models import events
 from support.server import Response, completion, failure, patch_json, varied
 
+pytestmark = pytest.mark.usefixtures("small_samples")
+
 ALL = {"temperature", "response_format", "max_tokens", "reasoning_effort"}
 
 
