@@ -6,7 +6,7 @@ They have a random generator of their own, so that no release of NumPy or numba 
 import math
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 
 from ...engine.jit import Array, in_place_kernel, kernel
 from .estimate import count_by_cell, reprice
@@ -180,7 +180,8 @@ def anneal(
     table, tried = base.copy(), base.copy()
     new_books, new_counts = books.copy(), counts.copy()
     loss = paint(boxes, count, terms, shifts, table)
-    spread(model, table, rows, columns, 0, books, counts)
+    first = int64(0)  # With a plain 0, numba would compile `spread` a second time.
+    spread(model, table, rows, columns, first, books, counts)
     miss = weight * distance(counts[-1], target, levels)
     loss += miss
     best_count, best_loss = count, loss
