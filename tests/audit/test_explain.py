@@ -121,7 +121,7 @@ def test_it_explains_a_format_1_session_and_stores_nothing(cli, name):
     assert "The benchmark was" in cli(f"explain {path}").out and path.read_bytes() == saved
 
 
-@pytest.mark.usefixtures("brief_searches")
+@pytest.mark.usefixtures("small_samples")
 def test_check_audits_the_untouched_grid_and_explains_it(cli):
     said = cli("check --out a.jsonl --seed 4 --scenario", HARBOUR, "--start", HARBOUR_RATES).out
     assert "your grid, unchanged" in said and "--from a.jsonl --fixes" in said
@@ -150,7 +150,7 @@ def test_a_new_session_carries_the_fixes_and_still_counts_from_the_grid(cli, che
     assert cli("new c.jsonl --from a.jsonl --scenario paper").refused(2, "--from")
 
 
-@pytest.mark.usefixtures("brief_searches")
+@pytest.mark.usefixtures("small_samples")
 def test_the_workbook_and_the_report_explain_in_a_managers_order(cli, checked):
     with carry_on("a.jsonl", "b.jsonl", fixes=2, seed=5) as session:
         session.audit("current")
@@ -165,7 +165,7 @@ def test_the_workbook_and_the_report_explain_in_a_managers_order(cli, checked):
     assert (load_problem(HARBOUR, Path("b.xlsx")).start == session.state.table).all()
 
 
-@pytest.mark.usefixtures("brief_searches")
+@pytest.mark.usefixtures("small_samples")
 async def test_the_console_checks_a_grid_shows_each_tab_and_goes_on_with_fixes():
     shutil.copy(HARBOUR, "h.toml")
     shutil.copy(HARBOUR_RATES, "g.csv")

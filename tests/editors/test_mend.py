@@ -96,7 +96,7 @@ def test_stepped_its_first_change_is_the_most_useful_as_a_rule():
 
 
 @pytest.mark.parametrize("editor", ["mend", "surface"])
-@pytest.mark.usefixtures("brief_searches")
+@pytest.mark.usefixtures("small_samples")
 def test_no_probe_is_offered_for_acceptance(session, editor):
     offered = 0
     while offered < 8 and (proposal := step(session, editor)):
@@ -108,7 +108,7 @@ def test_no_probe_is_offered_for_acceptance(session, editor):
     assert replay(session.path).evaluations == session.state.evaluations
 
 
-@pytest.mark.usefixtures("brief_searches")
+@pytest.mark.usefixtures("small_samples")
 def test_resumed_after_every_step_it_ends_the_same_without_numpys_generators(monkeypatch):
     setup = Setup("blind-grid", 101, budget=3)
     for name in ("whole", "parts"):

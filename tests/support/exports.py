@@ -46,6 +46,7 @@ def stays():
     ]
 
 
+@cache
 def _spelt(day, form):
     return day.strftime(form).upper() if day else ""
 

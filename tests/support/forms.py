@@ -72,9 +72,14 @@ def sales(made):
 
 def row(booking):
     """A booking's cells under `HEADER`."""
+    return list(_cells(booking))
+
+
+@cache
+def _cells(booking):
     status = "Cancelled" if booking.cancelled else "Confirmed"
     dates = map(str, (booking.booked, booking.arrival, booking.departure))
-    return [*dates, status, booking.rooms, booking.total]
+    return *dates, status, booking.rooms, booking.total
 
 
 def plain(made=None):

@@ -31,7 +31,7 @@ def night_rows(night, market, terms, weights, prices, axes, rng):
     held = list(rows)
     for day in range(axes.days):
         today, before = first + timedelta(day), len(held)
-        for index in np.flatnonzero(rng.random(before) < terms.cancellations[day])[::-1]:
+        for index in (rng.random(before) < terms.cancellations[day]).nonzero()[0][::-1].tolist():
             held.pop(index)[4:6] = "cancelled_by_guest", today
         if before < axes.rooms:
             level, extra = prices[day, before], terms.lumpiness - 1

@@ -107,7 +107,7 @@ sys.exit(main([]))"""
 
 def test_a_damaged_file_is_an_error_with_status_2(tmp_path):
     (tmp_path / "a.jsonl").write_text("hello\n")
-    with Terminal(PROGRAM, "open", "a.jsonl") as terminal:
+    with loaded_program("open", "a.jsonl") as terminal:
         assert terminal.wait() == 2 and restored(terminal)
         assert b"not a session file" in terminal.raw
 
@@ -201,7 +201,7 @@ def test_random_bursts_never_crash_the_console(cli, seed):
 
 def test_the_console_saves_and_ends_when_its_terminal_is_gone(cli):
     cli("new a.jsonl --budget 1000000")
-    with Terminal(PROGRAM, "open", "a.jsonl", "--editor", "random") as terminal:
+    with loaded_program("open", "a.jsonl", "--editor", "random") as terminal:
         terminal.expect("saved")
         terminal.send("f")
         terminal.expect("#")
