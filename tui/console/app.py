@@ -57,7 +57,6 @@ class RepairConsole(Host):
 
     TITLE = "Repair Console"
     CSS_PATH = "console.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = bindings_for(EVERYWHERE)
 
     def __init__(

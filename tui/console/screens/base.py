@@ -17,6 +17,9 @@ from ..widgets.key_bar import KeyBar
 Answer = TypeVar("Answer")
 
 
+WIDE = [(110, "-wide")]
+"""The breakpoint of a screen that has a wide layout. Crossing it paints the whole screen again."""
+
 _KEYPAD = {"+": "add", "-": "subtract"}
 
 

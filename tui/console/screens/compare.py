@@ -12,6 +12,7 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from ....sessions.export.write import export
+from ..widgets.document import Document
 from ..widgets.key_bar import KeyBar
 from .base import Page, bindings_for
 from .export import ExportDialog
@@ -27,7 +28,7 @@ class CompareScreen(Page[None]):
 
     def compose(self) -> ComposeResult:
         yield Static(Text("Comparison", "bold"), classes="title")
-        yield VerticalScroll(Static(self._comparison), classes="page")
+        yield VerticalScroll(Document(self._comparison), classes="page")
         yield KeyBar()
 
     def on_mount(self) -> None:

@@ -21,6 +21,7 @@ from ....engine.text import one_line, plain
 from ....sessions.store.paths import typed_path
 from ...fit_flags import Parser, add_fit_flags, run_fit
 from ..host import Form, StartSession
+from ..widgets.document import Document
 from ..widgets.key_bar import KeyBar
 from .base import Page, bindings_for
 from .fit_form import Answered, QuestionForm
@@ -84,7 +85,7 @@ class FitScreen(Page[None]):
         self._busy = False
         self._questions: QuestionForm | None = None
         self._title, self._problem = Static(classes="title"), Static(classes="problem")
-        self._body = Static()
+        self._body = Document()
         self._page = VerticalScroll(self._body, classes="page")
         self._flags = Input(placeholder="tab, then options such as --rooms 120", compact=True)
 
@@ -170,7 +171,7 @@ class FitScreen(Page[None]):
         self._busy, self._flags.value = False, line
         self._problem.update("")
         self._problem.display = False
-        self._body.update("")
+        self._body.show("")
         if self._questions:
             self._questions.remove()
             self._questions = None
@@ -181,7 +182,7 @@ class FitScreen(Page[None]):
         scenario = view.fit.files["scenario"]
         self._ready = replace(self._form, scenario=scenario, start="")
         self._body.display = self._page.can_focus = True
-        self._body.update(view)
+        self._body.show(view)
         self.set_focus(self._page)
         self._say(f"saved in {Path(scenario).parent}")
 

@@ -25,6 +25,7 @@ from ..controller import Controller
 from ..host import LeaveSession, OpenSession
 from ..result_tabs import FIXES_TAB, MONEY_MAP, TABS, Explained
 from ..snapshot import Snapshot
+from ..widgets.document import Document
 from ..widgets.key_bar import KeyBar
 from ..widgets.money_map import MoneyMap
 from .base import Page, bindings_for
@@ -59,7 +60,8 @@ class ResultScreen(Page[None]):
         self._waiting = Text("Working it out…", "italic")
         self._tab, self._chosen = self._names[0], 0
         """How many of the fixes a new session would take."""
-        self._tabs, self._body, self._money = Static(id="tabs"), Static(), MoneyMap(snapshot.shown)
+        self._tabs, self._body = Static(id="tabs"), Document()
+        self._money = MoneyMap(snapshot.shown)
         self._page = VerticalScroll(self._body, classes="page", can_focus=False)
 
     def compose(self) -> ComposeResult:
@@ -103,15 +105,15 @@ class ResultScreen(Page[None]):
         self._money.display = tab == MONEY_MAP and why is not None
         self._page.display = not self._money.display
         if tab == self._names[0]:
-            self._body.update(SectionsView(self._controller.report.shown()))
+            self._body.show(SectionsView(self._controller.report.shown()))
         elif not why:
-            self._body.update(self._waiting)
+            self._body.show(self._waiting)
         elif tab == FIXES_TAB:
             taken = f"the first {self._chosen} of these" if self._chosen else "no fix"
             offer = f"\n{self.key('carry')} starts a new session from this table, with {taken}."
-            self._body.update(Group(SectionsView(why.sections[tab]), Text(offer, "bold")))
+            self._body.show(Group(SectionsView(why.sections[tab]), Text(offer, "bold")))
         elif tab != MONEY_MAP:
-            self._body.update(SectionsView(why.sections[tab]))
+            self._body.show(SectionsView(why.sections[tab]))
         own: dict[str, list[str | tuple[str, str]]] = {
             MONEY_MAP: [("←↑↓→", "Cell")],
             FIXES_TAB: ["carry", ("←→", "Fewer, more")],

@@ -11,7 +11,7 @@ from textual.widgets import Button, Static
 
 from ....engine.text import plain
 from ..widgets.key_bar import KeyBar
-from .base import Page, bindings_for
+from .base import WIDE, Page, bindings_for
 
 
 class WaitingPage(Page[None]):
@@ -32,6 +32,7 @@ class ReadingPage(Page[None]):
     PLACE = "briefing"
     BINDINGS: ClassVar[list[BindingType]] = bindings_for(PLACE, priority=True)
     AUTO_FOCUS = "VerticalScroll"
+    HORIZONTAL_BREAKPOINTS = WIDE
     DEFAULT_CSS = """
     ReadingPage VerticalScroll { height: 1fr; padding: 1 2 0 2; }
     ReadingPage VerticalScroll Static { max-width: 100; }

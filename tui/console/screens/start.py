@@ -19,7 +19,7 @@ from ..host import CompareSessions, Form, OpenSession, ReplaySession, StartSessi
 from ..widgets.key_bar import KeyBar
 from ..widgets.recent_list import RecentList
 from ..widgets.start_forms import HotelForm, ResearchForm
-from .base import Page, bindings_for
+from .base import WIDE, Page, bindings_for
 
 
 class Errand(IntEnum):
@@ -56,6 +56,7 @@ class StartScreen(Page[None]):
     PLACE = "start"
     BINDINGS: ClassVar[list[BindingType]] = bindings_for(PLACE)
     AUTO_FOCUS = "#menu"
+    HORIZONTAL_BREAKPOINTS = WIDE
 
     def __init__(self, opening: Path | None) -> None:
         """With `opening`, a session only passes through, and the menu is built when it is left."""

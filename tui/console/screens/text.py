@@ -8,10 +8,10 @@ from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
-from textual.widgets import Static
 
 from ...keys import EVERYWHERE, commands_in, key_label, keys_of
 from ...settings import settings_path
+from ..widgets.document import Document
 from .base import Dialog, Page
 
 
@@ -23,7 +23,7 @@ class TextScreen(Dialog[None]):
         self.heading, self._body = heading, body
 
     def content(self) -> ComposeResult:
-        yield VerticalScroll(Static(self._body))
+        yield VerticalScroll(Document(self._body))
 
     def on_mount(self) -> None:
         self.show_keys(("↑↓", "Scroll"), "close")
