@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint32, uint64
 
-from ..jit import Array, kernel
+from ..jit import Array, in_place_kernel
 
 GUIDE_BITS = 5
 """So many of a draw's top bits choose the place at which its search for a demand begins."""
 
 
-@kernel
+@in_place_kernel
 def fill_guides(starts: Array, thresholds: Array, guides: Array) -> None:
     """For each row of thresholds, note the least demand that draws with the same top bits can give.
 
@@ -31,7 +31,7 @@ def fill_guides(starts: Array, thresholds: Array, guides: Array) -> None:
             guides[(row << GUIDE_BITS) + bucket] = demand
 
 
-@kernel
+@in_place_kernel
 def unpack(
     words: Array, first: Array, markets: int, drift: float, market: Array, draws: Array
 ) -> None:
@@ -56,7 +56,7 @@ def unpack(
             draws[day, episode, 1] = words[episode, day, 2] >> uint64(32)
 
 
-@kernel
+@in_place_kernel
 def demand_at(lookup: tuple[Array, Array, Array], row: Any, draw: Any) -> Any:
     """Return the demand, in rooms, for a 32-bit draw: how many of the row's thresholds it exceeds.
 
@@ -72,7 +72,7 @@ def demand_at(lookup: tuple[Array, Array, Array], row: Any, draw: Any) -> Any:
     return uint32(at - start)
 
 
-@kernel
+@in_place_kernel
 def cancelled(rooms: Any, chance: float, log_stay: float, draw: Any) -> int:
     """Return how many of `rooms` cancel, if each does so with the same `chance`.
 
@@ -114,7 +114,7 @@ class PlayArrays(NamedTuple):
     """The rival's policy, shaped [day, market, rooms + 1], or empty if its price is fixed."""
 
 
-@kernel
+@in_place_kernel
 def play(
     arrays: tuple[Array, ...],
     first_day: int,
@@ -167,7 +167,7 @@ def play(
             revenue[episode] += earned[state, own] * sales
 
 
-@kernel
+@in_place_kernel
 def count_visits(
     time_band: Array, occupancy_band: Array, market: Array, sold: Array, level: Array, visits: Array
 ) -> None:
@@ -178,7 +178,7 @@ def count_visits(
     """
     for day in range(market.shape[0]):
         band = visits[time_band[day]]
-        for episode in range(market.shape[1]):
+        for episode in range(uint64(market.shape[1])):
             if sold[day, episode] < occupancy_band.size:
-                occupancy = occupancy_band[sold[day, episode]]
+                occupancy = uint64(occupancy_band[sold[day, episode]])
                 band[occupancy, market[day, episode], level[day, episode]] += 1
