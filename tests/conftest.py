@@ -30,6 +30,8 @@ settings.load_profile("seeded")
 def compiled_kernels():
     warm_up()
     gc.freeze()  # later collections need not walk the libraries' objects
+    yield
+    gc.freeze()  # nor need those that pytest makes on its way out
 
 
 @pytest.fixture(autouse=True)

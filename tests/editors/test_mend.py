@@ -36,8 +36,8 @@ def finds_the_grid(seed):
 @pytest.mark.parametrize("kind", Kind)
 def test_it_finds_an_approved_grid_two_times_in_three(kind):
     first, second, third = [seed for seed in range(100, 160) if drawn_kind(seed) is kind][:3]
-    found = finds_the_grid(first) + finds_the_grid(second)
-    assert found == 2 or (found == 1 and finds_the_grid(third))
+    found = finds_the_grid(second) + finds_the_grid(third)
+    assert found == 2 or (found == 1 and finds_the_grid(first))
 
 
 def test_it_mends_faults_and_leaves_what_is_sound():

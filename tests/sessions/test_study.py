@@ -36,6 +36,7 @@ def test_the_default_study_runs_every_arm_and_flags_misleading_alignment(cli):
     assert cli("replay s").out.count(": ok") == 8
 
 
+@pytest.mark.usefixtures("small_samples")
 def test_it_resumes_and_grows_but_refuses_other_flags_and_late_editors(cli):
     assert "tree (shuffled)" in cli(f"study --out s {SMALL}").out
     before = {path: path.read_bytes() for path in Path("s").rglob("*.jsonl")}

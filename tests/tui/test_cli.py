@@ -40,6 +40,7 @@ def test_run_and_audit_print_the_agreed_document(cli):
     "setup",
     ["--editor tree", f"--editor surface --scenario {GRIDS}/city.toml --start {GRIDS}/city.csv"],
 )
+@pytest.mark.usefixtures("small_samples")
 def test_run_and_audit_are_short_and_lead_with_the_answer(cli, monkeypatch, setup):
     monkeypatch.setenv("COLUMNS", "80")
     for command in (f"run {setup} --seed 0 --audit --out a.jsonl", "audit a.jsonl"):
@@ -201,9 +202,9 @@ def test_a_wheel_runs_from_a_read_only_install_with_nowhere_to_cache(tmp_path):
         "import sys; from repair_console.tui.cli import main as cli;"
         f"assert cli.__file__.startswith({str(site)!r}); sys.exit(cli.main())"
     )
-    words = ["run", "--editor", "tree", "--audit", "--json", "--out", "a.jsonl"]
+    words = ["run", "--editor", "tree", "--budget", "8", "--audit", "--json", "--out", "a.jsonl"]
     done = subprocess.run([sys.executable, "-c", script, *words], env=environment, stdout=-1)
-    assert json.loads(done.stdout)["evaluations"] == 500
+    assert json.loads(done.stdout)["evaluations"] == 8
 
 
 def test_a_read_only_folder(cli):

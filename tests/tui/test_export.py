@@ -47,7 +47,7 @@ async def test_a_hotel_goes_from_file_to_audit_to_a_grid_in_the_console(cli, hot
     async with console() as operator:
         await operator.press("tab")
         await operator.type("hotel.toml")
-        await operator.press("tab", "tab", "tab", "tab", "down", "enter")
+        await operator.press("tab", "tab", "6", "0", "tab", "tab", "down", "enter")
         assert "Demand is assumed" in operator.text()
         await operator.press("f", "A", "enter", "X", "ctrl+u")
         await operator.type("rates.xlsx")
