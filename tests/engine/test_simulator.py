@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.special import pdtr
 from scipy.stats import poisson
 
 from benchmarks.baselines import baselines_for
@@ -9,6 +10,7 @@ from repair_console.engine.sim.draws import Stream, episode_words
 from repair_console.engine.sim.episodes import Policy
 from repair_console.engine.sim.evaluator import Evaluator
 from repair_console.engine.sim.mismatch import mismatch
+from repair_console.engine.sim.poisson import fill_thresholds
 from repair_console.engine.sim.simulator import Simulator
 from support.models import PAPER, any_table, exact_revpar, mean_demand, small_hotel, trace_of
 
@@ -150,3 +152,13 @@ def test_the_speed_baselines_simulate_the_same_model(baseline):
     baselines.episodes = 40_000
     counts, _ = Evaluator(simulator, 0, Stream.TRAINING, 40_000).count(table)
     assert mismatch(getattr(baselines, baseline)(table), counts) < 0.03
+
+
+@pytest.mark.parametrize("most", [0.001, 30, 700, 6000])
+def test_poisson_thresholds_are_scipys_to_the_last_digit(most):
+    means = np.append(np.random.default_rng(0).uniform(0, most, 20 if most > 30 else 2000), 0)
+    widths = np.minimum(means + 6.5 * np.sqrt(means) + 9, 5001).astype(np.int64)
+    starts, found = widths.cumsum() - widths, np.empty(widths.sum(), np.uint32)
+    fill_thresholds(means, starts, widths, found)
+    chances = pdtr(np.arange(found.size) - starts.repeat(widths), means.repeat(widths))
+    assert (found == np.maximum(np.ceil(chances * 2.0**32) - 1, 0)).all()

@@ -22,6 +22,7 @@ from repair_console.tui.console.screens import (
 )
 from repair_console.tui.console.screens.replay import ReplayScreen
 from repair_console.tui.console.screens.seat_pages import ReadingPage
+from repair_console.tui.console.screens.text import TextScreen
 from repair_console.tui.console.workbench.seat import SeatScreen
 from repair_console.tui.console.workbench.workbench import Workbench
 from repair_console.tui.keys import COMMANDS, EVERYWHERE, commands_in
@@ -233,3 +234,19 @@ async def test_resizing_on_any_screen_down_to_20_by_5_never_crashes(cli):
             await operator.press(*keys)
             await shake()
     assert len(visited) == 11
+
+
+async def test_a_page_of_text_is_laid_out_once_for_each_width():
+    widths = []
+
+    class Counted:
+        def __rich_console__(self, _, options):
+            widths.append(options.max_width)
+            yield "a line\n" * 60
+
+    async with console() as operator:
+        await operator.app.push_screen(TextScreen("Long", Counted()))
+        await operator.settle()
+        await operator.resize(60, 20)
+        assert "a line" in operator.text()
+    assert len(widths) == len(set(widths)) == 2
