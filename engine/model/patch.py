@@ -161,7 +161,7 @@ def shift_cells(cells: bytes, edits: Sequence[Edit] | CellShifts, axes: Axes) ->
     """Apply edits to a table's bytes. The edits must already have been checked."""
     if isinstance(edits, CellShifts):
         moved = np.add(axes.table(cells), edits.array(), dtype=np.int16)
-        return np.minimum(np.maximum(moved, 0), axes.levels - 1).astype(np.uint8).tobytes()
+        return np.arange(axes.levels, dtype=np.uint8).take(moved, mode="clip").tobytes()
     buffer, translations = bytearray(cells), _translations(axes.levels)
     _, occupancies, markets = axes.shape
     all_times, all_occupancies, all_markets = axes.whole

@@ -22,6 +22,10 @@ FIXED_ROWS = 3
 _PLAIN, _DIM = Style(bold=True), Style(dim=True)
 SHADES = " ·•●"
 
+_Facts = tuple[int, ...]
+"""A cell's level, which way it moved, whether it falls, whether it is kept, and its shade."""
+_Look = tuple[str, Style]
+
 
 @cache
 def price_style(
@@ -47,6 +51,8 @@ class TableView(CellCursor):
         self._picture: Picture | None = None
         self._rows: dict[int, tuple[object, list[Segment]]] = {}
         """The segments of each row, with what they were drawn from."""
+        self._usual_looks: tuple[dict[_Facts, _Look], ...] = ({}, {})
+        """How cells outside the selection look, without shading and with it. Most are alike."""
         self.shading = True
         self.repaint: Callable[[Cell, str, bool], tuple[str, Style]] | None = None
         """If set, it replaces each cell's mark and style, given whether that is selected."""
@@ -166,46 +172,58 @@ class TableView(CellCursor):
 
     def forget_drawing(self) -> None:
         super().forget_drawing()
-        self._rows = {}
+        self._rows, self._usual_looks = {}, ({}, {})
 
     def _draw_row(self, picture: Picture, band: int) -> list[Segment]:
         axes, width = self._axes, self.cell_width
         (t0, t1), (o0, o1), (m0, m1) = self.selection
-        labels = axes.price_labels if self._prices else [str(n) for n in range(axes.levels)]
         shading = self.shading and picture.report.traffic is not None
-        dark, segments = self.app.current_theme.dark, []
-        left = self.scroll_offset.x
+        arrays = (picture.table, self._moves, self._falls, picture.kept, self._shade)
+        left, usual_looks = self.scroll_offset.x, self._usual_looks[shading]
         right = left + self.size.width
+        pieces: list[tuple[str, Style | None]] = []
         for market in range(len(axes.markets)):
             origin = market * self.pitch
             # Only what is in view is drawn, so a long table costs no more than a short one.
             first = min(max((left - origin) // width, 0), axes.time_bands)
             end = min(max((right - origin) // width + 1, first), axes.time_bands)
             inside = o0 <= band <= o1 and m0 <= market <= m1
-            arrays = (picture.table, self._moves, self._falls, picture.kept, self._shade)
             cells = zip(*(array[first:end, band, market].tolist() for array in arrays), strict=True)
-            segments.append(Segment(" " * (first * width)))
-            for time, (level, move, falls, kept, shade) in enumerate(cells, first):
-                mark = "=" if kept else "!" if falls else SHADES[shade * shading]
-                mark = " ▴▾"[move] if move else mark
-                if inside and time in (t0, t1 + 1):
-                    mark = "[" if time == t0 else "]"
-                selected, fade = inside and t0 <= time <= t1, (3 - shade) * shading
-                style = price_style(level, axes.levels, bool(move), selected, fade, dark)
-                if self.repaint:
-                    mark, style = self.repaint((time, band, market), mark, selected)
-                text = mark + labels[level].rjust(width - 1)
-                if mark not in "[]" and not self._tight:  # beside its own price
-                    text = (mark + labels[level]).rjust(width)
-                if self._tight and not time:  # left unpainted, to part the markets
+            pieces.append((" " * (first * width), None))
+            for time, facts in enumerate(cells, first):
+                look: _Look | None
+                if inside or self.repaint:
+                    selected = inside and t0 <= time <= t1
+                    bracket = {t0: "[", t1 + 1: "]"}.get(time, "") if inside else ""
+                    look = self._look(facts, (time, band, market), shading, selected, bracket)
+                elif not (look := usual_looks.get(facts)):
+                    look = usual_looks[facts] = self._look(facts, (time, band, market), shading)
+                if self._tight and not time:  # its mark is left unpainted, to part the markets
+                    mark, text, style = look[0][0], look[0][1:], look[1]
                     closes = market and o0 <= band <= o1 and m0 < market <= m1 + 1
                     closes = closes and t1 == axes.time_bands - 1 and self.pitch == end * width
-                    segments.append(Segment("]" if closes and mark != "[" else mark, _PLAIN))
-                    text = text[1:]
-                if segments[-1].style is style:  # every segment costs again on its way out
-                    text = segments.pop().text + text
-                segments.append(Segment(text, style))
+                    pieces.append(("]" if closes and mark != "[" else mark, _PLAIN))
+                    look = text, style
+                if pieces[-1][1] is look[1]:  # every segment costs again on its way out
+                    look = pieces.pop()[0] + look[0], look[1]
+                pieces.append(look)
             closing = "]" if inside and t1 == end - 1 else ""
             gap = self.pitch - end * width + (self._tight and market == len(axes.markets) - 1)
-            segments.append(Segment(closing.ljust(gap)[:gap], _PLAIN))
-        return segments
+            pieces.append((closing.ljust(gap)[:gap], _PLAIN))
+        return [Segment(text, style) for text, style in pieces]
+
+    def _look(
+        self, facts: _Facts, cell: Cell, shading: bool, selected: bool = False, bracket: str = ""
+    ) -> _Look:
+        """Give a cell's text and style. A `bracket` of the selection replaces its mark."""
+        axes, (level, move, falls, kept, shade) = self._axes, facts
+        mark = "=" if kept else "!" if falls else SHADES[shade * shading]
+        mark = bracket or (" ▴▾"[move] if move else mark)
+        fade, dark = (3 - shade) * shading, self.app.current_theme.dark
+        style = price_style(level, axes.levels, bool(move), selected, fade, dark)
+        if self.repaint:
+            mark, style = self.repaint(cell, mark, selected)
+        label = axes.price_labels[level] if self._prices else str(level)
+        if mark in "[]" or self._tight:
+            return mark + label.rjust(self.cell_width - 1), style
+        return (mark + label).rjust(self.cell_width), style  # The mark is beside its own price.
