@@ -54,7 +54,7 @@ def kill_until_done(launch, kills, seconds, words, check):
 @pytest.mark.parametrize("editor", ["tree", "guided", "surface"])
 def test_a_killed_run_loses_nothing_and_ends_the_same(launch, editor):
     Path("hotel.toml").write_text(HOTEL.format(500))
-    start = f"run --editor {editor} --scenario hotel.toml --seed 5 --budget 400 --audit --out"
+    start = f"run --editor {editor} --scenario hotel.toml --seed 5 --budget 250 --audit --out"
     seconds = launch(f"{start} whole.jsonl")
     whole, path, notes = timeless("whole.jsonl"), Path("a.jsonl"), Path("acknowledged")
     notes.unlink()

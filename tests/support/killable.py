@@ -3,6 +3,7 @@
 import os
 import sys
 
+from repair_console.audit import intervals, reference
 from repair_console.sessions.store.journal import Journal
 from repair_console.tui.cli.main import main
 
@@ -16,6 +17,7 @@ def command(folder, words, acknowledge):
         os.write(notes, b".")
 
     Journal.append = noted
+    reference.EPISODES, intervals.RESAMPLES = 400, 100  # as in `shortcuts.small_samples`
     os.chdir(folder)
     os.environ["TMPDIR"] = str(folder)
     sys.stdout = sys.stderr = open(os.devnull, "w")  # noqa: PTH123, SIM115

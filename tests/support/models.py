@@ -3,6 +3,7 @@
 import json
 import math
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -60,6 +61,7 @@ def mean_demand(scenario, day, market, own_price, rival_price):
     return demand.shoppers_per_day * weights[day] / weights.mean() * traffic * share
 
 
+@cache
 def sales_chances(mean, left):
     return [*poisson.pmf(range(left), mean), poisson.sf(left - 1, mean)]
 
