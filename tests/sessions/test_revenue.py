@@ -61,7 +61,7 @@ def test_the_three_commands_give_a_few_changes_that_really_earn(cli, hotel):
 
 
 def test_a_session_replays_from_its_one_file_and_an_altered_gain_is_noticed(cli, hotel):
-    cli(f"{RUN} a.jsonl")
+    cli(f"{RUN} a.jsonl --budget 2")
     shutil.rmtree("hotel")
     assert replay("a.jsonl").audited
     lines = Path("a.jsonl").read_text().splitlines()

@@ -20,7 +20,7 @@ from repair_console.sessions.api import (
 )
 from support.console import console
 
-pytestmark = pytest.mark.usefixtures("small_samples")
+pytestmark = pytest.mark.usefixtures("painted_when_read", "small_samples")
 
 SEED = 864209753
 SCENARIO = """

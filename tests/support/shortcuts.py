@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import msgspec
 import pytest
+from textual._compositor import Compositor
 from textual.css.stylesheet import Stylesheet
 
 from repair_console.audit.explain import fixes as fix_search
@@ -75,6 +76,20 @@ def small_samples(request, monkeypatch):
     monkeypatch.setattr(_Draft, "__init__", with_few_episodes)
     monkeypatch.setattr("repair_console.audit.reference.EPISODES", 400)
     monkeypatch.setattr("repair_console.audit.intervals.RESAMPLES", 100)
+
+
+@pytest.fixture
+def painted_when_read(monkeypatch):
+    """Paint a console's screen only when the test reads it, and not in the frames between.
+
+    A test of what repainting leaves behind must not take this.
+    """
+    paint = Compositor.render_update
+
+    def paint_only_screenshots(compositor, full=False, **options):
+        return paint(compositor, full, **options) if full else compositor._dirty_regions.clear()
+
+    monkeypatch.setattr(Compositor, "render_update", paint_only_screenshots)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from repair_console.sessions.api import Session
 from support.console import console
 from support.models import GRIDS, ROOT, events
 
-pytestmark = pytest.mark.usefixtures("small_samples", "shared_explanations")
+pytestmark = pytest.mark.usefixtures("painted_when_read", "small_samples", "shared_explanations")
 
 AWKWARD = ["=1+1", "+high", "-low", "@home", "Mar 3", "007", 'a,"b";c', "<script>[/b]"]
 HOTELS = {

@@ -14,7 +14,7 @@ from repair_console.sessions.sample import ROOMS, write_sample
 from support.console import console
 from support.models import GRIDS
 
-pytestmark = pytest.mark.usefixtures("shared_explanations")
+pytestmark = pytest.mark.usefixtures("painted_when_read", "shared_explanations")
 
 NAME = "=A1<b>[/b]&"
 """Unless it is kept as text, it is a formula, a tag, and markup that crashes a screen."""

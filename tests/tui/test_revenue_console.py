@@ -59,6 +59,7 @@ async def test_a_click_on_any_map_selects_the_cell_under_it(path):
             assert grids.cursor == (2, 3, 1)
 
 
+@pytest.mark.usefixtures("painted_when_read")
 async def test_the_whole_job_uses_no_research_words_at_any_size(path):
     async with console(path) as operator:
         seen = []

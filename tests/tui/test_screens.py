@@ -211,6 +211,7 @@ def test_every_command_has_an_action_and_no_key_that_terminals_take():
         assert not re.search(r"ctrl\+[bjos]\b", command.keys)
 
 
+@pytest.mark.usefixtures("painted_when_read")
 async def test_resizing_on_any_screen_down_to_20_by_5_never_crashes(cli):
     cli("run --editor projection --seed 1 --audit --out done.jsonl")
     cli("new a.jsonl --seed 1")

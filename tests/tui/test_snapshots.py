@@ -22,7 +22,7 @@ from support.models import GRIDS, ROOT
 
 SVGImageExtension.file_extension = "svg"
 
-pytestmark = pytest.mark.usefixtures("shared_explanations")
+pytestmark = pytest.mark.usefixtures("painted_when_read", "shared_explanations")
 
 SIZES = {"80x24": (80, 24), "160x48": (160, 48)}
 SCREENS = {

@@ -328,6 +328,7 @@ async def test_a_users_editor_is_loaded_by_hand_only_and_its_error_is_shown():
         assert operator.state.archive.entries[-1].who == "tree" and "broken" not in sys.modules
 
 
+@pytest.mark.usefixtures("painted_when_read")
 async def test_hostile_text_stays_text_on_every_screen(server):
     Path("odd.toml").write_text(
         "name='[/b]'\n[hotel]\nrooms=20\ndays=10\nprices=[1,2,3]\ncurrency='[/i]'\n"
