@@ -22,7 +22,7 @@ from support.models import GRIDS, ROOT
 
 SVGImageExtension.file_extension = "svg"
 
-pytestmark = pytest.mark.usefixtures("painted_when_read", "shared_explanations")
+pytestmark = pytest.mark.usefixtures("shared_explanations")
 
 SIZES = {"80x24": (80, 24), "160x48": (160, 48)}
 SCREENS = {
@@ -132,6 +132,8 @@ def picture(snap_compare, screen, size, sample_hotel=None, **settings):
 @pytest.mark.parametrize("screen", SCREENS)
 def test_screen(snap_compare, screen, size, request):
     hotel = request.getfixturevalue("sample_hotel") if screen.startswith("revenue") else None
+    if screen != "palette":  # Textual's palette settles only by being painted.
+        request.getfixturevalue("painted_when_read")
     assert picture(snap_compare, screen, size, hotel)
 
 
