@@ -26,21 +26,6 @@ def rounded(figures):
     return json.loads(msgspec.json.encode(figures), parse_float=lambda x: round(float(x), 9))
 
 
-@pytest.fixture
-def audits_once(monkeypatch):
-    """Each command on an old session audits it again, to fill in the metrics that it lacks."""
-    audits = {}
-
-    def audit_once(simulator, seed, tables, start, projection, _):
-        key = (simulator, seed, *map(bytes, (*tables, start, projection)))
-        if key not in audits:
-            audits[key] = measure.audit_tables(simulator, seed, tables, start, projection)
-        return audits[key]
-
-    monkeypatch.setattr("repair_console.sessions.likeness.simulation.audit_tables", audit_once)
-
-
-@pytest.mark.usefixtures("audits_once")
 @pytest.mark.parametrize("saved", SAVED, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_saved_session_opens_whole_replays_audits_and_exports(cli, saved):
     path, lines = Path(shutil.copy(saved, ".")), whole_lines(saved)
