@@ -105,7 +105,7 @@ def _boxes_from(cell: list[int], allowed: Mask) -> list[Box]:
 def _stretched(box: Box, axis: int, allowed: Mask) -> Box:
     """Stretch a rectangle both ways along one axis, as far as all its cells are allowed."""
     spans, (first, last), bands = list(box), box[axis], allowed.shape[axis]
-    slices = [slice(low, high + 1) for low, high in box]
+    slices = list(rectangle(box))
     slices[axis] = slice(None)
     in_order = allowed[tuple(slices)].swapaxes(0, axis).tobytes()  # a 0 for each barred cell
     cells_per_band = len(in_order) // bands

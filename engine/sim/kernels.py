@@ -17,6 +17,12 @@ GUIDE_BITS = 5
 
 
 @in_place_kernel
+def threshold_of(scaled_chance: float) -> int:
+    """Turn P(demand ≤ n) × 2³² into the threshold that `thresholds.py` describes."""
+    return min(max(math.ceil(scaled_chance) - 1, 0), 2**32 - 1)
+
+
+@in_place_kernel
 def fill_guides(starts: Array, thresholds: Array, guides: Array) -> None:
     """For each row of thresholds, note the least demand that draws with the same top bits can give.
 

@@ -1,17 +1,16 @@
 """Thresholds of Poisson demand, exactly as SciPy's distribution gives them, but more quickly.
 
 Stored sessions of two hotels depend on SciPy's last digits. Adding up the chances one by one is
-about ten times quicker, and differs only in those digits. So a kernel does the adding, and SciPy
+quicker, and differs only in those digits. So a kernel does the adding, and SciPy
 settles the few thresholds that the difference could round the other way.
 """
-
-import math
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 from ..jit import Array, in_place_kernel
+from .kernels import threshold_of
 from .recursions import fill_chances
 
 DOUBT = 1e-4
@@ -38,9 +37,10 @@ def fill_thresholds(means: Floats, starts: Ints, widths: Ints, out: NDArray[np.u
 def _add_up(
     means: Array, starts: Array, widths: Array, chances: Array, out: Array, doubtful: Array
 ) -> int:
-    """Fill in these rows of `out`, list the places in `doubtful` that are, and return their count.
+    """Fill in these rows of `out`, and return how many of their thresholds are in doubt.
 
-    `chances` is space to work in, as long as the widest row.
+    A threshold is in doubt if SciPy might round it the other way. Its place in `out` is written to
+    `doubtful`. `chances` is space to work in, as long as the widest row.
     """
     count = 0
     for row in range(means.size):
@@ -48,14 +48,9 @@ def _add_up(
         total, doubt = 0.0, DOUBT * (1 + means[row])
         for demand in range(widths[row]):
             total += chances[demand] * 2.0**32 if demand < known else 0.0
-            low, high = _threshold(total - doubt), _threshold(total + doubt)
+            low, high = threshold_of(total - doubt), threshold_of(total + doubt)
             out[starts[row] + demand] = low
             if low != high:
                 doubtful[count] = starts[row] + demand
                 count += 1
     return count
-
-
-@in_place_kernel
-def _threshold(scaled_chance: float) -> int:
-    return min(max(math.ceil(scaled_chance) - 1, 0), 2**32 - 1)

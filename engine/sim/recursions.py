@@ -10,6 +10,7 @@ import math
 from numpy import uint64
 
 from ..jit import Array, in_place_kernel, kernel
+from .kernels import threshold_of
 
 _SMALLEST_LOG = -600.0
 _NEGLIGIBLE = 1e-18
@@ -53,7 +54,7 @@ def fill_thresholds(
         known, total = fill_chances(means[row], lumpiness[row], chances[: widths[row]]), 0.0
         for demand in range(widths[row]):
             total = total + chances[demand] if demand < known else 1.0
-            out[starts[row] + demand] = min(max(math.ceil(total * 2.0**32) - 1, 0), 2**32 - 1)
+            out[starts[row] + demand] = threshold_of(total * 2.0**32)
 
 
 @kernel

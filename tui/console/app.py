@@ -58,6 +58,8 @@ class RepairConsole(Host):
     TITLE = "Repair Console"
     CSS_PATH = "console.tcss"
     BINDINGS: ClassVar[list[BindingType]] = bindings_for(EVERYWHERE)
+    CAN_REMAP: ClassVar[bool] = True
+    """Whether the help says how to change the keys, which a person in a trial cannot do."""
 
     def __init__(
         self,
@@ -215,7 +217,7 @@ class RepairConsole(Host):
 
     def action_help(self) -> None:
         if isinstance(self.screen, Page) and self.screen.id != "help":
-            self.push_screen(help_screen(self.screen, self.settings.keys))
+            self.push_screen(help_screen(self.screen, self.settings.keys, can_remap=self.CAN_REMAP))
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         place = screen.PLACE if isinstance(screen, Page) else ""

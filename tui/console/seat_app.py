@@ -12,7 +12,6 @@ from .app import RepairConsole
 from .host import Failed, LeaveSeat, NextProblem
 from .screens.base import Page
 from .screens.seat_pages import ReadingPage, WaitingPage
-from .screens.text import help_screen
 
 if TYPE_CHECKING:
     from ...sessions.study.seat import Seat
@@ -26,6 +25,8 @@ FILE_TROUBLE = "This seat's work cannot be read or saved now. Please tell whoeve
 
 class SeatConsole(RepairConsole):
     """It leads a person through the briefing, the task, the practice and the problems."""
+
+    CAN_REMAP = False
 
     def __init__(self, settings: Settings, folder: Path, seat: str) -> None:
         super().__init__(settings)
@@ -107,10 +108,6 @@ class SeatConsole(RepairConsole):
         why = CLOSED.capitalize() if self._seat.closed else FINISHED
         self.farewell = f"{why}\n\n{self._seat.debrief}".strip()
         self.exit()
-
-    def action_help(self) -> None:
-        if isinstance(page := self.screen, Page) and page.id != "help":
-            self.push_screen(help_screen(page, self.settings.keys, can_remap=False))
 
     def later(
         self,

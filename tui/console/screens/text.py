@@ -29,9 +29,7 @@ class TextScreen(Dialog[None]):
         self.show_keys(("↑↓", "Scroll"), "close")
 
 
-def help_screen(
-    page: Page[Any], remapped: Mapping[str, str], *, can_remap: bool = True
-) -> TextScreen:
+def help_screen(page: Page[Any], remapped: Mapping[str, str], *, can_remap: bool) -> TextScreen:
     """Explain a page and list its keys. With `can_remap`, also say how to change them."""
     keys = Table.grid(padding=(0, 2))
     for command in commands_in(page.PLACE) + commands_in(EVERYWHERE):
