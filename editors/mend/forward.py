@@ -37,8 +37,8 @@ def fill_sales(means: Array, dispersion: float, sales: Array, widths: Array) -> 
 def _sell(now: Array, start: int, end: int, chances: Array, width: int, after: Array) -> None:
     """Add `now[block] × chances[sold]` to `after[block + sold]`, for the blocks `start` to `end`.
 
-    Most of mend's time goes here. It takes four numbers of sales in each pass, and holds back what
-    they owe to the next three blocks, so that it writes to `after` a quarter as often.
+    This is the sketch's innermost loop. It takes four numbers of sales in each pass, and holds back
+    what they owe to the next three blocks, so that it writes to `after` a quarter as often.
     """
     one, two, three = uint64(1), uint64(2), uint64(3)
     for sold in range(uint64(0), uint64(width), uint64(4)):

@@ -139,7 +139,7 @@ def _opening_books(mesh: Mesh, given: _Parameters) -> Floats:
 
 
 def sketches(mesh: Mesh, trials: Floats) -> Iterator["Sketch"]:
-    """Make a sketch from each row of numbers. Together is several times quicker than one by one.
+    """Make a sketch from each row of `trials`. Making them together saves many calls to NumPy.
 
     The count of numbers says which kind they are: hotels that start empty and whose market drifts,
     or ones that start with rooms on the books, lose some, and whose markets are seasons.

@@ -1,6 +1,6 @@
 """Fixtures that save time in tests which need a result, but do not judge its figures.
 
-A test that checks how good, how exact or how repeatable a figure is must run at full size. In a
+A test that checks how good a figure is, or checks its digits, must run at full size. In a
 file that takes `small_samples`, mark it with `@pytest.mark.full_size`.
 """
 
@@ -33,7 +33,7 @@ def kept_simulators_and_draws():
 
 @pytest.fixture(scope="session", autouse=True)
 def styles_parsed_once():
-    """Each app would parse the same style sheets again, which is a quarter of its start."""
+    """Each app would parse the same style sheets again as it starts."""
     parsed, parse = {}, Stylesheet._parse_rules
 
     def parse_once(sheet, *source, **options):

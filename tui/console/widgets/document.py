@@ -21,7 +21,7 @@ class _LaidOutOnce:
 
 
 class Document(Static):
-    """Laying a page out takes tens of milliseconds, so this does it once for each width."""
+    """A page of text that is laid out only once for each width. Change it with `show`."""
 
     def __init__(self, content: RenderableType = "") -> None:
         super().__init__(_LaidOutOnce(content))
