@@ -1,12 +1,12 @@
 """The backtest's audit: what the locked table earns on all weeks, and on those held back."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from msgspec import Struct
 
 from ..engine.model.money import Money
 
-MoneyVerdict: TypeAlias = Literal["better", "likely-better", "worse", "unclear", "unchanged"]
+type MoneyVerdict = Literal["better", "likely-better", "worse", "unclear", "unchanged"]
 
 MOST_PRICED = 200
 """A table with more changes than this is priced as a whole, and not change by change."""

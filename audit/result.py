@@ -1,11 +1,11 @@
 """What an audit finds, as it is stored in the session."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from msgspec import Struct
 
-Verdict: TypeAlias = Literal["matches", "below", "above", "inconclusive"]
-Likeness: TypeAlias = Literal["alike", "closer", "unlike"]
+type Verdict = Literal["matches", "below", "above", "inconclusive"]
+type Likeness = Literal["alike", "closer", "unlike"]
 
 ALIKE = 0.05
 """Two distances that differ by no more than this count as alike."""
@@ -21,7 +21,7 @@ class Interval(Struct, frozen=True, forbid_unknown_fields=True):
     high: float
 
 
-Metrics: TypeAlias = dict[str, Interval | None]
+type Metrics = dict[str, Interval | None]
 """A value for every key of METRICS. Only `adr` can be None, when no room was sold."""
 
 

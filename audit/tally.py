@@ -21,7 +21,7 @@ from .metrics import PER_EPISODE, Episodes
 BLOCKS = 200
 TABLES_AT_ONCE = 8
 
-Progress = Callable[[int, int], object]
+type Progress = Callable[[int, int], object]
 """A function that is called with the work done so far, and the work in all."""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from random import Random
-from typing import Any, ClassVar, Protocol, Self, TypeAlias
+from typing import Any, ClassVar, Protocol, Self
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -52,7 +52,7 @@ class ModelSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
 
 USUAL_SETTINGS = ModelSettings(temperature=0.0, thinking=False)
 
-AnyPatch: TypeAlias = Patch | str | Mapping[str, object]
+type AnyPatch = Patch | str | Mapping[str, object]
 """A patch, its typed or JSON text, or its JSON as a dict."""
 
 

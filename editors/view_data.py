@@ -10,7 +10,7 @@ from ..engine.model.patch_text import listed_patch
 from ..engine.model.report import LEGEND, Report, advice
 from .view import Step, View
 
-Document = dict[str, Any]
+type Document = dict[str, Any]
 
 
 def _regions(report: Report, axes: Axes) -> list[Document]:

@@ -7,17 +7,15 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 """A kernel's argument. Its docstring or its wrapper gives the shape and type."""
-
-Function = TypeVar("Function", bound=Callable[..., object])
 
 
 @cache
@@ -69,12 +67,12 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., object]](function: Function) -> Function:
     """Compile on first use: serial and without the GIL, so that threads and the screen go on."""
     return _cached(function, njit(nogil=True, error_model="numpy")(function))
 
 
-def in_place_kernel(function: Function) -> Function:
+def in_place_kernel[Function: Callable[..., object]](function: Function) -> Function:
     """Compile a kernel that makes no array of its own, and so need not count references to any.
 
     Counting costs a call for every row or view that a loop takes of an array.
@@ -82,12 +80,12 @@ def in_place_kernel(function: Function) -> Function:
     return _cached(function, njit(nogil=True, error_model="numpy", _nrt=False)(function))
 
 
-def _cached(function: Function, compiled: Any) -> Function:
+def _cached[Function: Callable[..., object]](function: Function, compiled: Any) -> Function:
     with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
         compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., object]](function: Function) -> Function:
     """Compile a kernel's helper into each kernel that calls it, so that the call costs nothing."""
     return cast(Function, njit(inline="always", error_model="numpy")(function))

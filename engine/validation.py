@@ -5,15 +5,12 @@ import re
 import tomllib
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from .errors import BadInput, suggest
 from .text import one_line, quoted
-
-Value = TypeVar("Value")
-Shape = TypeVar("Shape", bound=msgspec.Struct)
 
 _WORDS = {
     "`int`": "a whole number",
@@ -53,7 +50,7 @@ def _normalised(value: Any) -> Any:
     return section
 
 
-def convert(raw: object, shape: type[Shape], section: str = "") -> Shape:
+def convert[Shape: msgspec.Struct](raw: object, shape: type[Shape], section: str = "") -> Shape:
     """Check `raw` against the struct `shape`, and build one. Errors name keys under `section`."""
     prefix = f"{section}." if section else ""
     fields = shape.__struct_fields__
@@ -84,7 +81,7 @@ def unboxed(value: object) -> object:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def argument(name: str, value: object, kind: type[Value]) -> Value:
+def argument[Value](name: str, value: object, kind: type[Value]) -> Value:
     """Return a caller's value if it is a `kind`, or refuse it.
 
     NumPy's scalars count as Python's.
@@ -105,7 +102,7 @@ def path_argument(name: str, value: object) -> Path:
     return Path(value)
 
 
-def choice(name: str, value: Value, choices: Collection[object]) -> Value:
+def choice[Value](name: str, value: Value, choices: Collection[object]) -> Value:
     """Return a caller's value if it is one of `choices`, or refuse it and suggest the nearest."""
     if not isinstance(value, str) or value not in choices:
         hint = suggest(str(value), map(str, choices))

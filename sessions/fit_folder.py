@@ -53,7 +53,7 @@ class Answers(msgspec.Struct, frozen=True, kw_only=True):
     written: dict[str, str] = {}
     """A digest of each file as `fit` wrote it, which shows whether someone has edited it since."""
 
-    def are_followed_by(self, later: "Answers") -> bool:
+    def are_followed_by(self, later: Answers) -> bool:
         """Tell whether `later` is about another export of the same form, that reaches as far."""
         newer = later.export != self.export and later.last_night >= self.last_night
         return newer and later.headings == self.headings

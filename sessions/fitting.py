@@ -4,7 +4,6 @@ import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from pathlib import Path
-from typing import TypeAlias
 
 from msgspec.structs import replace
 
@@ -29,8 +28,8 @@ from .fit_folder import (
     write_folder,
 )
 
-Pairs: TypeAlias = Mapping[str, str] | Iterable[tuple[str, str]]
-Names: TypeAlias = str | Iterable[str]
+type Pairs = Mapping[str, str] | Iterable[tuple[str, str]]
+type Names = str | Iterable[str]
 
 
 def fit(
@@ -222,5 +221,5 @@ def _pairs(given: Pairs) -> list[tuple[str, str]]:
     items = given.items() if isinstance(given, Mapping) else given
     try:
         return [(str(name), str(value)) for name, value in items]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise BadInput(f"{quoted(given)} must be a dict, or pairs of a name and a value.") from None

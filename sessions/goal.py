@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Protocol
 
 from ..engine.model.axes import Table
 from ..engine.model.money import Earnings
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .likeness.simulation import Simulation
     from .revenue.pricing import Pricing
 
-Progress: TypeAlias = Callable[[int, int], object]
+type Progress = Callable[[int, int], object]
 
 
 class Judge(Protocol):
@@ -43,13 +43,13 @@ class Judges:
         self._header = header
 
     @cached_property
-    def simulation(self) -> "Simulation":
+    def simulation(self) -> Simulation:
         from .likeness.simulation import Simulation
 
         return Simulation(self._header.scenario, self._header.seed)
 
     @cached_property
-    def pricing(self) -> "Pricing":
+    def pricing(self) -> Pricing:
         from .revenue.pricing import pricing_for
 
         header = self._header

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequenc
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, TypeAlias, get_args
+from typing import TYPE_CHECKING, Literal, Self, get_args
 
 from ..audit.conclusion import Conclusion
 from ..audit.explain.explanation import FIXES, MOST_FIXES, Explanation
@@ -51,7 +51,7 @@ if TYPE_CHECKING:
 OPERATOR = "operator"
 INFORMED = "This session was informed by an earlier audit, so it is no blind test of an editor."
 
-Choice: TypeAlias = int | Literal["current", "selector"] | None
+type Choice = int | Literal["current", "selector"] | None
 """The candidate to audit. None takes a table that a person made, and otherwise the selector's."""
 
 
@@ -162,7 +162,7 @@ class Session:
         a person edited the waiting proposal. The patch then takes that proposal's place, and is
         applied to its parent.
         """
-        who, origin = operator_name(who), choice("origin", origin, get_args(Origin))
+        who, origin = operator_name(who), choice("origin", origin, get_args(Origin.__value__))
         always = not argument("if_better", if_better, bool)
         with self.writing():
             protocol.check_can_evaluate(self.state)
@@ -179,7 +179,7 @@ class Session:
 
     def decide(self, action: Action, candidate: int | None = None, *, who: str = OPERATOR) -> None:
         """Accept or reject the waiting proposal, undo, redo, or jump to `candidate`."""
-        action = choice("the action", action, get_args(Action))
+        action = choice("the action", action, get_args(Action.__value__))
         with self.writing():
             protocol.check_open(self.state)
             position = self.state.position
@@ -222,7 +222,7 @@ class Session:
                 return lock.selected
             return self._judges.of_goal.select(self.state, safe=self.conditions.from_grid)[0]
 
-    def lock(self, choice: Choice = None, together: Sequence["Session"] = ()) -> None:
+    def lock(self, choice: Choice = None, together: Sequence[Session] = ()) -> None:
         """Fix the table to audit. `together` lists sessions that are about to be locked too."""
         with self._turnstile:
             candidate = self.check_can_lock(choice, together)
@@ -327,7 +327,7 @@ class Session:
             )
         return fixes
 
-    def check_can_lock(self, choice: Choice, together: Sequence["Session"]) -> int | None:
+    def check_can_lock(self, choice: Choice, together: Sequence[Session]) -> int | None:
         """Check that `choice` may be audited. Return its id, or None to let the selector pick."""
         state = self.state
         if not state.audited:
@@ -372,7 +372,7 @@ class Session:
     def _judges(self) -> Judges:
         return Judges(self._header)
 
-    def share_simulation(self, shared: "MutableMapping[object, Simulation]") -> None:
+    def share_simulation(self, shared: MutableMapping[object, Simulation]) -> None:
         """Use one simulation for all sessions of this problem.
 
         They must then stay on one thread.

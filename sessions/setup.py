@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
 
 import msgspec
 import numpy as np
@@ -35,7 +34,7 @@ from .store.paths import check_absent, fresh_path
 from .store.reading import read_header
 from .store.state import State
 
-Limits: TypeAlias = float | str | Sequence[float | str]
+type Limits = float | str | Sequence[float | str]
 
 
 @dataclass(frozen=True)

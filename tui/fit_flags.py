@@ -58,7 +58,7 @@ def add_fit_flags(parser: ArgumentParser) -> None:
 
 def run_fit(
     export: Path, out: Path, args: Namespace, progress: Callable[[str, int, int | None], object]
-) -> "Fit":
+) -> Fit:
     from ..sessions.fitting import fit
 
     return fit(

@@ -1,7 +1,5 @@
 """What `explain` finds. All money is revenue per room (RevPAR) on the held-out episodes."""
 
-from typing import TypeAlias
-
 from msgspec import Struct
 
 from ...engine.model.patch import Edit
@@ -11,7 +9,7 @@ FIXES = 5
 """The number of fixes that are suggested unless the user asks for another."""
 MOST_FIXES = 50
 
-Figures: TypeAlias = dict[str, float | None]
+type Figures = dict[str, float | None]
 """A policy's `revpar`, `occupancy`, `adr` and share of nights `sold_out`, or None where unknown."""
 
 

@@ -157,6 +157,6 @@ class Client:
                 return read_fault(code if isinstance(code, int) else 502, error, {}, self._endpoint)
             document = ollama.as_completion(document) if native else document
             return read_completion(document, prompt, self._endpoint)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        except ValueError, LookupError, TypeError, AttributeError, RecursionError:
             kind = "a web page; check --base-url" if body.lstrip()[:1] == b"<" else "no completion"
             return Fault(502, f"the answer was {kind}")

@@ -38,7 +38,7 @@ def values_in(answer: str) -> Iterator[Found]:
         try:
             value, at = decoder.raw_decode(answer, opening.start())
             yield Found(value, opening.start(), False)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             rest = answer[opening.start() :][:MOST_LOOSE]
             if not _ABOUT_EDITS.search(rest):  # braces in a closing remark
                 return
@@ -83,7 +83,7 @@ def _mended(text: str, bare: str) -> Any:
     try:
         value = json_repair.loads(text)
         written = json.dumps(value, ensure_ascii=False)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         written, value = "", None
     uncommented = _TOKEN.sub(lambda token: " " if token[0][0] in "/#" else token[0], text)
     given, kept = ([*map(float, _NUMBER.findall(side))] for side in (uncommented, written))

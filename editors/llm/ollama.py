@@ -14,7 +14,7 @@ def lists_models(body: bytes) -> bool:
     """Whether this is Ollama's answer to /api/ps."""
     try:
         return isinstance(json.loads(body)["models"], list)
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         return False
 
 

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 from ..base import ModelSettings
 from .faults import Fault
 from .providers import Provider
 from .reply import SCHEMA
 
-Sent: TypeAlias = dict[str, dict[str, Any]]
+type Sent = dict[str, dict[str, Any]]
 """The options of one request: each option's name, with the fields that it adds to the body."""
 
 SHORT_REPLY, LONG_REPLY = 4_096, 16_384

@@ -27,7 +27,7 @@ def _compiled(text: str) -> Template:
         template = sandbox.from_string(text)
     except TemplateSyntaxError as error:
         raise BadInput(f"line {error.lineno}: {one_line(error.message or '')}") from None
-    except (RecursionError, SyntaxError):
+    except RecursionError, SyntaxError:
         raise BadInput("it is nested too deeply.") from None
     if list(meta.find_referenced_templates(tree)):
         raise BadInput("a template cannot read other files.")

@@ -92,7 +92,7 @@ class _Parameters(NamedTuple):
     """The centre, width and skew of the rooms on the books at first, by [3, trial, market, 1]."""
 
     @classmethod
-    def of(cls, trials: Floats, markets: int, *, empty: bool) -> "_Parameters":
+    def of(cls, trials: Floats, markets: int, *, empty: bool) -> _Parameters:
         """Name the numbers of several sketches, which are given by [trial, number]."""
         count, trials = EMPTY_SHARED if empty else SHARED, trials.clip(-8, 8)
         shared = np.zeros((SHARED, len(trials), 1, 1, 1))
@@ -138,7 +138,7 @@ def _opening_books(mesh: Mesh, given: _Parameters) -> Floats:
     return np.asarray(np.diff(below, prepend=0, append=1).clip(0))
 
 
-def sketches(mesh: Mesh, trials: Floats) -> Iterator["Sketch"]:
+def sketches(mesh: Mesh, trials: Floats) -> Iterator[Sketch]:
     """Make a sketch from each row of `trials`. Making them together saves many calls to NumPy.
 
     The count of numbers says which kind they are: hotels that start empty and whose market drifts,

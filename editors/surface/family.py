@@ -14,7 +14,7 @@ from ...engine.model.axes import Axes
 from ...engine.model.bands import spans_between
 from ...engine.model.report import ENOUGH_VISITS, Counts
 
-Edges = tuple[int, ...]
+type Edges = tuple[int, ...]
 
 
 def _centres(edges: Edges) -> Floats:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import product
-from typing import TypeVar
 
 import numpy as np
 
@@ -22,8 +21,6 @@ REQUESTS_WORTH_THREADS = 30_000
 """With fewer requests than this, a backtest is mostly Python, which threads cannot share."""
 MOST_THREADS = 3
 """Each thread needs memory of its own, in proportion to the reservations."""
-
-_Answer = TypeVar("_Answer")
 
 
 class SeenEarnings:
@@ -55,7 +52,9 @@ class SeenEarnings:
     def room_nights(self) -> Floats:
         return self._backtest.room_nights(Weeks.SEEN)
 
-    def _for_each(self, work: Callable[[Table], _Answer], tables: Sequence[Table]) -> list[_Answer]:
+    def _for_each[Answer](
+        self, work: Callable[[Table], Answer], tables: Sequence[Table]
+    ) -> list[Answer]:
         """Work on several tables, on several cores if the hotel is large enough to gain by it."""
         requests = self._backtest.demand.requests.kind.size
         if requests < REQUESTS_WORTH_THREADS:

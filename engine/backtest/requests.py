@@ -50,10 +50,10 @@ class _Stays(NamedTuple):
     source: Ints
     """The number of the real reservation that this is, or that it is a copy of."""
 
-    def take(self, chosen: Ints | Mask) -> "_Stays":
+    def take(self, chosen: Ints | Mask) -> _Stays:
         return _Stays._make(column[chosen] for column in self)
 
-    def joined(self, *others: "_Stays") -> "_Stays":
+    def joined(self, *others: _Stays) -> _Stays:
         return _Stays._make(map(np.concatenate, zip(self, *others, strict=True)))
 
     def by_night(self, amounts: Floats | Ints, nights: int) -> Floats:

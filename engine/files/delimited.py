@@ -6,11 +6,11 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
 from statistics import median_high
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from ..text import encoding_of
 
-Separator: TypeAlias = Literal[",", ";", "\t", "|"]
+type Separator = Literal[",", ";", "\t", "|"]
 
 SEPARATORS: tuple[Separator, ...] = (",", ";", "\t", "|")
 _LINES_AT_ONCE = 1000

@@ -70,7 +70,7 @@ def bookings_csv(bookings: Bookings) -> bytes:
         "{:d}".format,
         "{:.2f}".format,
     )
-    rows = zip(*map(spelled, bookings, ways), strict=True)
+    rows = zip(*map(spelled, bookings, ways, strict=True), strict=True)
     return "\n".join([",".join(Bookings._fields), *map(",".join, rows), ""]).encode()
 
 

@@ -3,7 +3,7 @@
 import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
@@ -45,9 +45,8 @@ from .saved_reservations import ReservationKeys
 
 TEMPLATE = Path(__file__).with_name("template.toml")
 
-Part = TypeVar("Part", bound=Section)
-Raw = dict[str, object]
-_Labels = Annotated[tuple[str | float, ...], Meta(min_length=1)]
+type Raw = dict[str, object]
+type _Labels = Annotated[tuple[str | float, ...], Meta(min_length=1)]
 
 
 class _TargetKeys(Section, frozen=True):
@@ -192,7 +191,9 @@ class _Draft:
     def _section(self, key: str) -> Raw:
         return _as_section(self._raw.get(key, {}), key)
 
-    def _fill(self, given: Raw, key: str, shape: type[Part], **defaults: object) -> Part:
+    def _fill[Part: Section](
+        self, given: Raw, key: str, shape: type[Part], **defaults: object
+    ) -> Part:
         if shape in (Demand, Market, Pace, BidPrice):
             section = key.partition("[")[0]
             self._assumed += [f"{section}.{name}" for name in defaults if name not in given]

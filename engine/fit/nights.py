@@ -110,7 +110,7 @@ class Books:
     all stays. The two sums are of their rooms and of their money.
     """
 
-    def of(self, nights: NDArray[np.bool_]) -> "Books":
+    def of(self, nights: NDArray[np.bool_]) -> Books:
         return Books(**{name: values[nights] for name, values in vars(self).items()})
 
     @property
@@ -138,7 +138,7 @@ def books_of(stays: Stays, nights: Ints, days: int, last_day: int) -> Books:
     rooms = stays.rooms[stay] * ((nights[place] == night) & (kept | (gone > made)))
     rate, fixed = stays.rate[stay], stays.fixed[stay]
 
-    def total(day: Ints, weights: NDArray[np.number]) -> Floats:
+    def total(day: Ints, weights: Ints | Floats) -> Floats:
         sums = np.bincount(place * (days + 1) + day, weights, nights.size * (days + 1))
         return sums.reshape(nights.size, days + 1).astype(np.float64)
 

@@ -10,7 +10,6 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,10 +19,10 @@ from ..text import fold
 from .bands import Bands, Span, rooms_at, spans_between, split
 from .season_names import short_names
 
-Table: TypeAlias = NDArray[np.uint8]
+type Table = NDArray[np.uint8]
 """The level in each [time band, occupancy band, market]. Tables are shared, so read-only."""
 
-Box: TypeAlias = tuple[Span, Span, Span]
+type Box = tuple[Span, Span, Span]
 """A rectangle of cells: its first and last band numbers for time, occupancy and market."""
 
 
@@ -202,7 +201,7 @@ class Axes:
     @cached_property
     def regions(self) -> tuple[Region, ...]:
         """The regions in the order of a report's rows: by time, then occupancy, then market."""
-        times, occupancies, markets = map(split, self.shape, self.region_shape)
+        times, occupancies, markets = map(split, self.shape, self.region_shape, strict=True)
         time_names = [f"{self.days_words(span)}d" for span in times]
         occupancy_names = [self.occupancy_words(span) for span in occupancies]
         # "Early" and "low" would misname the halves of uneven bands.

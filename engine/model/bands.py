@@ -2,15 +2,15 @@
 
 import math
 from itertools import pairwise
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-Span: TypeAlias = tuple[int, int]
+type Span = tuple[int, int]
 """The first and the last of a run of whole numbers. Both belong to the run."""
 
-Unit: TypeAlias = Literal["days", "%", "rooms"]
-Edge: TypeAlias = Annotated[float, Meta(ge=0, le=1e6)]
+type Unit = Literal["days", "%", "rooms"]
+type Edge = Annotated[float, Meta(ge=0, le=1e6)]
 
 
 def split(size: int, parts: int) -> tuple[Span, ...]:
@@ -48,13 +48,13 @@ class Bands(Struct, frozen=True, forbid_unknown_fields=True):
     """The highest number of the last band, or None where it is open, as in "61+"."""
 
     @classmethod
-    def even_days(cls, count: int, days: int, last_day: int) -> "Bands":
+    def even_days(cls, count: int, days: int, last_day: int) -> Bands:
         """Cut the selling days into `count` bands that are as equal as they can be."""
         furthest = days - 1 + last_day
         return cls("days", tuple(furthest - last for _, last in split(days, count))[::-1], furthest)
 
     @classmethod
-    def even_occupancy(cls, count: int, rooms: int) -> "Bands":
+    def even_occupancy(cls, count: int, rooms: int) -> Bands:
         """Make `count` equal bands, in per cent if `count` divides 100, and otherwise in rooms."""
         full = rooms if 100 % count else 100
         starts = tuple(first for first, _ in split(full, count))

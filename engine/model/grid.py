@@ -19,7 +19,7 @@ class Grid(Struct, frozen=True, forbid_unknown_fields=True):
     """The level in each cell, by [time band][occupancy band][market]."""
 
     @classmethod
-    def of(cls, table: Table, axes: Axes) -> "Grid":
+    def of(cls, table: Table, axes: Axes) -> Grid:
         """Return the grid that has a table's own bands and levels."""
         levels = tuple(tuple(map(tuple, band)) for band in table.tolist())
         return cls(axes.time_edges[:-1], axes.occupancy_edges[:-1], levels)

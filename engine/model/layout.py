@@ -1,6 +1,6 @@
 """How a start grid was laid out, so that the repaired one can go out the same way."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -8,9 +8,9 @@ from ..errors import BadInput
 from .axes import Axes
 from .bands import Span
 
-Cell: TypeAlias = str | int | float | None
-Index: TypeAlias = Annotated[int, Meta(ge=0)]
-Notation: TypeAlias = Literal["price", "name", "plus %", "times %", "plus"]
+type Cell = str | int | float | None
+type Index = Annotated[int, Meta(ge=0)]
+type Notation = Literal["price", "name", "plus %", "times %", "plus"]
 """A price is written as itself, by its rate name, or as a change to or a share of a base rate."""
 
 

@@ -1,7 +1,7 @@
 """Amounts of money that are not known exactly."""
 
 from collections.abc import Sequence
-from typing import Annotated, NamedTuple, Protocol, TypeAlias
+from typing import Annotated, NamedTuple, Protocol
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -13,7 +13,7 @@ from .bands import Span, split
 MOST_BLOCKS = 10
 """An axis with more bands than this is tried in this many blocks of neighbouring bands."""
 
-_Finite: TypeAlias = Annotated[float, Meta(ge=-1e24, le=1e24)]
+type _Finite = Annotated[float, Meta(ge=-1e24, le=1e24)]
 
 
 class Money(Struct, frozen=True, gc=False, forbid_unknown_fields=True):

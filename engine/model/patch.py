@@ -7,7 +7,7 @@ A patch is a list of edits, and an edit moves a rectangle of cells up or down th
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from typing import TypeAlias, overload
+from typing import overload
 
 import msgspec
 import numpy as np
@@ -55,7 +55,7 @@ class CellShifts(msgspec.Struct, frozen=True, gc=False, forbid_unknown_fields=Tr
     """One signed byte for each cell, by market, then time, then occupancy, compressed by zlib."""
 
     @classmethod
-    def between(cls, table: Table, target: NDArray[np.integer]) -> "CellShifts":
+    def between(cls, table: Table, target: NDArray[np.integer]) -> CellShifts:
         shifts = np.subtract(target, table, dtype=np.int16).astype(np.int8)
         times, occupancies, markets = table.shape
         # Setting up zlib's usual large buffers would take longer than packing a table.
@@ -70,7 +70,7 @@ class CellShifts(msgspec.Struct, frozen=True, gc=False, forbid_unknown_fields=Tr
         try:
             data = zlib.decompressobj().decompress(self.packed, limits.CELLS + 1)
             shifts = np.frombuffer(data, np.int8).reshape(markets, times, occupancies)
-        except (zlib.error, ValueError, OverflowError):
+        except zlib.error, ValueError, OverflowError:
             raise PatchError("the patch's packed shifts are damaged.") from None
         return shifts.transpose(1, 2, 0)
 
@@ -228,7 +228,7 @@ def _runs(by_cell: NDArray[np.integer]) -> NDArray[np.int64]:
 
 
 def _edits(runs: NDArray[np.int64]) -> tuple[Edit, ...]:
-    return tuple(map(_column_edit, *runs.T.tolist()))
+    return tuple(map(_column_edit, *runs.T.tolist(), strict=True))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -250,7 +250,7 @@ def merge_edits(edits: tuple[Edit, ...], axes: Axes) -> tuple[Edit, ...]:
     return tuple(Edit(time=t, occupancy=o, market=m, shift=shift) for t, o, m, shift in boxes)
 
 
-_ShiftedBox: TypeAlias = tuple[Span, Span, Span, int]
+type _ShiftedBox = tuple[Span, Span, Span, int]
 
 
 def _joined_along_first_axis(boxes: list[_ShiftedBox]) -> list[_ShiftedBox]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -13,7 +13,7 @@ from ..text import quoted
 from .axes import Axes, price_label
 from .season_names import find_season
 
-_BySeason: TypeAlias = tuple[Annotated[float, Meta(gt=0, le=1e12)] | None, ...]
+type _BySeason = tuple[Annotated[float, Meta(gt=0, le=1e12)] | None, ...]
 
 
 class PriceLimits(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

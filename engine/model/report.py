@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .axes import Axes
 
-Counts: TypeAlias = NDArray[np.int64]
+type Counts = NDArray[np.int64]
 """Visits by [region, level]. A visit is one day of one episode with rooms left to sell."""
 
 ENOUGH_VISITS = 12

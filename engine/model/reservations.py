@@ -34,7 +34,7 @@ class Bookings(NamedTuple):
     rate: Floats
     """What one room paid for one night."""
 
-    def take(self, chosen: Ints | Mask) -> "Bookings":
+    def take(self, chosen: Ints | Mask) -> Bookings:
         return Bookings._make(column[chosen] for column in self)
 
     def check(self) -> None:
@@ -133,7 +133,7 @@ class Reservations(Struct, frozen=True, omit_defaults=True, forbid_unknown_field
             data = zlib.decompressobj().decompress(self.packed, 8 * width * limits.RESERVATIONS)
             planes = np.frombuffer(data, np.uint8).reshape(8, -1)
             *dates, fixed, cents = planes.T.copy().view("<i8").reshape(width, -1)
-        except (zlib.error, ValueError):
+        except zlib.error, ValueError:
             raise BadInput("the session's copy of the reservations is damaged.") from None
         bookings = Bookings._make((*dates, fixed > 0, cents / 100))
         bookings.check()

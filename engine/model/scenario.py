@@ -18,13 +18,13 @@ from .bands import Bands
 from .grid import Grid
 
 _HUGE = 1e12  # An upper bound also keeps out infinity and NaN.
-Positive = Annotated[float, Meta(ge=1e-12, le=_HUGE)]
-Amount = Annotated[float, Meta(ge=0, le=_HUGE)]
-Curve = Annotated[tuple[Positive, ...], Meta(min_length=1)]
-Fraction = Annotated[float, Meta(ge=0, le=1)]
-Count = Annotated[int, Meta(ge=1)]
-EpisodeCount = Annotated[int, Meta(ge=100, le=limits.EPISODES)]
-Name = Annotated[str, Meta(min_length=1, max_length=60)]
+type Positive = Annotated[float, Meta(ge=1e-12, le=_HUGE)]
+type Amount = Annotated[float, Meta(ge=0, le=_HUGE)]
+type Curve = Annotated[tuple[Positive, ...], Meta(min_length=1)]
+type Fraction = Annotated[float, Meta(ge=0, le=1)]
+type Count = Annotated[int, Meta(ge=1)]
+type EpisodeCount = Annotated[int, Meta(ge=100, le=limits.EPISODES)]
+type Name = Annotated[str, Meta(min_length=1, max_length=60)]
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -35,13 +35,13 @@ class Guests(NamedTuple):
     opening: NDArray[np.uint16]
     """The rooms that are on the books before the first day, shaped [episode]."""
 
-    def take(self, episodes: Ints) -> "Guests":
+    def take(self, episodes: Ints) -> Guests:
         """Return the guests of these episodes only, in the order given."""
         market, draws = self.market.take(episodes, axis=1), self.draws.take(episodes, axis=1)
         return Guests(market, draws, self.opening[episodes])
 
     @classmethod
-    def joined(cls, chunks: Iterable["Guests"]) -> "Guests":
+    def joined(cls, chunks: Iterable[Guests]) -> Guests:
         """Put the episodes of several chunks one after another."""
         market, draws, opening = zip(*chunks, strict=True)
         return cls(np.concatenate(market, 1), np.concatenate(draws, 1), np.concatenate(opening))

@@ -27,7 +27,7 @@ class Outcomes(NamedTuple):
     """The days on which each level was posted with rooms to sell, shaped [market, level]."""
 
     @classmethod
-    def of(cls, trace: Trace, axes: Axes) -> "Outcomes":
+    def of(cls, trace: Trace, axes: Axes) -> Outcomes:
         began = np.eye(len(axes.markets))[trace.market[0]].T
         bins = trace.market[0].astype(np.int64) * (axes.levels + 1) + trace.level
         days = np.bincount(bins.ravel(), minlength=len(began) * (axes.levels + 1))
@@ -39,10 +39,10 @@ class Outcomes(NamedTuple):
             days=days.reshape(len(began), -1)[:, :-1].astype(np.float64),
         )
 
-    def plus(self, other: "Outcomes") -> "Outcomes":
+    def plus(self, other: Outcomes) -> Outcomes:
         return Outcomes(*(ours + theirs for ours, theirs in zip(self, other, strict=True)))
 
-    def pooled(self) -> "Outcomes":
+    def pooled(self) -> Outcomes:
         """Add the markets together, as if there were only one."""
         return Outcomes(*(sums.sum(axis=0, keepdims=True) for sums in self))
 

@@ -32,7 +32,7 @@ class Target(NamedTuple):
     occupancy: float
     adr: float
 
-    def miss(self, reached: "Target") -> Floats:
+    def miss(self, reached: Target) -> Floats:
         """Return the distance in occupancy, and the distance in ADR as a share of this one's."""
         return np.abs([reached.occupancy - self.occupancy, reached.adr / self.adr - 1])
 

@@ -4,7 +4,6 @@ import statistics
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -19,10 +18,8 @@ from ..summary import authors, served_models
 from .conditions import INCIDENTAL, REFUSABLE, conditions_of, fingerprint, refused_settings
 from .result import AuditedSession, Status
 
-Item = TypeVar("Item")
 
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
+def grouped[Item](items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
     """Put items with equal keys together. Groups and items keep the order that they came in."""
     groups: dict[Hashable, list[Item]] = {}
     for item in items:

@@ -1,6 +1,6 @@
 """What a comparison of audited sessions holds."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -12,7 +12,7 @@ from ...engine.model.axes import Axes, Table
 from ...engine.text import listed, plural
 from ..store.events import Header
 
-Status: TypeAlias = Literal["", "failed", "token cap", "unfinished", "unplayed", "no evaluation"]
+type Status = Literal["", "failed", "token cap", "unfinished", "unplayed", "no evaluation"]
 """How a session ended, if not in the usual way.
 
 A seat's problem is "unplayed" if the seat neither tried a patch nor handed it in, and "no

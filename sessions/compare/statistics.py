@@ -17,7 +17,7 @@ from .audited import grouped
 from .crossed import Scores, difference_of, mean_of
 from .result import AuditedSession, Group, Pair, Spread
 
-Sessions = Sequence[AuditedSession]
+type Sessions = Sequence[AuditedSession]
 
 
 def _bounds(key: str, audited: AuditedSession) -> tuple[float, float]:

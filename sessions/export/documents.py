@@ -8,7 +8,7 @@ from ...editors.view_data import rules_data, view_data
 from ..session import Session
 from ..summary import authors, dropped_options, editors, grid_notes, money_headline, served_models
 
-Document = dict[str, object]
+type Document = dict[str, object]
 
 
 def dumps(document: object) -> str:

@@ -28,7 +28,7 @@ class RateGrid:
     """The changes from the user's own grid, in the order in which every report numbers them."""
 
     @classmethod
-    def of(cls, session: "Session") -> "RateGrid":
+    def of(cls, session: Session) -> RateGrid:
         state = session.state
         untested = np.zeros(session.axes.shape, np.bool_)
         unvisited = state.result.unvisited if state.result else ()

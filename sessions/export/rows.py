@@ -16,7 +16,7 @@ from .csv_file import csv_text, marked_for_excel
 if TYPE_CHECKING:
     from ..compare.result import Comparison
 
-Row = dict[str, object]
+type Row = dict[str, object]
 
 MOST_EDITS = 500
 """A row spells out at most this many edits of a patch, so as to fit a spreadsheet's cell."""
@@ -40,7 +40,7 @@ def _place(place: Place | None) -> tuple[object, ...]:
 
 
 def _episodes(
-    comparison: "Comparison",
+    comparison: Comparison,
 ) -> Iterator[tuple[Sequence[object], Sequence[Sequence[float]]]]:
     """Give for each session the cells that start all of its rows, and the rest of each row."""
     from ...audit.tally import per_episode
@@ -57,12 +57,12 @@ def _episodes(
             yield head, list(zip(range(len(gap)), *np.round(columns, 10).tolist(), strict=True))
 
 
-def episode_rows(comparison: "Comparison") -> Iterator[Sequence[object]]:
+def episode_rows(comparison: Comparison) -> Iterator[Sequence[object]]:
     """Give a row of EPISODE_COLUMNS for each audited session and held-out episode."""
     return ((*head, *rest) for head, rests in _episodes(comparison) for rest in rests)
 
 
-def episode_csv(comparison: "Comparison") -> bytes:
+def episode_csv(comparison: Comparison) -> bytes:
     """Write `episode_rows` as CSV. The JSON encoder writes the numbers, ten times as quickly."""
     parts = [csv_text([EPISODE_COLUMNS]).encode()]
     for head, rests in _episodes(comparison):

@@ -21,7 +21,7 @@ _NARROWEST, _WIDEST = 9, 34
 _PLAIN, _HEADING = Look(), Look(bold=True)
 _FOLLOWED = "It was the formula {}, which would have followed a changed price. It keeps its price."
 
-GivenUp = Mapping[tuple[str, Place], str]
+type GivenUp = Mapping[tuple[str, Place], str]
 """The formulas that price cells no longer hold, by the name of the sheet and the place."""
 
 

@@ -11,14 +11,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from ...audit.conclusion import Finding
 from .charts import IntervalChart, LineChart, MixChart
 from .figures import Figure
 from .grids import Grids
 
-Cell: TypeAlias = str | Figure
+type Cell = str | Figure
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Table:
         ]
 
 
-Block: TypeAlias = Finding | Prose | Bullets | Table | Grids | IntervalChart | LineChart | MixChart
+type Block = Finding | Prose | Bullets | Table | Grids | IntervalChart | LineChart | MixChart
 
 
 class Depth(IntEnum):

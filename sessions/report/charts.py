@@ -30,11 +30,11 @@ class Scale:
     axis: Axis = Axis()
 
     @classmethod
-    def spanning(cls, values: Sequence[float], axis: Axis) -> "Scale":
+    def spanning(cls, values: Sequence[float], axis: Axis) -> Scale:
         low, high = min(0, axis.reach, *values), max(0, axis.reach, *values)
         return cls(low, high if high > low else low + 1, axis)
 
-    def widened(self) -> "Scale":
+    def widened(self) -> Scale:
         """The same scale, made longer so that it starts and ends on a tick."""
         step = self._step
         first, last = math.floor(self.low / step + 1e-9), math.ceil(self.high / step - 1e-9)

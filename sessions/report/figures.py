@@ -44,7 +44,7 @@ class Unit:
         number = f"{self.rounded(value):{sign}z,.{self.decimals}{kind}}"
         return with_currency(number, self.currency) + self.suffix
 
-    def __call__(self, value: Ranged | float | None) -> "Figure":
+    def __call__(self, value: Ranged | float | None) -> Figure:
         """A figure in this unit, with its range if `value` has one."""
         if value is None or isinstance(value, int | float):
             return Figure(value, self)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +11,7 @@ from ...engine.model.axes import Axes, Table
 
 HOW_TO_READ = "Rows are rooms sold, and columns are days before arrival."
 
-GridCell: TypeAlias = tuple[int, int, int]
+type GridCell = tuple[int, int, int]
 """A cell of a table, as its time band, occupancy band and market."""
 
 

@@ -1,9 +1,8 @@
 """The colours of prices and of money. Prices run from dark to light, so they read in grey too."""
 
 from functools import cache
-from typing import TypeAlias
 
-Colour: TypeAlias = tuple[int, int, int]
+type Colour = tuple[int, int, int]
 
 _RAMP = ((59, 76, 140), (44, 122, 157), (52, 163, 141), (148, 196, 96), (247, 216, 84))
 MONEY_COLOURS = (

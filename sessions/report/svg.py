@@ -105,7 +105,7 @@ def lines(chart: LineChart, panel: str, width: int = PAGE_WIDTH) -> Drawing:
 
     def points(line: Line, values: Sequence[float]) -> list[tuple[float, float]]:
         placed: list[tuple[float, float]] = []
-        for x, y in map(point, line.x, values):
+        for x, y in map(point, line.x, values, strict=True):
             placed += [(x, placed[-1][1]), (x, y)] if chart.steps and placed else [(x, y)]
         return placed
 

@@ -16,7 +16,7 @@ from ..store.archive import digest
 from ..store.events import Evaluation, Locked, now
 from ..store.state import State
 
-Levels = tuple[tuple[tuple[int, ...], ...], ...]
+type Levels = tuple[tuple[tuple[int, ...], ...], ...]
 
 
 class Pricing:

@@ -5,14 +5,11 @@ import threading
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 POLL_SECONDS = 0.05
 
 
-def run_until_stopped(
+def run_until_stopped[Item](
     context: AbstractAsyncContextManager[object],
     work: Callable[[Item], Coroutine[object, object, None]],
     items: Sequence[Item],

@@ -5,13 +5,10 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from random import Random
-from typing import TypeVar
 
 from ...editors.base import AnyPatch, Editor, Proposal
 from ...editors.view import Candidate, Step, View
 from ...engine.errors import RepairError
-
-Value = TypeVar("Value")
 
 GRACE_SECONDS = 0.25
 """How long a call may go on once it has been told to stop."""
@@ -28,7 +25,7 @@ class Sidecar:
         self._stopped = stopped
         self._calls: queue.SimpleQueue[Callable[[], None] | None] | None = None
 
-    def call(self, work: Callable[[], Value]) -> Value:
+    def call[Value](self, work: Callable[[], Value]) -> Value:
         future: Future[Value] = Future()
 
         def run() -> None:
@@ -53,7 +50,7 @@ class Sidecar:
         self._calls = None
 
 
-def _serve(calls: "queue.SimpleQueue[Callable[[], None] | None]") -> None:
+def _serve(calls: queue.SimpleQueue[Callable[[], None] | None]) -> None:
     while call := calls.get():
         call()
 

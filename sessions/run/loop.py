@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from typing import TypeAlias
 
 from ...editors.base import Editor, EditorSpec, Proposal, TokenCapReached
 from ...editors.llm.settings import LlmSettings
@@ -17,7 +16,7 @@ from ..store.protocol import check_can_evaluate
 from .restart import Restart
 from .turns import REASONS, Outcome, Reason, opening_events, outcome_of
 
-AnyEditor: TypeAlias = str | type[Editor] | EditorSpec
+type AnyEditor = str | type[Editor] | EditorSpec
 
 MOST_PROBES = 30
 """The most proposals that one step may try in search of a better table."""

@@ -1,7 +1,7 @@
 """How an editor's turn begins, and how it stands."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from ...editors.base import USUAL_SETTINGS, EditorSpec, Service
 from ...editors.names import goal_of_editor
@@ -14,7 +14,7 @@ from ..store.events import Adjusted, Cap, Event, Turn, now
 from ..store.protocol import check_can_evaluate, check_open
 from ..store.state import State
 
-Reason: TypeAlias = Literal["budget", "finished", "refusals", "tokens", "paused"]
+type Reason = Literal["budget", "finished", "refusals", "tokens", "paused"]
 
 REASONS: dict[Reason, str] = {
     "budget": "its budget is spent",

@@ -36,8 +36,8 @@ if TYPE_CHECKING:
 
 REPORT_TOKENS = 1_500
 
-Data = dict[str, Any]
-Answer = tuple[str, Data]
+type Data = dict[str, Any]
+type Answer = tuple[str, Data]
 """A tool's result, as text and as data."""
 
 _PROBLEM = {
@@ -66,7 +66,7 @@ _INSTRUCTIONS = "Repair a hotel's pricing table. Begin with `show`, which explai
 _KEEPING = "A patch is kept even if the mismatch rises, unless you set `if_better`."
 _KEEPING_MONEY = "A patch is kept even if the gain falls, unless you set `if_better`."
 _HANDING_IN = "When you have finished this problem, call `next`, even if it is the last one."
-_SIMULATIONS: "WeakValueDictionary[object, Simulation]" = WeakValueDictionary()
+_SIMULATIONS: WeakValueDictionary[object, Simulation] = WeakValueDictionary()
 
 
 class Refusal(Exception):

@@ -1,7 +1,7 @@
 """The lines of a session file. `formats.py` says how they may change."""
 
 import time
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -18,13 +18,13 @@ from ...engine.model.price_limits import PriceLimits
 from ...engine.model.reservations import Reservations
 from ...engine.model.scenario import Regions, Scenario
 
-Origin: TypeAlias = Literal["person", "editor", "both", "agent"]
+type Origin = Literal["person", "editor", "both", "agent"]
 """Who shaped a patch. "both" is an editor's proposal that a person edited."""
-Goal: TypeAlias = Literal["likeness", "revenue"]
-Action: TypeAlias = Literal["accept", "reject", "jump", "undo", "redo"]
-Visits: TypeAlias = list[Annotated[int, Meta(ge=0, lt=2**31)]]
-Budget: TypeAlias = Annotated[int, Meta(ge=1, le=limits.BUDGET)]
-Minutes: TypeAlias = Annotated[float, Meta(gt=0, le=100_000)]
+type Goal = Literal["likeness", "revenue"]
+type Action = Literal["accept", "reject", "jump", "undo", "redo"]
+type Visits = list[Annotated[int, Meta(ge=0, lt=2**31)]]
+type Budget = Annotated[int, Meta(ge=1, le=limits.BUDGET)]
+type Minutes = Annotated[float, Meta(gt=0, le=100_000)]
 
 FINALISTS = 5
 
@@ -232,7 +232,7 @@ class Audited(Line, frozen=True, tag="result"):
     money: MoneyAudit | None = None
 
 
-Event: TypeAlias = (
+type Event = (
     Turn | Adjusted | Ended | Cap | Proposed | Refused | Decided | Kept | TrafficShown
     | Seated | HandedIn | Locked | Audited
 )  # fmt: skip

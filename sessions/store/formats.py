@@ -62,7 +62,7 @@ def decode_header(line: bytes) -> Header:
     """
     try:
         version = msgspec.json.decode(line, type=_Format).format
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise BadInput("this is not a session file, or its header is damaged.") from None
     if not 1 <= version <= FORMAT:
         raise BadInput(

@@ -47,7 +47,7 @@ def take_lock(descriptor: int) -> bool:
             import fcntl
 
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
+    except BlockingIOError, PermissionError:
         return False
     return True
 
@@ -192,7 +192,7 @@ class Journal:
                 return False
             same = os.path.samestat(status, os.fstat(self._file.fileno()))
             self._switch(self._file if same else open_locked(path))
-        except (OSError, RepairError):
+        except OSError, RepairError:
             return False
         return True
 

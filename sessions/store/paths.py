@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import TypeAlias
 
 import platformdirs
 
@@ -15,7 +14,7 @@ from ...engine.errors import BadInput, RepairError
 from ...engine.text import plain
 from ...engine.validation import path_argument
 
-Paths: TypeAlias = str | Path | Iterable[str | Path]
+type Paths = str | Path | Iterable[str | Path]
 
 
 def data_folder() -> Path:

@@ -1,12 +1,11 @@
 """Decide which candidate is better. All code that keeps or selects a candidate asks here."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 from ...engine.model.change_rules import Rules
 from .archive import Archive, Entry
 
-Curve: TypeAlias = Sequence[tuple[int, float]]
+type Curve = Sequence[tuple[int, float]]
 """The pair (evaluations so far, mismatch) for each time that the lowest mismatch fell."""
 
 

@@ -21,7 +21,7 @@ from .state import State
 
 LONGEST_LINE = 64 * limits.INPUT_BYTES
 
-Observer = Callable[[Event, State], object]
+type Observer = Callable[[Event, State], object]
 
 
 class WrongValue(BadInput):
@@ -51,7 +51,7 @@ class Reader:
             raise self.damaged(error) from None
         except msgspec.ValidationError as error:
             raise self.damaged(_explained(error)) from None
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise self.damaged("the header is damaged.") from None
         return header
 
@@ -116,7 +116,7 @@ def _explained(error: msgspec.ValidationError) -> str:
 def _is_json(text: bytes) -> bool:
     try:
         msgspec.json.decode(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     return True
 

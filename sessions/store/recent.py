@@ -49,7 +49,7 @@ def describe_recent(path: Path) -> RecentSession:
                     spent = plural(event.candidate - bool(header.carried), "evaluation")
                     work = f"{one_line(event.who, 30)}, {spent}"
                     break
-    except (RepairError, OSError, ValueError):
+    except RepairError, OSError, ValueError:
         return RecentSession(path, None, "cannot be read; open it to see why")
     informed = "informed" if header.informed else ""
     parts = (header.scenario.name, informed, stage, work if time else "no patches")

@@ -71,7 +71,7 @@ class Conditions(Struct, frozen=True, kw_only=True):
     """Whether its hotel was fitted by a release that did not keep the reservations."""
 
     @classmethod
-    def of(cls, header: Header) -> "Conditions":
+    def of(cls, header: Header) -> Conditions:
         scenario, past = header.scenario, header.reservations
         return cls(
             format=header.format,

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
@@ -21,8 +21,7 @@ MANIFEST, SEALS, SECRETS, CLOSED = "manifest.json", "seals.log", "secrets.json",
 ACCEPTED = "accepted.log"
 _ENDING = (b'{"event":"lock"', b'{"event":"result"')
 
-Stored = TypeVar("Stored")
-Stage: TypeAlias = Literal["open", "finished", "audited"]
+type Stage = Literal["open", "finished", "audited"]
 
 
 class Listing(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -87,7 +86,7 @@ class Seal(Struct, frozen=True):
     sha256: str
 
     @classmethod
-    def of(cls, path: str, stage: Stage, data: bytes) -> "Seal":
+    def of(cls, path: str, stage: Stage, data: bytes) -> Seal:
         lines = _lines(data)
         return cls(path, stage, len(lines), _digest(lines))
 
@@ -136,7 +135,7 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def _read(self, name: str, kind: type[Stored]) -> Stored:
+    def _read[Stored](self, name: str, kind: type[Stored]) -> Stored:
         path = self.path / name
         try:
             return msgspec.json.decode(path.read_bytes(), type=kind)
@@ -202,7 +201,7 @@ class Folder:
         except OSError as error:
             raise cannot_write(self.path / log, error) from None
 
-    def _records(self, log: str, kind: type[Stored]) -> Iterator[Stored]:
+    def _records[Stored](self, log: str, kind: type[Stored]) -> Iterator[Stored]:
         """Read a log's lines, leaving out those that are torn."""
         with suppress(FileNotFoundError):
             for line in (self.path / log).read_bytes().splitlines():

@@ -17,7 +17,6 @@ from concurrent.futures import (
 )
 from contextlib import contextmanager
 from itertools import islice
-from typing import TypeVar
 
 from ...engine import limits
 from ...engine.errors import BadInput, RepairError
@@ -25,9 +24,7 @@ from ...engine.quiet import no_logging
 from ...engine.text import one_line
 from ...engine.validation import argument
 
-Key = TypeVar("Key")
-Value = TypeVar("Value")
-Progress = Callable[[str, int, int], object]
+type Progress = Callable[[str, int, int], object]
 """Called with what is being done, how many are done, and how many there are."""
 
 CONNECT_SECONDS = 5
@@ -45,7 +42,7 @@ def jobs_for(jobs: int | None, problems: int) -> int:
     return min(jobs, MOST_WORKERS_ON_WINDOWS) if sys.platform == "win32" else jobs
 
 
-def results(
+def results[Key, Value](
     pool: Executor, calls: Iterable[tuple[Key, str, Callable[[], Value]]]
 ) -> Iterator[tuple[Key, Value]]:
     """Yield each call's key and value as it finishes. A call's name is used if it fails."""

@@ -35,9 +35,9 @@ WHOLE_TABLE_EDITORS = ("projection", "surface", "mend")
 """These propose whole tables. Cut down to `max_edits`, they would be unfairly weak baselines."""
 PROBLEMS, BUDGET = 10, 20
 
-Count = Annotated[int, Meta(ge=1, le=limits.CELLS)]
-Name = Annotated[str, Meta(min_length=1, max_length=60)]
-Message = Annotated[str, Meta(max_length=20_000)]
+type Count = Annotated[int, Meta(ge=1, le=limits.CELLS)]
+type Name = Annotated[str, Meta(min_length=1, max_length=60)]
+type Message = Annotated[str, Meta(max_length=20_000)]
 
 
 class _Regions(Struct, forbid_unknown_fields=True):

@@ -71,7 +71,7 @@ def small_samples(request, monkeypatch):
     def with_few_episodes(draft, *arguments):
         read_sections(draft, *arguments)
         counts = map(msgspec.structs.astuple, (draft._episodes, FEW_EPISODES))
-        draft._episodes = Episodes(*map(min, *counts))
+        draft._episodes = Episodes(*map(min, *counts, strict=True))
 
     monkeypatch.setattr(_Draft, "__init__", with_few_episodes)
     monkeypatch.setattr("repair_console.audit.reference.EPISODES", 400)

@@ -59,7 +59,7 @@ def _check_arguments(args: Namespace) -> None:
         raise RepairError("the console needs a terminal. Without one, use run, show and apply.")
 
 
-def _console_for(args: Namespace, settings: Settings) -> "RepairConsole":
+def _console_for(args: Namespace, settings: Settings) -> RepairConsole:
     from ..console.app import RepairConsole
     from ..console.seat_app import SeatConsole
 
@@ -68,7 +68,7 @@ def _console_for(args: Namespace, settings: Settings) -> "RepairConsole":
     return RepairConsole(settings, args.file, args.editor)
 
 
-def _say_goodbye(app: "RepairConsole", args: Namespace) -> int:
+def _say_goodbye(app: RepairConsole, args: Namespace) -> int:
     """Print why the console has closed, or how to reopen it, and return the exit status."""
     from ..console.seat_app import SeatConsole
 

@@ -33,7 +33,7 @@ def say(*things: RenderableType) -> None:
             console.print(thing)
 
 
-def say_report(report: "Report", *after: str, details: bool) -> None:
+def say_report(report: Report, *after: str, details: bool) -> None:
     """Print a report and the lines `after` it. Without `details`, they fit in SHORT_LINES."""
     from ..render.report import ReportView
 

@@ -67,7 +67,7 @@ def _check(args: Namespace) -> None:
     )
 
 
-def _markets_table(checkup: "Checkup") -> Table:
+def _markets_table(checkup: Checkup) -> Table:
     rows: list[list[Cell]] = [
         [market.name, COUNT(market.nights), side, *market_figures(figures)]
         for market in (*checkup.markets, checkup.overall)

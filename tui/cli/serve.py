@@ -49,7 +49,7 @@ def _serve_stdio(args: Namespace) -> None:
             serve_stdio(session, args.name)
 
 
-def _installed_doors(most_browsers: int | None) -> "list[Callable[[Folder], Door]]":
+def _installed_doors(most_browsers: int | None) -> list[Callable[[Folder], Door]]:
     """Return the ways into the seats whose extras are installed."""
     doors: list[Callable[[Folder], Door]] = []
     with suppress(ImportError):
@@ -82,7 +82,7 @@ def _serve_http(args: Namespace) -> None:
 
     with ExitStack() as stack:
 
-        def ready(serving: "Serving") -> None:
+        def ready(serving: Serving) -> None:
             print(dumps({"seats": serving.seats, "listening": str(serving.site.local)}), flush=True)
             _warn(serving)
             if not args.json:
@@ -93,7 +93,7 @@ def _serve_http(args: Namespace) -> None:
         serve_study(args.file, doors, ready, host=host, port=args.port, public=public)
 
 
-def _warn(serving: "Serving") -> None:
+def _warn(serving: Serving) -> None:
     site = serving.site
     if site.base.scheme == "http" and site.base.host not in LOOPBACK:
         note("This is plain HTTP: tokens can be read on the way. Use a trusted network.")
@@ -101,7 +101,7 @@ def _warn(serving: "Serving") -> None:
         note(f"The last port is taken, so the server has moved to port {site.local.port}.")
 
 
-def _explain(serving: "Serving") -> None:
+def _explain(serving: Serving) -> None:
     """Say what to do with the addresses. Links are listed only on a terminal, never in a log."""
     site, offered = serving.site, next(iter(serving.seats.values()))
     if "link" not in offered:

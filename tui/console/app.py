@@ -119,7 +119,7 @@ class RepairConsole(Host):
 
     def on_start_session(self, request: StartSession) -> None:
 
-        def create() -> "Controller":
+        def create() -> Controller:
             from . import opening
 
             return opening.create(request.form, self.settings)
@@ -132,14 +132,14 @@ class RepairConsole(Host):
             self.later(create, self._show_workbench, request.failed)
 
     def on_open_session(self, request: OpenSession) -> None:
-        def reopen() -> "Controller":
+        def reopen() -> Controller:
             from . import opening
 
             return opening.reopen(request.path, self.first_editor, self.settings)
 
         self.later(reopen, self._show_workbench, request.failed)
 
-    def _show_workbench(self, controller: "Controller") -> None:
+    def _show_workbench(self, controller: Controller) -> None:
         from .workbench.workbench import Workbench
 
         self._close_session()

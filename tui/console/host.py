@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from textual.message import Message
 
@@ -16,8 +16,7 @@ from .worker import Worker
 if TYPE_CHECKING:
     from .seat_controller import SeatController
 
-Value = TypeVar("Value")
-Failed = Callable[[RepairError], object]
+type Failed = Callable[[RepairError], object]
 
 CHECK = "check"
 """The name that stands in place of an editor's when the start grid is to be audited as it is."""
@@ -66,7 +65,7 @@ class LeaveSession(Message):
 
 @dataclass
 class NextProblem(Message):
-    controller: "SeatController | None"
+    controller: SeatController | None
     """The controller of the seat's next problem, or None once the last is handed in."""
 
 
@@ -82,7 +81,7 @@ class Host(OrderedInputApp):
         self.warm = False
         """Whether the kernels are compiled."""
 
-    def later(
+    def later[Value](
         self,
         job: Callable[[], Value],
         done: Callable[[Value], object] = lambda _: None,

@@ -23,7 +23,7 @@ from .screens.compare import CompareScreen
 from .screens.replay import ReplayScreen, read_recording
 from .workbench import seat, workbench  # noqa: F401 (loaded here, so that the screen's thread need not)
 
-MakeScreen = Callable[[], Screen[None]]
+type MakeScreen = Callable[[], Screen[None]]
 """Screens are made on the screen's thread, from what the worker has read."""
 
 

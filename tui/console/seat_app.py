@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from textual.screen import Screen
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from ...sessions.study.seat import Seat
     from .seat_controller import SeatController
 
-Value = TypeVar("Value")
 
 IN_USE = "This seat is open in another program. Close it there, and try again."
 FILE_TROUBLE = "This seat's work cannot be read or saved now. Please tell whoever runs the trial."
@@ -41,14 +40,14 @@ class SeatConsole(RepairConsole):
         return WaitingPage(id="_default")
 
     def _begin(self) -> None:
-        def find_seat() -> "Seat":
+        def find_seat() -> Seat:
             from . import opening
 
             return opening.find_seat(self._folder, self._seat_name)
 
         self.later(find_seat, self._brief, self._give_up)
 
-    def _brief(self, seat: "Seat") -> None:
+    def _brief(self, seat: Seat) -> None:
         self._seat = seat
         self._warm_up(None)
         if seat.closed:
@@ -59,16 +58,16 @@ class SeatConsole(RepairConsole):
         else:
             self._sit(seat)
 
-    def _sit(self, seat: "Seat") -> None:
+    def _sit(self, seat: Seat) -> None:
         from .seat_controller import take_seat
 
-        def sit() -> "SeatController | None":
+        def sit() -> SeatController | None:
             seat.accept_briefing()
             return take_seat(seat, self.settings)
 
         self.later(sit, self._introduce, self._give_up)
 
-    def _introduce(self, controller: "SeatController | None") -> None:
+    def _introduce(self, controller: SeatController | None) -> None:
         """Someone who has not yet tried anything reads the task first."""
         if not controller or controller.problem or controller.first_snapshot.evaluations:
             self.on_next_problem(NextProblem(controller))
@@ -109,7 +108,7 @@ class SeatConsole(RepairConsole):
         self.farewell = f"{why}\n\n{self._seat.debrief}".strip()
         self.exit()
 
-    def later(
+    def later[Value](
         self,
         job: Callable[[], Value],
         done: Callable[[Value], object] = lambda _: None,

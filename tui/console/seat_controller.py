@@ -41,7 +41,7 @@ class SeatController(Controller):
             f"{SELECTION} {AUDIT}",
         ]
 
-    def hand_in(self) -> "SeatController | None":
+    def hand_in(self) -> SeatController | None:
         if self.seat.problem == self.problem:  # a second press must not skip the next problem
             self.seat.hand_in()
         return take_seat(self.seat, self._settings)

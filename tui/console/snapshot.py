@@ -29,7 +29,7 @@ class Past:
     _candidates: Sequence[Entry]
 
     @classmethod
-    def of(cls, session: Session, evaluations: int) -> "Past":
+    def of(cls, session: Session, evaluations: int) -> Past:
         archive = session.state.archive
         decisions = MappingProxyType(dict(archive.decisions))
         return cls(session.axes, evaluations, decisions, session.state.curve, archive.candidates)
@@ -57,7 +57,7 @@ class Picture:
     step: Step | None
 
     @classmethod
-    def of(cls, session: Session, past: Past, candidate: int, entry: Entry | None) -> "Picture":
+    def of(cls, session: Session, past: Past, candidate: int, entry: Entry | None) -> Picture:
         viewer = session.viewer
         shown, step = viewer.candidate(candidate), viewer.step(entry) if entry else None
         parent = step.parent if step and entry and entry.id == candidate else None
@@ -86,7 +86,7 @@ class Picture:
         """The report before the patch that made this table, in a likeness session."""
         return self.parent.diagnosis if self.parent else None
 
-    def looks_like(self, other: "Picture") -> bool:
+    def looks_like(self, other: Picture) -> bool:
         """Whether the two have the same table, with the same marks on it."""
         return self._looks() == other._looks()
 
@@ -129,7 +129,7 @@ class Snapshot:
     spent: str
 
     @classmethod
-    def of(cls, session: Session) -> "Snapshot":
+    def of(cls, session: Session) -> Snapshot:
         state = session.state
         past, current, pending = (
             Past.of(session, state.last_candidate),

@@ -4,11 +4,8 @@ import queue
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
-Value = TypeVar("Value")
-
-Post = Callable[[Callable[[], object]], object]
+type Post = Callable[[Callable[[], object]], object]
 """A function that arranges for another to be called on the screen's thread."""
 
 SAVING_SECONDS = 30
@@ -33,7 +30,7 @@ class Worker:
     def busy(self) -> bool:
         return self._unfinished > 0
 
-    def submit(
+    def submit[Value](
         self,
         job: Callable[[], Value],
         done: Callable[[Value], object],

@@ -16,7 +16,7 @@ _NARROWEST_NAMES = 22
 _WIDEST_TEXT = 26
 """When a table does not fit, its other columns of text wrap at this width."""
 
-Lines = list[tuple[str, str]]
+type Lines = list[tuple[str, str]]
 """The lines of one cell, each with its style."""
 
 

@@ -11,7 +11,7 @@ from ...model.bands import Bands, Span, Unit, rooms_at, span_text
 from ...model.scenario import Hotel
 from .labels import Label
 
-Ends = tuple[float, float]
+type Ends = tuple[float, float]
 """A band's lowest and highest number, both included. An open band's highest is infinite."""
 
 

@@ -100,7 +100,7 @@ class Label(NamedTuple):
     free: bool = False
     """Whether the label counts the rooms that are not sold."""
 
-    def scaled(self, by: int) -> "Label":
+    def scaled(self, by: int) -> Label:
         low, high = (end and round(end * by, 9) for end in (self.low, self.high))
         return self._replace(low=low, high=high)
 

@@ -21,7 +21,7 @@ from .sheets import Place, Sheet
 _INLINE = re.compile(r"([^=:,;]+?) ?[=:] ?([^=:;]+?)(?:[,;] |;|$)")
 _SIDES = ((0, 1), (1, 0), (0, -1), (-1, 0))
 
-Pair = tuple[str, Amount, Place, Place]
+type Pair = tuple[str, Amount, Place, Place]
 """A name, its price, the cell of the name and the cell of the price."""
 
 

@@ -4,14 +4,13 @@ import csv
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
 
 from ...errors import BadInput
 from ...model.layout import Cell
 from ...text import fold, quoted, read_bytes
 from ..delimited import SEPARATORS, DelimitedText, Separator
 
-Place: TypeAlias = tuple[int, int]
+type Place = tuple[int, int]
 """A cell's row and column, each counted from 0."""
 
 

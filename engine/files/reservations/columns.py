@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,6 @@ from ...currencies import codes_of
 from ...text import one_line
 from ..money import parse_amount
 from .values import NO_DATE, read_count, read_date
-
-Value = TypeVar("Value", bound=np.generic)
 
 FEW_VALUES = 12
 """A column with more different values may hold guests' details, so no message repeats one."""
@@ -53,7 +51,9 @@ class Column:
     codes: NDArray[np.integer]
     """For each row, the place of its value in `values`."""
 
-    def spread(self, parsed: Sequence[object], kind: type[Value]) -> NDArray[Value]:
+    def spread[Value: np.generic](
+        self, parsed: Sequence[object], kind: type[Value]
+    ) -> NDArray[Value]:
         """Turn a list with an item for each different value into an array with one for each row."""
         return np.array(parsed, kind).take(self.codes, axis=0)
 

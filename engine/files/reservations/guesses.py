@@ -4,7 +4,6 @@ A guess is only ever proposed to the user as the likeliest answer to a question.
 """
 
 from itertools import permutations
-from typing import TypeAlias
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from .columns import Column
 from .values import NO_DATE
 from .vendors import Role
 
-Roles: TypeAlias = dict[Role, Column]
+type Roles = dict[Role, Column]
 
 MANY_SAME_DAY = 0.15
 """If more than this share of stays end on the day they begin, the end is likely the last night."""

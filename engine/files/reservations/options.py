@@ -52,14 +52,14 @@ class ReservationOptions:
     repeats: Repeats | None = None
     confirmed: frozenset[Fact] = frozenset()
 
-    def answered(self, flags: Iterable[Flag]) -> "ReservationOptions":
+    def answered(self, flags: Iterable[Flag]) -> ReservationOptions:
         """Add `flags` in order. A later flag replaces any earlier one that it contradicts."""
         options = self
         for flag in flags:
             options = options._with(flag)
         return options
 
-    def _with(self, flag: Flag) -> "ReservationOptions":
+    def _with(self, flag: Flag) -> ReservationOptions:
         name, _, value = flag.value.partition("=")
         match flag.name:
             case "--column":
@@ -82,7 +82,7 @@ class ReservationOptions:
                 return replace(self, confirmed=self.confirmed | {Fact(choice(*flag, list(Fact)))})
         return self
 
-    def _without(self, heading: str) -> "ReservationOptions":
+    def _without(self, heading: str) -> ReservationOptions:
         """Forget what was said about a column's meaning."""
         return replace(
             self,
@@ -90,7 +90,7 @@ class ReservationOptions:
             ignore=tuple(name for name in self.ignore if not _same(name, heading)),
         )
 
-    def _with_column(self, role: Role, heading: str) -> "ReservationOptions":
+    def _with_column(self, role: Role, heading: str) -> ReservationOptions:
         free = self._without(heading)
         others = next((roles for roles in _ALTERNATIVES if role in roles), set())
         columns = {other: name for other, name in free.columns.items() if other not in others}

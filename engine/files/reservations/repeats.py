@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +19,7 @@ REPEATED = "a repeat of another row"
 REPEATED_SHEET = "already on an earlier sheet"
 _FEW_REPEATS = 0.01
 """Up to this share of the rows, repeats are too few to be worth a question."""
-_Whole: TypeAlias = NDArray[np.number | np.bool_]
+type _Whole = NDArray[np.number | np.bool_]
 """An array with a whole number for each row."""
 _ROOM_HEADINGS = ("room", "roomno", "roomname", "unit", "zimmer", "chambre", "habitacion")
 

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeAlias
 
 from ... import limits
 from ...errors import BadInput
@@ -17,8 +16,8 @@ from ..delimited import SEPARATORS, DelimitedText
 from ..names import EXPORT_KINDS
 from .markup import tables_in
 
-Row: TypeAlias = Sequence[object]
-HeaderScore: TypeAlias = Callable[[Row], tuple[int, int]]
+type Row = Sequence[object]
+type HeaderScore = Callable[[Row], tuple[int, int]]
 """Says how much a row looks like a header. The highest score wins."""
 
 TOP_ROWS = 30
@@ -52,7 +51,7 @@ def open_sheets(path: Path, score: HeaderScore) -> list[Sheet]:
         found = [sheet for name, data in files.items() for sheet in _sheets(name, data, score)]
     except OSError as error:
         raise BadInput(f"cannot read it: {error.strerror}.") from None
-    except (zipfile.BadZipFile, NotImplementedError, RuntimeError, EOFError, csv.Error):
+    except zipfile.BadZipFile, NotImplementedError, RuntimeError, EOFError, csv.Error:
         raise BadInput("it is damaged, or has a password. Export it again as CSV.") from None
     return [sheet for sheet in found if any(sheet.header)]
 

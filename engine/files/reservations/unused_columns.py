@@ -68,7 +68,7 @@ class _Evidence:
         return self._shares[column]
 
 
-_Found = tuple[Column, Question] | None
+type _Found = tuple[Column, Question] | None
 
 
 def _ask(column: Column, role: Role, seen: str, meaning: str, *, likely: bool = True) -> _Found:

@@ -51,7 +51,7 @@ def day_number(year: int, month: int, day: int) -> int:
         year += 2000 if year < 70 else 1900
     try:
         return date(year, month, day).toordinal() if 1970 <= year < 2200 else NO_DATE
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return NO_DATE
 
 

@@ -39,7 +39,7 @@ class Area(NamedTuple):
     right: int
 
     @classmethod
-    def named(cls, name: str) -> "Area":
+    def named(cls, name: str) -> Area:
         """The area that "B2", "$B$2:$D$9", "B:D" or "2:9" names."""
         first, _, last = name.upper().partition(":")
         (left, top), (right, bottom) = (_CORNER.findall(end)[0] for end in (first, last or first))

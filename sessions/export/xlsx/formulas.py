@@ -27,7 +27,7 @@ _COMPUTED_REFERENCES = ("indirect(", "offset(")
 _ANY_SHEET = -1
 _EVERYWHERE = Area(0, 0, LAST_ROW, LAST_COLUMN)
 
-Places = Mapping[str, Collection[Place]]
+type Places = Mapping[str, Collection[Place]]
 """Some cells of each sheet, by the sheet's name."""
 
 

@@ -5,14 +5,14 @@ import posixpath
 import zipfile
 from collections.abc import Iterator
 from itertools import count
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
 
 from ....engine.limits import GRID_UNPACKED_BYTES
 
-Node: TypeAlias = etree._Element
+type Node = etree._Element
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"

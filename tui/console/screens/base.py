@@ -1,7 +1,7 @@
 """What every screen has: keys from the table of commands, and a bar that shows them."""
 
 from collections.abc import Sequence
-from typing import ClassVar, Generic, TypeVar, cast
+from typing import ClassVar, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -13,9 +13,6 @@ from textual.screen import ModalScreen, Screen
 from ...keys import COMMANDS, commands_in, key_label, keys_of, split_key
 from ..host import Host
 from ..widgets.key_bar import KeyBar
-
-Answer = TypeVar("Answer")
-
 
 WIDE = [(110, "-wide")]
 """The breakpoint of a screen that has a wide layout. Crossing it paints the whole screen again."""
@@ -52,7 +49,7 @@ def bindings_for(place: str, priority: bool = False) -> list[BindingType]:
     ]
 
 
-class Page(Screen[Answer], Generic[Answer]):
+class Page[Answer](Screen[Answer]):
     PLACE: ClassVar[str] = ""
     """The name of this screen in the table of commands."""
 
@@ -94,7 +91,7 @@ class Page(Screen[Answer], Generic[Answer]):
         self.leave()
 
 
-class Dialog(Page[Answer | None], ModalScreen[Answer | None]):
+class Dialog[Answer](Page[Answer | None], ModalScreen[Answer | None]):
     PLACE = "dialog"
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings_for(PLACE),

@@ -141,7 +141,7 @@ class FitScreen(Page[None]):
         def progress(what: str, done: int, _: int | None) -> None:
             host.call_later(if_open, partial(self._say, f"{done:,} {what}…"))
 
-        def done(view: "FitView") -> None:
+        def done(view: FitView) -> None:
             if_open(partial(self._show_fit, view, line))
 
         def failed(error: RepairError) -> None:
@@ -155,7 +155,7 @@ class FitScreen(Page[None]):
             self._say("reading…")
             host.later(partial(self._work, line, progress), done, failed)
 
-    def _work(self, line: str, progress: Callable[[str, int, int | None], None]) -> "FitView":
+    def _work(self, line: str, progress: Callable[[str, int, int | None], None]) -> FitView:
         from ...render.fit import FitView
 
         args = _parser().parse_args(_words(line))
@@ -177,7 +177,7 @@ class FitScreen(Page[None]):
             self._questions = None
         self._page.scroll_home(animate=False)
 
-    def _show_fit(self, view: "FitView", line: str) -> None:
+    def _show_fit(self, view: FitView, line: str) -> None:
         self._clear(line)
         scenario = view.fit.files["scenario"]
         self._ready = replace(self._form, scenario=scenario, start="")

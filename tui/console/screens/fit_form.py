@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from rich.text import Text
 from textual import on
@@ -14,7 +13,7 @@ from textual.widgets import Button, Input, Select, Static
 from ....engine.questions import Flag, Question
 from ....engine.text import plain, plural
 
-_Field: TypeAlias = Select[Flag] | Input
+type _Field = Select[Flag] | Input
 
 
 @dataclass

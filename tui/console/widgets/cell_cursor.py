@@ -6,7 +6,7 @@ from textual.message import Message
 from ....engine.model.axes import Axes, Box
 from .lines import Lines
 
-Cell = tuple[int, int, int]
+type Cell = tuple[int, int, int]
 
 
 class CellCursor(Lines):

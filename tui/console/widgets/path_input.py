@@ -45,7 +45,7 @@ def _names(folder: str, begun: str, endings: tuple[str, ...]) -> list[str]:
                 and (entry.is_dir() or entry.name.lower().endswith(endings))
                 and entry.name == plain(entry.name)
             )
-    except (OSError, RuntimeError, ValueError):
+    except OSError, RuntimeError, ValueError:
         return []
 
 

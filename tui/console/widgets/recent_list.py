@@ -23,7 +23,7 @@ def _recent_paths() -> list[Path]:
     return recent_paths()
 
 
-def _describe_recent(path: Path) -> "RecentSession":
+def _describe_recent(path: Path) -> RecentSession:
     from ....sessions.store.recent import describe_recent
 
     return describe_recent(path)
@@ -54,7 +54,7 @@ class RecentList(ChangingList):
         """Each file is a job of its own, so that starting a session never waits for the list."""
         self._listing = listing = self._listing + 1
 
-        def read(paths: list[Path], found: "list[RecentSession]") -> None:
+        def read(paths: list[Path], found: list[RecentSession]) -> None:
             if listing != self._listing:
                 return
             if found or not paths:

@@ -22,9 +22,9 @@ FIXED_ROWS = 3
 _PLAIN, _DIM = Style(bold=True), Style(dim=True)
 SHADES = " ·•●"
 
-_Facts = tuple[int, ...]
+type _Facts = tuple[int, ...]
 """A cell's level, which way it moved, whether it falls, whether it is kept, and its shade."""
-_Look = tuple[str, Style]
+type _Look = tuple[str, Style]
 
 
 @cache
@@ -107,7 +107,7 @@ class TableView(CellCursor):
         traffic = picture.report.traffic
         self._shade = np.zeros(self._axes.shape, np.int64)
         if traffic is not None:
-            self._shade = np.ceil(3 * np.sqrt(traffic / max(traffic.max(), 1))).astype(np.int64)
+            self._shade = np.ceil(3 * np.sqrt(traffic / traffic.max(initial=1))).astype(np.int64)
         self.refresh_changed()
 
     def toggle_shading(self) -> None:

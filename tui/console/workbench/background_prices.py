@@ -1,14 +1,11 @@
 """Price drafts and maps off the screen's thread, so that keys answer while the backtest runs."""
 
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
 
 from ..worker import Post, Worker
 
-Value = TypeVar("Value")
 
-
-class LatestAnswer(Generic[Value]):
+class LatestAnswer[Value]:
     """Works out the answer to the latest question only. Questions in between are never asked.
 
     It has a thread of its own, so a slow answer does not hold up the session's own jobs.

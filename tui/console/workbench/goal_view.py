@@ -16,11 +16,11 @@ from ..snapshot import Snapshot
 from ..widgets.board import Board
 from ..widgets.revenue_board import RevenueBoard
 
-KeyOf = Callable[[str], str]
+type KeyOf = Callable[[str], str]
 """A function that gives the key of a command, as the user's settings have it."""
-Keys = Sequence[str | tuple[str, str]]
+type Keys = Sequence[str | tuple[str, str]]
 """The commands on the key bar, each as its name, or as its name and a label."""
-MakeChangesDialog = Callable[[Snapshot], Dialog[tuple[Change, bool]]]
+type MakeChangesDialog = Callable[[Snapshot], Dialog[tuple[Change, bool]]]
 
 
 class GoalView(ABC):

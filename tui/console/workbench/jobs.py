@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from enum import StrEnum
 from functools import cached_property
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from textual.timer import Timer
 
@@ -12,8 +12,6 @@ from ....engine.errors import RepairError
 from ..controller import Controller
 from ..host import Host
 from ..snapshot import Snapshot
-
-Value = TypeVar("Value")
 
 REDRAW_SECONDS = 0.15
 
@@ -63,7 +61,7 @@ class JobQueue:
         """Hand the screen a snapshot. This one method is called on the worker's thread."""
         self._host.call_later(self._screen.receive, snapshot)
 
-    def submit(
+    def submit[Value](
         self,
         work: Callable[[], Value],
         then: Callable[[Value], object] = lambda _: None,
