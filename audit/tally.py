@@ -155,7 +155,7 @@ def play_held_out(
         return visited
 
     # A part is a run of whole blocks, so no two threads add to the same sums.
-    threads = threads or os.cpu_count() or 1
+    threads = threads or os.process_cpu_count() or 1
     count = min(len(blocks), len(simulator.chunks(range(episodes))) // 2 + 2)
     parts = [range(blocks[a][0], blocks[b][1] + 1) for a, b in split(len(blocks), count)]
     visited = np.zeros((len(policies), *axes.shape), np.bool_)

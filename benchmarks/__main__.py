@@ -13,7 +13,7 @@ from .harness import missed
 
 SECTIONS = ("python", "commands", "fitting", "backtest", "console", "llm", "trials", "browsers")
 
-print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
+print(f"Python {platform.python_version()}, {platform.machine()}, {os.process_cpu_count()} cores")
 warm_up()
 for section in sys.argv[1:] or SECTIONS:
     module = import_module(f".{section}", __package__)

@@ -12,6 +12,7 @@ from .outside import import_editor, own_editor
 from .projection import Projection
 from .surface.search import Surface
 from .tree import Tree
+lazy from .llm.editor import llm_editor
 
 _LOCAL: dict[str, type[Editor]] = {
     "earn": Earn,
@@ -39,8 +40,6 @@ def find_editor(
         return import_editor(editor)
     name = editor.strip().lower()
     if name == "llm":
-        from .llm.editor import llm_editor
-
         return llm_editor(checked_settings(llm))
     if name not in _LOCAL:
         raise BadInput(f"unknown editor {quoted(editor)}. {suggest(name, BUILT_IN)}")

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
+lazy import chardet
+
 from . import limits
 from .errors import BadInput
 
@@ -50,8 +52,6 @@ def read_bytes(path: Path, most: int = limits.INPUT_BYTES) -> bytes:
 
 def encoding_of(data: bytes) -> str:
     """Name the encoding of a text file that a spreadsheet or a booking system saved."""
-    import chardet
-
     found = chardet.detect(
         data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+lazy import numpy as np
 
 from .errors import BadInput, suggest
 from .text import one_line, quoted
@@ -76,8 +77,6 @@ def explain(error: msgspec.ValidationError, section: str = "") -> str:
 
 def unboxed(value: object) -> object:
     """Turn a NumPy scalar into the Python one, and return anything else as it is."""
-    import numpy as np
-
     return value.item() if isinstance(value, np.generic) else value
 
 

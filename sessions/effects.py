@@ -8,6 +8,7 @@ from ..engine.model.patch import Patch, edits_between, merge_edits
 from .session import OPERATOR, Session, operator_name
 from .store.archive import digest
 from .store.events import Kept, now
+lazy from ..editors.mend.evidence import estimates
 
 MOST_WEIGHED = 200
 
@@ -29,8 +30,6 @@ class Effect(Struct, frozen=True):
 
 def effects(session: Session) -> list[Effect]:
     """List the table's changes with their effects, the most useful first. It costs no budget."""
-    from ..editors.mend.evidence import estimates
-
     view, changes = session.view(), session.changes()
     if not 0 < len(changes) <= MOST_WEIGHED:
         return [Effect(change, None) for change in changes]

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from ..engine.model.axes import Table
 from ..engine.model.money import Earnings
 from .store.events import Audited, Evaluation, Header, Locked, now
 from .store.state import State
-
-if TYPE_CHECKING:
-    from .likeness.simulation import Simulation
-    from .revenue.pricing import Pricing
+lazy from .likeness.simulation import Simulation
+lazy from .revenue.pricing import Pricing, pricing_for
 
 type Progress = Callable[[int, int], object]
 
@@ -44,14 +42,10 @@ class Judges:
 
     @cached_property
     def simulation(self) -> Simulation:
-        from .likeness.simulation import Simulation
-
         return Simulation(self._header.scenario, self._header.seed)
 
     @cached_property
     def pricing(self) -> Pricing:
-        from .revenue.pricing import pricing_for
-
         header = self._header
         assert header.reservations
         return pricing_for(header.reservations, header.scenario.axes(), header.start)

@@ -6,6 +6,10 @@ from typing import NamedTuple
 from ..engine.errors import BadInput
 from ..engine.validation import path_argument
 from .store.paths import data_folder, write_whole
+lazy from ..engine.made_up.files import grid_csv, reservations_csv
+lazy from ..engine.made_up.hotel import MadeUpHotel
+lazy from .fit_folder import FILES
+lazy from .fitting import fit
 
 SEED, ROOMS = 3, 90
 """This hotel has five seasons, with Christmas inside its winter."""
@@ -22,9 +26,6 @@ def write_sample(folder: str | Path) -> SampleFiles:
 
 
 def _write(folder: Path, *, overwrite: bool) -> SampleFiles:
-    from ..engine.made_up.files import grid_csv, reservations_csv
-    from ..engine.made_up.hotel import MadeUpHotel
-
     hotel = MadeUpHotel(SEED, rooms=ROOMS)
     files = SampleFiles(folder / "reservations.csv", folder / "rates.csv")
     contents = dict(zip(files, (reservations_csv(hotel), grid_csv(hotel)), strict=True))
@@ -38,9 +39,6 @@ def _write(folder: Path, *, overwrite: bool) -> SampleFiles:
 
 def fitted_sample() -> Path:
     """The sample hotel's `hotel.toml`. It is fitted once, into the user's data folder."""
-    from .fit_folder import FILES
-    from .fitting import fit
-
     folder = data_folder().parent / "sample-hotel"
     if not (folder / FILES["scenario"]).is_file():
         files = _write(folder, overwrite=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequenc
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, get_args
+from typing import Literal, Self, get_args
 
 from ..audit.conclusion import Conclusion
 from ..audit.explain.explanation import FIXES, MOST_FIXES, Explanation
@@ -44,9 +44,8 @@ from .store.originals import check_originals
 from .store.reading import Observer, reading
 from .store.state import Conditions, State
 from .viewer import Viewer, derangement
-
-if TYPE_CHECKING:
-    from .likeness.simulation import Simulation
+lazy from .likeness.simulation import Simulation
+lazy from .revenue.explainer import explain_money
 
 OPERATOR = "operator"
 INFORMED = "This session was informed by an earlier audit, so it is no blind test of an editor."
@@ -307,8 +306,6 @@ class Session:
 
     def explain_money(self, fixes: int = FIXES) -> MoneyExplanation:
         """The backtest's gain by season, month, change and case, and what would earn more."""
-        from .revenue.explainer import explain_money
-
         with self._turnstile:
             fixes = self._check_can_explain(fixes)
             if not self.state.money:

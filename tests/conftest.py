@@ -48,7 +48,7 @@ def private_home(tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.setattr("secrets.randbits", Random(0).getrandbits)  # fresh seeds that repeat
     monkeypatch.setattr("os.fsync", lambda _: None)  # no test outlives a power cut
-    monkeypatch.setattr("os.cpu_count", lambda: 1)  # other tests are using the other cores
+    monkeypatch.setattr("os.process_cpu_count", lambda: 1)  # other tests are using the other cores
     monkeypatch.chdir(tmp_path)
 
 

@@ -4,12 +4,11 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from ..engine.errors import BadInput
-
-if TYPE_CHECKING:
-    from ..engine.fit.account import Fit
+lazy from ..engine.fit.account import Fit
+lazy from ..sessions.fitting import fit
 
 
 class Parser(ArgumentParser):
@@ -59,8 +58,6 @@ def add_fit_flags(parser: ArgumentParser) -> None:
 def run_fit(
     export: Path, out: Path, args: Namespace, progress: Callable[[str, int, int | None], object]
 ) -> Fit:
-    from ..sessions.fitting import fit
-
     return fit(
         export,
         out,

@@ -20,6 +20,7 @@ from .prompt import build_prompt
 from .reply import read_reply
 from .settings import LlmSettings
 from .template import read_template
+lazy from .client import Client
 
 BUDGET = 100
 PATIENCE = 4
@@ -66,8 +67,6 @@ class _Model:
     async def connect(
         self, past: Sequence[Exchange], token_cap: int | None, settings: ModelSettings
     ) -> AsyncIterator[None]:
-        from .client import Client
-
         self._template = settings.template
         self._options = Options(self._endpoint.provider, settings, past[-1].dropped if past else ())
         self._client = Client(self._endpoint, self._given, self._options)

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+lazy import json_repair
+
 from ...engine.errors import PatchError
 
 MOST_VALUES = 200
@@ -75,8 +77,6 @@ def _mended(text: str, bare: str) -> Any:
 
     The library skips what it cannot read, so this checks that every key and number survived.
     """
-    import json_repair
-
     if re.search(r"\.\.\.|…", bare):
         return PatchError('the JSON has "..." in place of edits. Write every one out.')
     text = _MINUS.sub("-", text)

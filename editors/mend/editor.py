@@ -11,6 +11,10 @@ from ...engine.model.changes import few_edits
 from ...engine.model.patch import MOST_LISTED, Patch, patch_between
 from ..base import Editor, Proposal
 from ..view import Candidate, Step, View
+lazy from .boxes import NO_ROWS
+lazy from .evidence import Memory, known_to
+lazy from .plan import Idea, Plan
+lazy from .single import one_change
 
 SAME = 0.004
 """A smooth rule's table is not new if it differs from a known one on fewer of the visits."""
@@ -34,11 +38,6 @@ class Mend(Editor):
 
     def ask(self, view: View, rng: Random) -> Proposal | None:
         """Propose the first of the plan's tables that is new and not hopeless, if there is one."""
-        from .boxes import NO_ROWS  # these load numba, which naming an editor must not
-        from .evidence import Memory, known_to
-        from .plan import Idea, Plan
-        from .single import one_change
-
         if view.current.report.mismatch == 0:
             return None
         known, memory = known_to(view, self._own), Memory.of(self._memo, view.axes)

@@ -59,7 +59,7 @@ class SeenEarnings:
         requests = self._backtest.demand.requests.kind.size
         if requests < REQUESTS_WORTH_THREADS:
             return [work(table) for table in tables]
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:
+        with ThreadPoolExecutor(min(os.process_cpu_count() or 1, MOST_THREADS)) as threads:
             return list(threads.map(work, tables))
 
     def _checked(self, table: Table) -> bytes:

@@ -42,6 +42,7 @@ from .grids.labels import read_label
 from .grids.reader import ReadGrid, read_grid
 from .names import BUILT_IN
 from .saved_reservations import ReservationKeys
+lazy from ..sim.targets import Target, solved
 
 TEMPLATE = Path(__file__).with_name("template.toml")
 
@@ -316,8 +317,6 @@ class _Draft:
         check_scenario(scenario)
         if not self._targets:
             return scenario
-        from ..sim.targets import Target, solved
-
         check_simulator_limits(scenario)
         return solved(scenario, {n: Target(t.occupancy, t.adr) for n, t in self._targets.items()})
 

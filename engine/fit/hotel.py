@@ -118,7 +118,7 @@ def fit_hotel(
         return fit_market(markets[number], own_books[number], axes, past, seen, options.elasticity)
 
     results: list[MarketResult] = []
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
+    with ThreadPoolExecutor(os.process_cpu_count()) as threads:
         jobs = [] if obstacle else [threads.submit(fit_season, n) for n in range(len(markets))]
         for number, job in enumerate(jobs):
             progress(number, len(jobs))

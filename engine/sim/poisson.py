@@ -7,6 +7,7 @@ settles the few thresholds that the difference could round the other way.
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.special import pdtr
 
 from ..arrays import Floats, Ints
 from ..jit import Array, in_place_kernel
@@ -21,8 +22,6 @@ _AT_ONCE = 2**20
 
 def fill_thresholds(means: Floats, starts: Ints, widths: Ints, out: NDArray[np.uint32]) -> None:
     """Write a row of thresholds for each mean, as `HotelModel.fill_thresholds` describes."""
-    from scipy.special import pdtr
-
     batch, chances = max(1, _AT_ONCE // int(widths.max())), np.empty(widths.max())
     for first in range(0, means.size, batch):
         rows = slice(first, first + batch)

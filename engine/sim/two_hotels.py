@@ -13,6 +13,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
+lazy from scipy.special import pdtrc
 
 from ..arrays import Floats, Ints
 from ..model.axes import price_label
@@ -95,8 +96,6 @@ def _value_of_each_price(prices: Sequence[float], means: Floats, later: Floats) 
 
     `means` is today's mean demand by [level], and `later` is tomorrow's value by [rooms left - 1].
     """
-    from scipy.special import pdtrc
-
     rooms = later.size
     width = int(min(rooms, means.max() + 10 * np.sqrt(means.max()) + 25))  # No demand is larger.
     chance_of_more = pdtrc(np.arange(width), means[:, None])

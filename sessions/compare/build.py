@@ -20,6 +20,8 @@ from .quality import best_tables, quality_curves
 from .result import USUAL_PRIMARY, AuditedSession, Comparison, Pair
 from .select_files import gather
 from .statistics import group_pairs, summarise, summarise_reference
+lazy from ...audit.measure import Measurements
+lazy from ..likeness.simulation import simulator_for
 
 ALL_PAIRS = 4
 """Without a baseline, up to this many groups are each paired with every other."""
@@ -180,9 +182,6 @@ def _with_session_pairs(comparison: Comparison) -> Comparison:
 
 
 def _session_pairs(same: list[AuditedSession], baseline: str) -> list[Pair]:
-    from ...audit.measure import Measurements
-    from ..likeness.simulation import simulator_for
-
     if not 1 < len(same) <= MOST_PAIRED:
         return []
     simulator = simulator_for(same[0].header.audit_scenario)

@@ -7,6 +7,8 @@ from ...engine.model.axes import Table
 from ..store.state import State
 from .audited import grouped
 from .result import QUALITY_EPISODES, AuditedSession, Point
+lazy from ...audit.tally import per_episode
+lazy from ..likeness.simulation import simulator_for
 
 STOPS = (0, 1, 2, 3, 4, 6, 8, 12, *(2**power for power in range(4, 21)))
 
@@ -28,9 +30,6 @@ def quality_curves(
     audited_sessions: Sequence[AuditedSession], tables: Mapping[str, dict[int, Table]]
 ) -> dict[str, list[Point]]:
     """Give each group's curve, by its name. `tables` has each session's `best_tables`, by path."""
-    from ...audit.tally import per_episode
-    from ..likeness.simulation import simulator_for
-
     worth: dict[str, dict[int, tuple[float, float]]] = {}
     for same in grouped(audited_sessions, lambda audited: audited.seed):
         scenario = same[0].header.audit_scenario

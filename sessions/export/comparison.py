@@ -15,6 +15,7 @@ from ..report.svg import svg_file
 from .csv_file import csv_bytes
 from .documents import dumps
 from .rows import EPISODE_COLUMNS, episode_csv, episode_rows
+lazy from .workbook import rows_workbook
 
 
 def shows_differences(kind: str, figure: str | None) -> bool:
@@ -56,8 +57,6 @@ def comparison_file(
     rows: list[list[object]] = [list(records[0]), *(list(record.values()) for record in records)]
     if kind == ".csv":
         return csv_bytes(rows), comparison.notes
-    from .workbook import rows_workbook
-
     return rows_workbook(rows, comparison_report(ready_to_report(comparison))), comparison.notes
 
 
@@ -79,6 +78,4 @@ def _episodes(comparison: Comparison, kind: str) -> bytes:
     rows = episode_rows(comparison)
     if kind == ".json":
         return dumps([dict(zip(EPISODE_COLUMNS, row, strict=True)) for row in rows]).encode()
-    from .workbook import rows_workbook
-
     return rows_workbook(chain([EPISODE_COLUMNS], rows))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +11,7 @@ from ...engine.files.grids.own_sheets import CHANGE_COLUMNS
 from ...engine.model.axes import Axes, Table, rectangle
 from ...engine.model.changes import Change
 from ..report.grids import GridCell
-
-if TYPE_CHECKING:
-    from ..session import Session
+lazy from ..session import Session
 
 
 @dataclass(frozen=True)

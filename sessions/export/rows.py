@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
@@ -12,9 +11,9 @@ from ..compare.audited import grouped
 from ..session import Session, header_of
 from ..store.events import Place
 from .csv_file import csv_text, marked_for_excel
-
-if TYPE_CHECKING:
-    from ..compare.result import Comparison
+lazy from ...audit.tally import per_episode
+lazy from ..compare.result import Comparison
+lazy from ..likeness.simulation import simulator_for
 
 type Row = dict[str, object]
 
@@ -43,9 +42,6 @@ def _episodes(
     comparison: Comparison,
 ) -> Iterator[tuple[Sequence[object], Sequence[Sequence[float]]]]:
     """Give for each session the cells that start all of its rows, and the rest of each row."""
-    from ...audit.tally import per_episode
-    from ..likeness.simulation import simulator_for
-
     for same in grouped(comparison.counted, lambda audited: audited.seed):
         simulator, seed = simulator_for(same[0].header.audit_scenario), same[0].seed
         played = per_episode(simulator, seed, [e.table for e in same], same[0].result.episodes)

@@ -17,6 +17,9 @@ from .grid_sheets import grid_sheets
 from .rate_grid import RateGrid
 from .rows import STEP_COLUMNS, step_rows
 from .session_report import full_report
+lazy from ..report.html import html_page
+lazy from .comparison import comparison_file, shows_differences
+lazy from .workbook import grid_workbook, rows_workbook
 
 FORMATS = (".csv", ".xlsx", ".html", ".json", ".svg")
 _ENDINGS = {
@@ -58,8 +61,6 @@ def export(
     paired = compares and several and not episodes
     _check_comparison_flags(kind, figure, baseline, count_unplayed, compares, paired)
     if compares:
-        from .comparison import comparison_file
-
         data, notes = comparison_file(
             given,
             kind,
@@ -100,14 +101,11 @@ def _check_comparison_flags(
     """Refuse a flag that would have no effect. `paired` says that sessions are set side by side."""
     if count_unplayed and not compares:
         raise BadInput("--count-unplayed goes with a comparison of a trial's sessions.")
-    if baseline is not None:
-        from .comparison import shows_differences
-
-        if not (paired and shows_differences(kind, figure)):
-            raise BadInput(
-                "--baseline would change nothing here. It goes with the differences between "
-                "several sessions, in .html, .xlsx, .json or .svg."
-            )
+    if baseline is not None and not (paired and shows_differences(kind, figure)):
+        raise BadInput(
+            "--baseline would change nothing here. It goes with the differences between "
+            "several sessions, in .html, .xlsx, .json or .svg."
+        )
 
 
 def default_name(session: Session) -> str:
@@ -136,8 +134,6 @@ def _one_session(session: Session, kind: str, changes: bool) -> tuple[bytes, lis
 def _lines(lines: Iterable[Sequence[object]], kind: str) -> bytes:
     if kind == ".csv":
         return csv_bytes(lines)
-    from .workbook import rows_workbook
-
     return rows_workbook(lines)
 
 
@@ -149,8 +145,6 @@ def _grid(session: Session, kind: str) -> tuple[bytes, list[str]]:
     if kind == ".csv":
         data = csv_bytes(sheets.stacked(), sheets.separator, signed_numbers=True)
         return data, [sheets.note, *told] if sheets.note else told
-    from .workbook import grid_workbook
-
     data, notes = grid_workbook(grid, sheets, layout, full_report(session))
     return data, notes + told
 
@@ -158,6 +152,4 @@ def _grid(session: Session, kind: str) -> tuple[bytes, list[str]]:
 def _report(session: Session, kind: str) -> bytes:
     if kind == ".json":
         return dumps(view_document(session, recent=0, whole=True)).encode()
-    from ..report.html import html_page
-
     return html_page(full_report(session))

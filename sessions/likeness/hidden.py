@@ -13,6 +13,8 @@ from ...engine.files.scenarios import Problem
 from ...engine.model.axes import Table, rectangle
 from ...engine.model.scenario import Approved, Scenario
 from ...engine.sim.draws import Stream, whole_numbers
+lazy from ...audit.reference import label_reference
+lazy from .simulation import Simulation
 
 FAULTS = 3
 LEAST_SHARE = 0.03
@@ -37,9 +39,6 @@ def sound_and_damaged(scenario: Scenario, seed: int) -> tuple[Table, Table]:
 
     A fault is a rectangle in one market whose prices are one or two levels off.
     """
-    from ...audit.reference import label_reference
-    from .simulation import Simulation
-
     simulation, between = Simulation(scenario, seed), whole_numbers(seed, Stream.FAULTS)
     simulator, axes = simulation.simulator, scenario.axes()
     days, rooms = (np.mean(s, axis=1, dtype=np.int64) for s in (axes.days_left, axes.rooms_sold))

@@ -15,6 +15,7 @@ from ..store.events import Ended, now
 from ..store.protocol import check_can_evaluate
 from .restart import Restart
 from .turns import REASONS, Outcome, Reason, opening_events, outcome_of
+lazy from .concurrent import run_until_stopped
 
 type AnyEditor = str | type[Editor] | EditorSpec
 
@@ -131,8 +132,6 @@ class Run:
         stop: threading.Event,
         seen: Callable[[Entry], object] | None = None,
     ) -> None:
-        from .concurrent import run_until_stopped
-
         service, state = self._spec.service, self.session.state
         assert service
         self.session.prepare()  # so that a paid reply is saved as it arrives

@@ -9,7 +9,7 @@ import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -30,9 +30,7 @@ from ...engine.version import VERSION
 from ..session import Session
 from ..store.protocol import check_can_evaluate
 from ..study.seat import CLOSED, FINISHED, Seat
-
-if TYPE_CHECKING:
-    from ..likeness.simulation import Simulation
+lazy from ..likeness.simulation import Simulation
 
 REPORT_TOKENS = 1_500
 

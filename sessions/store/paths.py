@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+lazy from urllib.request import url2pathname
 
 import platformdirs
 
@@ -131,8 +132,6 @@ def typed_path(text: str) -> Path:
     """
     name = plain(text).strip()
     if name.startswith("file://"):
-        from urllib.request import url2pathname
-
         name = url2pathname(name.removeprefix("file://").removeprefix("localhost"))
     elif not os.path.lexists(name):
         name = _unquoted(name)

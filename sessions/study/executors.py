@@ -36,7 +36,7 @@ MOST_WORKERS_ON_WINDOWS = 61
 def jobs_for(jobs: int | None, problems: int) -> int:
     """Return how many processes to use: as many as were asked for, or else as many as will help."""
     if jobs is None:  # a spawned process takes as long to start as a problem takes to run
-        jobs = max(1, min(os.cpu_count() or 1, problems // 2))
+        jobs = max(1, min(os.process_cpu_count() or 1, problems // 2))
     else:
         limits.check_range("--jobs", jobs := argument("jobs", jobs, int), 1, 256)
     return min(jobs, MOST_WORKERS_ON_WINDOWS) if sys.platform == "win32" else jobs

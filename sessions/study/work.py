@@ -21,6 +21,7 @@ from ..session import Session, header_of
 from ..store.events import Audited, Header, now
 from ..store.journal import Journal
 from ..store.study_folder import Seal
+lazy from ..likeness.simulation import Simulation
 
 
 class Concluded(NamedTuple):
@@ -64,7 +65,6 @@ def play(header: Header, editor: str | None, restarts: int, shuffled: bool) -> b
 
 def _audit(sessions: list[Session]) -> None:
     """Audit locked sessions. Those of one problem share one play of the benchmark."""
-    from ..likeness.simulation import Simulation
 
     def problem(pair: tuple[Header, Session]) -> Hashable:
         return pair[0].seed, pair[0].audit_scenario, pair[0].start

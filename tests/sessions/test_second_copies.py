@@ -130,7 +130,7 @@ def test_a_hand_in_that_a_kill_left_unsealed_is_sealed_on_return(monkeypatch):
 
 
 def test_windows_gets_at_most_61_workers(monkeypatch):
-    monkeypatch.setattr(os, "cpu_count", lambda: 128)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 128)
     assert (jobs_for(None, 1000), jobs_for(100, 1000)) == (128, 100)
     monkeypatch.setattr(sys, "platform", "win32")
     assert (jobs_for(None, 1000), jobs_for(100, 1000), jobs_for(8, 1000)) == (61, 61, 8)

@@ -11,12 +11,11 @@ from ...sessions.store.paths import session_files
 from ...sessions.store.study_folder import is_study
 from .files import print_session
 from .output import note, progress, say
+lazy from ...sessions.study.closing import audit_study
+lazy from .compare import print_comparison
 
 
 def _audit_study(args: Namespace) -> None:
-    from ...sessions.study.closing import audit_study
-    from .compare import print_comparison
-
     if args.candidate is not None:
         raise BadInput("in a trial the selector picks for everyone, so it takes no --candidate.")
     with progress() as meter:

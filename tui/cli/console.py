@@ -3,7 +3,6 @@
 import os
 import sys
 from argparse import Namespace
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -13,9 +12,10 @@ from ...engine.text import plain
 from ..settings import Settings, load_settings
 from .arguments import has_setup
 from .errors import complain
-
-if TYPE_CHECKING:
-    from ..console.app import RepairConsole
+lazy from ..console.app import RepairConsole
+lazy from ..console.seat_app import SeatConsole
+lazy from ..console.terminal import guard_terminal
+lazy from .files import start_session
 
 
 def open_command(args: Namespace) -> int:
@@ -24,15 +24,11 @@ def open_command(args: Namespace) -> int:
         settings = msgspec.structs.replace(settings, name=args.name)
     _check_arguments(args)
     if has_setup(args):
-        from .files import start_session
-
         with start_session(args, None) as session:
             args.file = session.path
 
-    os.environ.setdefault("TEXTUAL_FPS", "120")  # a key waits less behind another repaint
-
-    from ..console.terminal import guard_terminal
-
+    # A key then waits less behind another repaint. Textual reads this as it is imported, below.
+    os.environ.setdefault("TEXTUAL_FPS", "120")
     app = _console_for(args, settings)
     guard_terminal(app)
     try:
@@ -60,9 +56,6 @@ def _check_arguments(args: Namespace) -> None:
 
 
 def _console_for(args: Namespace, settings: Settings) -> RepairConsole:
-    from ..console.app import RepairConsole
-    from ..console.seat_app import SeatConsole
-
     if args.seat:
         return SeatConsole(settings, args.file, args.seat)
     return RepairConsole(settings, args.file, args.editor)
@@ -70,8 +63,6 @@ def _console_for(args: Namespace, settings: Settings) -> RepairConsole:
 
 def _say_goodbye(app: RepairConsole, args: Namespace) -> int:
     """Print why the console has closed, or how to reopen it, and return the exit status."""
-    from ..console.seat_app import SeatConsole
-
     status = app.return_code or 0
     for what in app.worker.unsaved:
         status = complain(RepairError(f"{what} could not be saved."))

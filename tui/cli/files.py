@@ -23,13 +23,17 @@ from .arguments import has_setup
 from .errors import complain
 from .money import print_money, show_money, tell_priced_step, total_and_changes
 from .output import note, progress, say, say_report, tell
+lazy from ...editors.llm.prompt import build_prompt
+lazy from ...editors.llm.template import read_template
+lazy from ...sessions.export.write import default_name, export
+lazy from ...sessions.follow_up import carry_on
+lazy from ...sessions.replay import replay
+lazy from ...sessions.setup import Setup, new_session
 
 JSON_HISTORY = 20
 
 
 def start_session(args: Namespace, path: Path | None, editor: EditorSpec | None = None) -> Session:
-    from ...sessions.setup import Setup, new_session
-
     given = {field.name: getattr(args, field.name) for field in fields(Setup)}
     setup = Setup(**{name: value for name, value in given.items() if value is not None})
     shuffled, named = bool(editor and args.shuffled), getattr(args, "editor", None)
@@ -66,8 +70,6 @@ def print_session(session: Session, *remarks: str, details: bool = False) -> Non
 
 
 def _carried_on(args: Namespace) -> Session:
-    from ...sessions.follow_up import carry_on
-
     if has_setup(Namespace(**vars(args) | {"seed": None, "budget": None})):
         raise BadInput("--from copies the set-up. Only --seed and --budget go with it.")
     fixes = args.fixes or 0
@@ -88,9 +90,6 @@ def show_command(args: Namespace) -> None:
         raise BadInput("show needs a session FILE.")
     session = Session(args.file, write=False)
     if args.prompt:
-        from ...editors.llm.prompt import build_prompt
-        from ...editors.llm.template import read_template
-
         template = None if args.prompt is True else read_template(Path(args.prompt))
         prompt = build_prompt(session.view(), None, template)
         print(dumps({"prompt": prompt}) if args.json else prompt)
@@ -144,8 +143,6 @@ def undo_command(args: Namespace) -> None:
 
 
 def replay_command(args: Namespace) -> int:
-    from ...sessions.replay import replay
-
     status, documents = 0, []
     for path in session_files(args.files):
         try:
@@ -165,8 +162,6 @@ def replay_command(args: Namespace) -> int:
 
 
 def export_command(args: Namespace) -> None:
-    from ...sessions.export.write import export
-
     names = ("steps", "changes", "episodes", "figure", "baseline", "count_unplayed")
     flags = {name: getattr(args, name) for name in names}
     target = args.to or _default_target(args.files, flags)
@@ -175,8 +170,6 @@ def export_command(args: Namespace) -> None:
 
 
 def _default_target(files: list[Path], flags: dict[str, object]) -> Path:
-    from ...sessions.export.write import default_name
-
     paths = session_files(files)
     if len(paths) > 1 or any(flags.values()):
         raise BadInput("say where to write it with --to FILE. Only a rate grid has a default name.")

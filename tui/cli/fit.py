@@ -7,13 +7,12 @@ from pathlib import Path
 from ...engine.shell import shell_words
 from ..fit_flags import run_fit
 from .output import progress, tell
+lazy from ..render.fit import FitView
 
 
 def fit_command(args: Namespace) -> None:
     with progress() as meter:
         found = run_fit(args.export, args.out, args, meter)
-    from ..render.fit import FitView
-
     scenario = found.files["scenario"]
     wrote = f"Wrote {found.files['report']} and the hotel's files. To find changes that earn more:"
     command = shell_words("repair-console", "run", "--scenario", scenario, "--audit")

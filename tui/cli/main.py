@@ -11,6 +11,17 @@ from ...engine.errors import RepairError
 from ..encoding import spell_within_encoding
 from .arguments import Command, command_parser, console_parser
 from .errors import complain, show_warning
+lazy from . import files
+lazy from .audit import audit_command
+lazy from .compare import compare_command
+lazy from .console import open_command
+lazy from .explain import check_command, explain_command
+lazy from .fit import fit_command
+lazy from .run import run_command
+lazy from .sample import sample_command
+lazy from .scenario import scenario_command
+lazy from .serve import serve_command
+lazy from .study import study_command
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141
@@ -62,55 +73,39 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _handler(command: Command) -> Callable[[Namespace], int | None]:
-    """Import a command's module only when it runs, so that `show` never waits for numba."""
-    if command is Command.OPEN:
-        from .console import open_command
-
-        return open_command
-    if command is Command.STUDY:
-        from .study import study_command
-
-        return study_command
-    if command is Command.COMPARE:
-        from .compare import compare_command
-
-        return compare_command
-    if command is Command.SERVE:
-        from .serve import serve_command
-
-        return serve_command
-    if command is Command.AUDIT:
-        from .audit import audit_command
-
-        return audit_command
-    if command is Command.SAMPLE:
-        from .sample import sample_command
-
-        return sample_command
-    if command is Command.FIT:
-        from .fit import fit_command
-
-        return fit_command
-    if command in (Command.EXPLAIN, Command.CHECK):
-        from .explain import check_command, explain_command
-
-        return check_command if command is Command.CHECK else explain_command
-    if command is Command.RUN:
-        from .run import run_command
-
-        return run_command
-    if command is Command.SCENARIO:
-        from .scenario import scenario_command
-
-        return scenario_command
-    from . import files
-
-    handlers: dict[Command, Callable[[Namespace], int | None]] = {
-        Command.NEW: files.new_command,
-        Command.SHOW: files.show_command,
-        Command.APPLY: files.apply_command,
-        Command.UNDO: files.undo_command,
-        Command.REPLAY: files.replay_command,
-        Command.EXPORT: files.export_command,
-    }
-    return handlers[command]
+    """Return a command's function. Only its own module is imported, so `show` never loads numba."""
+    match command:
+        case Command.OPEN:
+            return open_command
+        case Command.RUN:
+            return run_command
+        case Command.NEW:
+            return files.new_command
+        case Command.SHOW:
+            return files.show_command
+        case Command.APPLY:
+            return files.apply_command
+        case Command.UNDO:
+            return files.undo_command
+        case Command.AUDIT:
+            return audit_command
+        case Command.EXPLAIN:
+            return explain_command
+        case Command.CHECK:
+            return check_command
+        case Command.REPLAY:
+            return files.replay_command
+        case Command.COMPARE:
+            return compare_command
+        case Command.STUDY:
+            return study_command
+        case Command.SERVE:
+            return serve_command
+        case Command.EXPORT:
+            return files.export_command
+        case Command.SCENARIO:
+            return scenario_command
+        case Command.FIT:
+            return fit_command
+        case Command.SAMPLE:
+            return sample_command

@@ -5,15 +5,16 @@ import time
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from rich.console import Console, RenderableType
 from rich.text import Text
+lazy from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
 
 from ...engine.text import plain
-
-if TYPE_CHECKING:
-    from ...sessions.report.blocks import Report
+lazy from ...sessions.export.documents import dumps
+lazy from ...sessions.report.blocks import Report
+lazy from ..render.report import ReportView
 
 SHORT_LINES = 30
 
@@ -35,16 +36,12 @@ def say(*things: RenderableType) -> None:
 
 def say_report(report: Report, *after: str, details: bool) -> None:
     """Print a report and the lines `after` it. Without `details`, they fit in SHORT_LINES."""
-    from ..render.report import ReportView
-
     say(ReportView(report, details, SHORT_LINES - 1 - len(after)), "", *after)
 
 
 def tell(args: Namespace, document: object, *things: RenderableType) -> None:
     """Print the document if --json was given, and otherwise print the things."""
     if args.json:
-        from ...sessions.export.documents import dumps
-
         print(dumps(document))
     else:
         say(*things)
@@ -77,8 +74,6 @@ def progress() -> Iterator[Meter]:
         with redirect_stdout(sys.stderr):
             yield line
         return
-
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
 
     columns = (
         SpinnerColumn(),

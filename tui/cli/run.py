@@ -20,6 +20,9 @@ from ..settings import load_settings
 from .arguments import has_setup
 from .files import print_session, start_session
 from .output import note, progress
+lazy from ...engine.files.fitted_hotel import predates_reservations, remembers_grid
+lazy from ...engine.files.names import BUILT_IN
+lazy from ...sessions.setup import usual_goal
 
 
 def run_command(args: Namespace) -> None:
@@ -77,10 +80,6 @@ def _remarks(session: Session, outcome: Outcome | None) -> Iterator[str]:
 
 def _usual_editor(args: Namespace) -> str:
     """The editor for a run that names none. Only a repair of a grid has a usual one."""
-    from ...engine.files.fitted_hotel import predates_reservations, remembers_grid
-    from ...engine.files.names import BUILT_IN
-    from ...sessions.setup import usual_goal
-
     goal = args.goal or usual_goal(args.scenario, args.like)
     own_grid = args.start or remembers_grid(args.scenario or "paper")
     if goal != "revenue" and not own_grid and args.scenario != "blind-damaged":

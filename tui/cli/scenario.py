@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...engine.errors import BadInput
 from ...engine.files.names import BUILT_IN
@@ -14,9 +13,7 @@ from ...sessions.report.likeness.units import MARKET_COLUMNS, market_figures
 from ...sessions.store.paths import check_absent, write_whole
 from ..render.report import SectionsView
 from .output import tell
-
-if TYPE_CHECKING:
-    from ...sessions.likeness.checkup import Checkup
+lazy from ...sessions.likeness.checkup import Checkup, check_up
 
 
 def scenario_command(args: Namespace) -> None:
@@ -42,8 +39,6 @@ def _check(args: Namespace) -> None:
     source = args.source
     if source not in BUILT_IN and not Path(source).exists():
         raise BadInput(f"{source} does not exist. To write a new scenario there, use --out.")
-
-    from ...sessions.likeness.checkup import check_up
 
     checkup = check_up(source, args.start)
     assumed = ", ".join(checkup.assumed)

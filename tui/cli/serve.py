@@ -5,7 +5,6 @@ from argparse import Namespace
 from collections.abc import Callable
 from contextlib import ExitStack, redirect_stdout, suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ...engine import limits
 from ...engine.errors import BadInput
@@ -16,9 +15,7 @@ from ...sessions.store.study_folder import Folder
 from ...sessions.study.seat import Seat
 from .arguments import MOST_BROWSERS
 from .output import note, say
-
-if TYPE_CHECKING:
-    from ...sessions.serve.server import Door, Serving
+lazy from ...sessions.serve.server import Door, Serving, serve_study
 
 _NETWORK_FLAGS = ("host", "port", "public_url", "max_browsers")
 
@@ -78,8 +75,6 @@ def _serve_http(args: Namespace) -> None:
             'serve needs an extra. Install "web" for people\'s links, or "agents" for MCP. '
             'In the project\'s folder, `pip install ".[web,agents]"` adds both.'
         )
-    from ...sessions.serve.server import serve_study
-
     with ExitStack() as stack:
 
         def ready(serving: Serving) -> None:

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from rich.terminal_theme import TerminalTheme
 from rich.text import Text
@@ -30,9 +30,12 @@ from .host import (
 from .screens.base import Page, bindings_for, textual_keys
 from .screens.start import StartScreen
 from .screens.text import help_screen
-
-if TYPE_CHECKING:
-    from .controller import Controller
+lazy from ...sessions.likeness.warm_up import warm_up
+lazy from . import opening
+lazy from .controller import Controller
+lazy from .screens.fit import FitScreen
+lazy from .screens.palette import Palette
+lazy from .workbench.workbench import Workbench
 
 _THEMES = {"dark": "textual-dark", "light": "textual-light"}
 # Textual's own red is too dark to read once NO_COLOR has turned it grey.
@@ -86,24 +89,19 @@ class RepairConsole(Host):
         self.call_after_refresh(self._begin)
 
     def _begin(self) -> None:
-        def load() -> None:
-            from . import opening  # noqa: F401
-
         if self._path:
             self.on_open_session(OpenSession(self._path, self._give_up))
-        self.later(load, self._warm_up)
+        self.later(lambda: opening, self._warm_up)  # Using the name is what imports the module.
 
     def _give_up(self, error: RepairError) -> None:
         self.failure = error
         self.exit(return_code=error.status)
 
-    def _warm_up(self, _: None) -> None:
+    def _warm_up(self, _: object) -> None:
         """Load the kernels on a thread of their own, so that no decision has to wait for them."""
 
         def work() -> None:
             try:
-                from ...sessions.likeness.warm_up import warm_up
-
                 warm_up()
             finally:
                 self.call_later(self._warmed)
@@ -118,46 +116,33 @@ class RepairConsole(Host):
                 screen.redraw()
 
     def on_start_session(self, request: StartSession) -> None:
-
         def create() -> Controller:
-            from . import opening
-
             return opening.create(request.form, self.settings)
 
         if request.form.scenario.strip("'\"").lower().endswith(EXPORT_KINDS):
-            from .screens.fit import FitScreen
-
             self.push_screen(FitScreen(request.form))
         else:
             self.later(create, self._show_workbench, request.failed)
 
     def on_open_session(self, request: OpenSession) -> None:
         def reopen() -> Controller:
-            from . import opening
-
             return opening.reopen(request.path, self.first_editor, self.settings)
 
         self.later(reopen, self._show_workbench, request.failed)
 
     def _show_workbench(self, controller: Controller) -> None:
-        from .workbench.workbench import Workbench
-
         self._close_session()
         self.controller = controller
         self.push_screen(Workbench(controller))
 
     def on_replay_session(self, request: ReplaySession) -> None:
         def read() -> Callable[[], Screen[None]]:
-            from . import opening
-
             return opening.replay_screen(request.find())
 
         self.later(read, partial(self._show_over, self.screen))
 
     def on_compare_sessions(self, request: CompareSessions) -> None:
         def read() -> Callable[[], Screen[None]]:
-            from . import opening
-
             return opening.compare_screen(request.paths)
 
         self.later(read, partial(self._show_over, self.screen), request.failed)
@@ -210,8 +195,6 @@ class RepairConsole(Host):
         self.action_command_palette()
 
     def action_command_palette(self) -> None:
-        from .screens.palette import Palette
-
         if not isinstance(self.screen, Palette):
             self.push_screen(Palette(id="--command-palette"))
 

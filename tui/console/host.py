@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.message import Message
 
@@ -12,9 +11,7 @@ from ...engine.text import plain
 from ..settings import Settings
 from .ordered_input import OrderedInputApp
 from .worker import Worker
-
-if TYPE_CHECKING:
-    from .seat_controller import SeatController
+lazy from .seat_controller import SeatController
 
 type Failed = Callable[[RepairError], object]
 
@@ -63,10 +60,11 @@ class LeaveSession(Message):
     pass
 
 
-@dataclass
-class NextProblem(Message):
-    controller: SeatController | None
-    """The controller of the seat's next problem, or None once the last is handed in."""
+class NextProblem(Message):  # A dataclass would read the annotation, and so import NumPy.
+    def __init__(self, controller: SeatController | None) -> None:
+        super().__init__()
+        self.controller = controller
+        """The controller of the seat's next problem, or None once the last is handed in."""
 
 
 class LeaveSeat(Message):

@@ -22,6 +22,9 @@ from .host import CHECK, Form
 from .screens.compare import CompareScreen
 from .screens.replay import ReplayScreen, read_recording
 from .workbench import seat, workbench  # noqa: F401 (loaded here, so that the screen's thread need not)
+lazy from ...sessions.compare.build import compare
+lazy from ...sessions.compare.report import comparison_report
+lazy from ...sessions.sample import fitted_sample
 
 type MakeScreen = Callable[[], Screen[None]]
 """Screens are made on the screen's thread, from what the worker has read."""
@@ -39,8 +42,6 @@ def reopen(path: Path, editor: str | None, settings: Settings) -> Controller:
 
 def _sample(editor: str | None, settings: Settings) -> Controller:
     """A newcomer sees a change with its money at once. No model is called without being asked."""
-    from ...sessions.sample import fitted_sample
-
     session = new_session(None, Setup(fitted_sample()), first_editor=editor)
     controller = Controller(session, settings, editor)
     if not editor:
@@ -79,8 +80,5 @@ def replay_screen(path: Path) -> MakeScreen:
 
 
 def compare_screen(paths: list[Path]) -> MakeScreen:
-    from ...sessions.compare.build import compare
-    from ...sessions.compare.report import comparison_report
-
     view = ReportView(comparison_report(compare(paths)), details=True)
     return partial(CompareScreen, view, paths)

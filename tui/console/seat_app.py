@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from textual.screen import Screen
 
@@ -12,11 +12,11 @@ from .app import RepairConsole
 from .host import Failed, LeaveSeat, NextProblem
 from .screens.base import Page
 from .screens.seat_pages import ReadingPage, WaitingPage
-
-if TYPE_CHECKING:
-    from ...sessions.study.seat import Seat
-    from .seat_controller import SeatController
-
+lazy from ...sessions.store.paths import data_folder
+lazy from ...sessions.study.seat import CLOSED, FINISHED, Seat
+lazy from . import opening
+lazy from .seat_controller import SeatController, take_seat
+lazy from .workbench.seat import SeatScreen
 
 IN_USE = "This seat is open in another program. Close it there, and try again."
 FILE_TROUBLE = "This seat's work cannot be read or saved now. Please tell whoever runs the trial."
@@ -41,8 +41,6 @@ class SeatConsole(RepairConsole):
 
     def _begin(self) -> None:
         def find_seat() -> Seat:
-            from . import opening
-
             return opening.find_seat(self._folder, self._seat_name)
 
         self.later(find_seat, self._brief, self._give_up)
@@ -59,8 +57,6 @@ class SeatConsole(RepairConsole):
             self._sit(seat)
 
     def _sit(self, seat: Seat) -> None:
-        from .seat_controller import take_seat
-
         def sit() -> SeatController | None:
             seat.accept_briefing()
             return take_seat(seat, self.settings)
@@ -72,7 +68,6 @@ class SeatConsole(RepairConsole):
         if not controller or controller.problem or controller.first_snapshot.evaluations:
             self.on_next_problem(NextProblem(controller))
             return
-        from .workbench.seat import SeatScreen
 
         def begin(_: None) -> None:
             self.push_screen(SeatScreen(controller))
@@ -91,8 +86,6 @@ class SeatConsole(RepairConsole):
         )
 
     def on_next_problem(self, request: NextProblem) -> None:
-        from .workbench.seat import SeatScreen
-
         if not request.controller:
             self.post_message(LeaveSeat())
             return
@@ -101,8 +94,6 @@ class SeatConsole(RepairConsole):
         self.push_screen(SeatScreen(request.controller))
 
     def on_leave_seat(self, _: LeaveSeat) -> None:
-        from ...sessions.study.seat import CLOSED, FINISHED
-
         assert self._seat
         why = CLOSED.capitalize() if self._seat.closed else FINISHED
         self.farewell = f"{why}\n\n{self._seat.debrief}".strip()
@@ -130,8 +121,6 @@ class SeatConsole(RepairConsole):
 
     def _without_paths(self, message: str) -> str:
         """Return `message`, or words of our own if it names a trial's file or a copy of one."""
-        from ...sessions.store.paths import data_folder
-
         if not any(str(folder) in message for folder in (self._folder, data_folder())):
             return message
         return IN_USE if "open in another program" in message else FILE_TROUBLE

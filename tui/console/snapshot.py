@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from types import MappingProxyType
 
 from ...editors.view import Candidate, Step
 from ...engine.arrays import Mask
@@ -31,7 +30,7 @@ class Past:
     @classmethod
     def of(cls, session: Session, evaluations: int) -> Past:
         archive = session.state.archive
-        decisions = MappingProxyType(dict(archive.decisions))
+        decisions = frozendict(archive.decisions)
         return cls(session.axes, evaluations, decisions, session.state.curve, archive.candidates)
 
     def __getitem__(self, number: int) -> Entry:

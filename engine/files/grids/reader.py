@@ -23,6 +23,7 @@ from .legends import PriceReader
 from .markets import Markets
 from .sheets import Place, Sheet, csv_readings
 from .unused_cells import left_over, stored_cells
+lazy from .xlsx import read_workbook, workbook_sheets
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 _SUMMARIES = ("total", "average", "avg", "mean", "min", "max", "floor", "ceiling", "base", "rack")
@@ -65,8 +66,6 @@ def read_grid(
         raise BadInput(f"{path}: {error}") from None
     workbook = None
     if path.suffix.lower() in _WORKBOOKS:
-        from .xlsx import read_workbook
-
         workbook = read_workbook(path)
     layout = replace(found.layout, file_name=one_line(path.name), workbook=workbook)
     return ReadGrid(found.hotel, found.time, found.occupancy, found.grid, layout)
@@ -77,8 +76,6 @@ def find_blocks(path: Path, hotel: Hotel, markets: Markets) -> tuple[list[Sheet]
     if kind in (".xls", ".ods", ".numbers"):
         raise BadInput(f"{path}: save it as .xlsx or CSV.")
     if kind in _WORKBOOKS:
-        from .xlsx import workbook_sheets
-
         readings = [workbook_sheets(path)]
     else:
         readings = [[sheet] for sheet in csv_readings(path)]

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
+lazy from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
 from ... import limits
 from ...errors import BadInput
 from ...text import one_line, quoted
@@ -112,8 +114,6 @@ def _sheet(name: str, rows: Iterator[Row], score: HeaderScore, *, hidden: bool =
 
 
 def _workbook_sheets(data: bytes, score: HeaderScore) -> list[Sheet]:
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
-
     _check_size("the workbook", len(data), limits.WORKBOOK_BYTES)
     if data.startswith(b"PK"):
         unpacked = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist())

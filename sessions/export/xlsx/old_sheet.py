@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from copy import deepcopy
 from functools import cached_property
 
+lazy from openpyxl.formula.translate import Translator
+
 from ....engine.files.grids.sheets import Place
 from .cells import Area, address, cell_text, place_of
 from .package import Node, Package, child, remove
@@ -63,8 +65,6 @@ class OldSheet:
         shared = {p: f for p, f in self._formulas.items() if f.get("t") == "shared"}
         if not shared:
             return
-        from openpyxl.formula.translate import Translator
-
         sources = {
             formula.get("si"): Translator(f"={formula.text}", address(place))
             for place, formula in shared.items()

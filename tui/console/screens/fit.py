@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -25,9 +25,7 @@ from ..widgets.document import Document
 from ..widgets.key_bar import KeyBar
 from .base import Page, bindings_for
 from .fit_form import Answered, QuestionForm
-
-if TYPE_CHECKING:
-    from ...render.fit import FitView
+lazy from ...render.fit import FitView
 
 _HELP = (
     "This reads your reservations, and shows rooms, occupancy and revenue for you to check against "
@@ -156,8 +154,6 @@ class FitScreen(Page[None]):
             host.later(partial(self._work, line, progress), done, failed)
 
     def _work(self, line: str, progress: Callable[[str, int, int | None], None]) -> FitView:
-        from ...render.fit import FitView
-
         args = _parser().parse_args(_words(line))
         args.grid = args.grid or (typed_path(self._form.start) if self._form.start else None)
         if not args.out:  # The folder is this screen's own, and the line shows every answer.

@@ -1,9 +1,7 @@
 """The list of recent sessions on the start screen."""
 
 from datetime import datetime
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rich.cells import set_cell_size
 from rich.text import Text
@@ -12,21 +10,7 @@ from textual.widgets.option_list import Option
 from ....engine.text import one_line
 from ..host import Host
 from .paging import ChangingList
-
-if TYPE_CHECKING:
-    from ....sessions.store.recent import RecentSession
-
-
-def _recent_paths() -> list[Path]:
-    from ....sessions.store.recent import recent_paths
-
-    return recent_paths()
-
-
-def _describe_recent(path: Path) -> RecentSession:
-    from ....sessions.store.recent import describe_recent
-
-    return describe_recent(path)
+lazy from ....sessions.store.recent import RecentSession, describe_recent, recent_paths
 
 
 def _when(time: float | None) -> str:
@@ -61,10 +45,13 @@ class RecentList(ChangingList):
                 self._sessions = found
                 self._show()
             if paths:
-                job = partial(_describe_recent, paths[0])
-                host.later(job, lambda recent: read(paths[1:], [*found, recent]))
+                host.later(
+                    lambda: describe_recent(paths[0]),
+                    lambda recent: read(paths[1:], [*found, recent]),
+                )
 
-        host.later(_recent_paths, lambda paths: read(paths, []))
+        # The lambda leaves the lazy import, which loads NumPy, to the worker's thread.
+        host.later(lambda: recent_paths(), lambda paths: read(paths, []))
 
     def toggle_mark(self) -> None:
         if path := self.chosen:
