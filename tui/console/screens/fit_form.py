@@ -60,7 +60,9 @@ class QuestionForm(Vertical):
         for number, (question, field) in enumerate(zip(self._questions, self._fields, strict=True)):
             yield Static(Text(f"{number + 1}. {plain(question.text)}", "bold"), classes="question")
             yield field
-        yield Button("Fit with these answers", variant="primary", compact=True)
+        button = Button("Fit with these answers", variant="primary", compact=True)
+        button.active_effect_duration = 0  # While it looks pressed, a button ignores `enter`.
+        yield button
 
     def on_mount(self) -> None:
         self._fields[0].focus(scroll_visible=False)
