@@ -237,9 +237,19 @@ def test_remaps_with_modifiers_and_the_keypads_signs_fire(cli):
     assert events("a.jsonl")[-1]["action"] == "accept"
 
 
-def test_a_latin_1_terminal_gets_plain_signs_and_may_type_accents(cli):
+def latin_1_locale():
+    """Build a French Latin-1 locale in this folder, and return the variables that choose it."""
+    build = "localedef -i fr_FR -f ISO-8859-1 ./fr_FR.ISO-8859-1"
+    if subprocess.run(build, shell=True, capture_output=True).returncode:
+        pytest.skip("this machine cannot build a locale")
+    return {"LOCPATH": str(Path.cwd()), "LC_ALL": "fr_FR.ISO-8859-1"}
+
+
+@pytest.mark.parametrize("named_by", ["locale", "PYTHONIOENCODING"])
+def test_a_latin_1_terminal_gets_plain_signs_and_may_type_accents(cli, named_by):
     cli("run --editor tree --budget 5 --out a.jsonl")
-    with Terminal(PROGRAM, "open", "a.jsonl", env={"PYTHONIOENCODING": "latin-1"}) as terminal:
+    env = latin_1_locale() if named_by == "locale" else {named_by: "latin-1"}
+    with Terminal(PROGRAM, "open", "a.jsonl", env=env) as terminal:
         terminal.expect("saved")
         terminal.send(b":\xe9t\xe9 +1")
         terminal.expect_bytes(b'unknown word "\xe9t\xe9"')
