@@ -7,20 +7,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from pytest_textual_snapshot import SVGImageExtension
+from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 from textual.widgets import Input
 
 from repair_console.sessions.api import Session, Setup, new_session, run, run_plan
 from repair_console.sessions.sample import fitted_sample
-from repair_console.tui.console.app import RepairConsole
 from repair_console.tui.console.screens import text
-from repair_console.tui.console.seat_app import SeatConsole
 from repair_console.tui.console.widgets import recent_list
-from repair_console.tui.settings import Settings
-from support.console import Operator, screenshot
+from support.console import console, screenshot
 from support.models import GRIDS, ROOT
-
-SVGImageExtension.file_extension = "svg"
 
 pytestmark = pytest.mark.usefixtures("shared_explanations")
 
@@ -54,14 +49,15 @@ SCREENS = {
 }
 
 
+class SvgFile(SingleFileSnapshotExtension):
+    file_extension = "svg"
+    _write_mode = WriteMode.TEXT
+
+
 class Clock(datetime):
     @classmethod
     def fromtimestamp(cls, _):
         return datetime(2027, 1, 2, 9, 30, tzinfo=UTC)
-
-
-async def no_wait(*_):
-    pass
 
 
 @pytest.fixture(scope="module")
@@ -88,8 +84,6 @@ def sessions_folder(tmp_path_factory):
 def saved_sessions(monkeypatch, sessions_folder):
     monkeypatch.setattr(recent_list, "datetime", Clock)
     monkeypatch.setattr(text, "settings_path", lambda: "settings.toml")
-    monkeypatch.setattr(RepairConsole, "export_screenshot", screenshot)
-    monkeypatch.setattr("textual.pilot.wait_for_idle", no_wait)  # `settle` has done the waiting
     monkeypatch.setattr(Input, "cursor_blink", False)
     monkeypatch.setattr("repair_console.sessions.store.state.IDLE_SECONDS", 0)
     shutil.copytree(sessions_folder, ".", dirs_exist_ok=True)
@@ -104,45 +98,47 @@ def sample_hotel(tmp_path_factory):
         return fitted_sample()
 
 
-def picture(snap_compare, screen, size, sample_hotel=None, **settings):
-    name, keys = SCREENS[screen]
+@pytest.fixture
+def saved_picture(snapshot):
+    return snapshot.use_extension(SvgFile)
 
-    async def drive(pilot):
-        operator = Operator(pilot)
-        await operator.settle()
+
+async def picture(screen, size, sample_hotel=None, **settings):
+    name, keys = SCREENS[screen]
+    path, seat = name and f"{name}.jsonl", None
+    if name == "revenue":
+        new_session(path, Setup(sample_hotel)).close()
+    if screen == "seat":
+        Path("plan.toml").write_text('seeds = [1, 2]\nbudget = 8\n[[arms]]\nseats = ["desk"]')
+        path, seat = name, "desk"
+        run_plan("plan.toml", path)
+    async with console(path, size=SIZES[size], seat=seat, **settings) as operator:
         await operator.press(*keys.split())
         if screen == "palette":
             await operator.until(lambda: "Lock a table" in operator.text())
+        await operator.settle()
+        return screenshot(operator.app, simplify=True)
 
-    if name == "revenue":
-        new_session("revenue.jsonl", Setup(sample_hotel)).close()
-    if screen == "seat":
-        Path("plan.toml").write_text('seeds = [1, 2]\nbudget = 8\n[[arms]]\nseats = ["desk"]')
-        run_plan("plan.toml", path := Path(name))
-        app = SeatConsole(Settings(**settings), path, "desk")
-    else:
-        app = RepairConsole(Settings(**settings), name and Path(f"{name}.jsonl"))
-    try:
-        return snap_compare(app, terminal_size=SIZES[size], run_before=drive)
-    finally:
-        app.wind_down(patience=30)
+
+@pytest.fixture
+def hotel_if_needed(screen, request):
+    return request.getfixturevalue("sample_hotel") if screen.startswith("revenue") else None
 
 
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("screen", SCREENS)
-def test_screen(snap_compare, screen, size, request):
-    hotel = request.getfixturevalue("sample_hotel") if screen.startswith("revenue") else None
+async def test_screen(saved_picture, screen, size, hotel_if_needed, request):
     if screen != "palette":  # Textual's palette settles only by being painted.
         request.getfixturevalue("painted_when_read")
-    assert picture(snap_compare, screen, size, hotel)
+    assert await picture(screen, size, hotel_if_needed) == saved_picture
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_light(snap_compare, size):
-    assert picture(snap_compare, "workbench", size, theme="light")
+async def test_light(saved_picture, size):
+    assert await picture("workbench", size, theme="light") == saved_picture
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_no_color(snap_compare, size, monkeypatch):
+async def test_no_color(saved_picture, size, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
-    assert picture(snap_compare, "workbench", size)
+    assert await picture("workbench", size) == saved_picture
