@@ -63,7 +63,7 @@ def run_fit(
         out,
         rooms=args.rooms,
         days=args.days,
-        prices=args.prices and [price for word in args.prices for price in word],
+        prices=args.prices and [*word for word in args.prices],
         grid=args.grid,
         markets=args.markets,
         seasons=args.season,

@@ -148,7 +148,7 @@ def check_keys(remapped: Mapping[str, str]) -> dict[str, str]:
         if name not in COMMANDS:
             raise BadInput(f"unknown key keys.{name}. {suggest(name, COMMANDS)}")
         tidy[name] = ",".join(_tidy_key(name, key.strip()) for key in keys.split(","))
-    for place in {place for command in COMMANDS.values() for place in command.places.split()}:
+    for place in {*command.places.split() for command in COMMANDS.values()}:
         taken = {"ctrl+c": "quit"}
         for command in commands_in(place) + commands_in(EVERYWHERE):
             for key in keys_of(command, tidy):

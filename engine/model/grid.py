@@ -62,7 +62,7 @@ def check_levels(
     key: str, levels: tuple[tuple[tuple[int, ...], ...], ...], shape: tuple[int, ...], axes: Axes
 ) -> None:
     """Refuse stored levels that have the wrong shape or are off the ladder."""
-    rows = [row for band in levels for row in band]
+    rows = [*band for band in levels]
     found = ({len(levels)}, {len(band) for band in levels}, {len(row) for row in rows})
     if found != tuple({size} for size in shape) or not all(
         0 <= level < axes.levels for row in rows for level in row

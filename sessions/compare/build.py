@@ -177,7 +177,7 @@ def ready_to_report(comparison: Comparison) -> Comparison:
 def _with_session_pairs(comparison: Comparison) -> Comparison:
     """Add the differences between sessions of one problem, by playing its episodes again."""
     problems = grouped(comparison.counted, lambda audited: audited.seed)
-    pairs = [pair for same in problems for pair in _session_pairs(same, comparison.baseline)]
+    pairs = [*_session_pairs(same, comparison.baseline) for same in problems]
     return replace(comparison, pairs=pairs)
 
 

@@ -81,7 +81,7 @@ def _of_model(state: State) -> dict[str, str]:
 def refused_settings(state: State) -> list[str]:
     """List the settings that a model's server refused at any time in the session."""
     exchanges = (entry.exchange for entry in state.archive.entries if entry.exchange)
-    return sorted({name for exchange in exchanges for name in refused_in(exchange)})
+    return sorted({*refused_in(exchange) for exchange in exchanges})
 
 
 def conditions_of(header: Header, state: State) -> dict[str, str]:

@@ -99,7 +99,7 @@ def _estimate(by_problem: Floats, *arms: Scores) -> Estimate | None:
     if problems < 2 or not all(arm.linked for arm in arms):
         return None
     terms = [_Term(float(by_problem.var(ddof=1)) / problems, problems - 1)]
-    terms += [term for arm in arms for term in _seat_terms(arm)]
+    terms += [*_seat_terms(arm) for arm in arms]
     variance = sum(term.variance for term in terms)
     spread = sum(term.variance**2 / term.degrees_of_freedom for term in terms if term.variance)
     # The subtraction can take Satterthwaite's figure below 1, which no sample can have.

@@ -97,9 +97,9 @@ def _on_editors(comparison: Comparison) -> Iterator[str]:
         if short := next((audited for audited in sessions if audited.starved_editor), None):
             least = LEAST_BUDGETS[short.starved_editor]
             starved.append(f"{who} {short.evaluations:,} of {least:,}")
-        if len(served := sorted({model for s in sessions for model in s.served_models})) > 1:
+        if len(served := sorted({*s.served_models for s in sessions})) > 1:
             yield f"{who} was served by several models: {listed(served, 6)}."
-        if refused := sorted({setting for s in sessions for setting in s.refused_settings}):
+        if refused := sorted({*s.refused_settings for s in sessions}):
             yield f"The server of {who} refused what was asked for: {listed(refused)}."
     if starved:
         yield f"Too small a budget to search, in evaluations had and needed: {listed(starved, 8)}."

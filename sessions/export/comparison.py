@@ -63,7 +63,7 @@ def comparison_file(
 def _figure(comparison: Comparison, name: str | None) -> bytes:
     """Draw the figure of this name, or without a name all of them, one above another."""
     makers = [FIGURES[name]] if name else FIGURES.values()
-    if not (charts := [chart for make in makers for chart in make(comparison)]):
+    if not (charts := [*make(comparison) for make in makers]):
         raise BadInput("there are no differences to draw: no two of these faced the same problem.")
     return svg_file(charts)
 

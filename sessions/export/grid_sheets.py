@@ -76,7 +76,7 @@ def grid_sheets(grid: RateGrid, layout: Layout | None, *, for_csv: bool) -> Grid
     if not layout:
         times, bands = ([(n, n) for n in range(size)] for size in axes.shape[:2])
         return GridSheets([_plain(grid, times, bands, name, days_across=True)])
-    cells = [cell for sheet in layout.sheets for cell in sheet.prices]
+    cells = [*sheet.prices for sheet in layout.sheets]
     blocks = [grid.table[cell.cells(axes)] for cell in cells]
     if any((block != block[:1, :1]).any() for block in blocks):
         return GridSheets(

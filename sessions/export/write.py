@@ -119,7 +119,7 @@ def default_name(session: Session) -> str:
 
 
 def _steps(paths: Sequence[Path], kind: str) -> bytes:
-    rows = [row for path in paths for row in step_rows(Session(path, write=False))]
+    rows = [*step_rows(Session(path, write=False)) for path in paths]
     if kind == ".json":
         return dumps(rows).encode()
     return _lines(chain([STEP_COLUMNS], (list(row.values()) for row in rows)), kind)

@@ -97,7 +97,7 @@ class IntervalChart:
 
     @cached_property
     def scale(self) -> Scale:
-        ends = [end for span in self.spans.values() for end in span]
+        ends = [*span for span in self.spans.values()]
         return Scale.spanning([-self.margin, self.margin, *ends], Axis())
 
 
@@ -129,7 +129,7 @@ class LineChart:
 
     @cached_property
     def _lines(self) -> list[Line]:
-        return [line for lines in self.panels.values() for line in lines]
+        return [*lines for lines in self.panels.values()]
 
     @cached_property
     def names(self) -> list[str]:
@@ -137,7 +137,7 @@ class LineChart:
 
     @cached_property
     def x_scale(self) -> Scale:
-        return Scale.spanning([x for line in self._lines for x in line.x], self.x)
+        return Scale.spanning([*line.x for line in self._lines], self.x)
 
     @cached_property
     def y_scale(self) -> Scale:

@@ -23,7 +23,7 @@ _LONG_NAME = 28
 
 
 def html_page(report: Report) -> bytes:
-    blocks = [block for section in report.shown() for block in section.blocks]
+    blocks = [*section.blocks for section in report.shown()]
     ladders = {b.axes.levels for b in blocks if isinstance(b, Grids)}
     ladders |= {len(b.prices) for b in blocks if isinstance(b, MixChart)}
     colours = {

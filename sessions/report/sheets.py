@@ -118,9 +118,8 @@ def _add_table(sheet: Sheet, table: Table) -> None:
     ]
     body = [
         [
-            part
+            *_cells(cell, numeric)[: 3 if has_range else 1]
             for cell, numeric, has_range in zip(row, table.numeric, ranged, strict=True)
-            for part in _cells(cell, numeric)[: 3 if has_range else 1]
         ]
         for row in table.rows
     ]

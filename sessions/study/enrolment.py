@@ -42,7 +42,7 @@ def enrol(plan: Plan, folder: Folder) -> list[Task]:
     """
     known = (folder.path / MANIFEST).exists()
     seeds = _seeds(plan, folder, known)
-    tasks = [task for n, seed in enumerate(seeds, 1) for task in _tasks(plan, n, seed)]
+    tasks = [*_tasks(plan, n, seed) for n, seed in enumerate(seeds, 1)]
     terms = {"flags": plan.from_flags, **problem_terms(tasks[0].header)}
     manifest = folder.manifest if known else _adopted(folder, terms)
     _check_same_trial(plan, folder, manifest, terms, tasks)

@@ -241,7 +241,7 @@ def _arms(plan: _WrittenPlan, folder: Path, llm: LlmSettings) -> tuple[Arm, ...]
         except BadInput as error:
             raise BadInput(f"arm {number}: {error}") from None
     _check_names("arms", [arm.name for arm in arms])
-    _check_names("seats", [seat for arm in arms for seat in arm.seats])
+    _check_names("seats", [*arm.seats for arm in arms])
     return tuple(arms)
 
 

@@ -97,7 +97,7 @@ def _play(folder: Folder, tasks: list[Task], pool: Executor, progress: Progress)
     local = [task for task in new if not task.arm.llm and not task.listing.seat]
     # Plans tend to begin with their cheap arms. Played last, those leave no worker waiting long.
     problems = grouped(local, lambda task: task.listing.problem)
-    local = [task for problem in problems for task in reversed(problem)]
+    local = [*reversed(problem) for problem in problems]
     calls = (
         (listing.path, arm.name, partial(play, header, *_editor(arm), arm.shuffled))
         for listing, header, arm in local

@@ -90,7 +90,7 @@ def wrapped(text: str, width: int) -> Iterator[str]:
         yield text
         return
     line = ""
-    for word in (part for whole in text.split() for part in chop_cells(whole, width)):
+    for word in (*chop_cells(whole, width) for whole in text.split()):
         if line and cell_len(f"{line} {word}") > width:
             yield line
             line = word

@@ -20,7 +20,7 @@ def draw_grids(grids: Grids, width: int) -> Text:
     axes = grids.axes
     if axes.time_bands * axes.occupancy_bands * len(grids.panels) > MOST_CELLS:
         return Text("The grid is too large to draw here. Export it to .html or .xlsx.", "dim")
-    pieces = [piece for panel in grids.panels for piece in _pieces(grids, panel, width)]
+    pieces = [*_pieces(grids, panel, width) for panel in grids.panels]
     return Text("\n").join([Text(HOW_TO_READ, "dim"), side_by_side(pieces, width)])
 
 

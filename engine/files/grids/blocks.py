@@ -185,7 +185,7 @@ class Finder:
 
     def _head(self, header: int, sample: list[int]) -> _Head:
         text = self._sheet.text
-        numbers = sorted({number for row in (header, *sample) for number in self._filled[row]})
+        numbers = sorted({*self._filled[row] for row in (header, *sample)})
         columns = {n: _Column(text(header, n), [text(row, n) for row in sample]) for n in numbers}
         markets = [n for n in numbers if self._holds_markets(columns[n])]
         banded = [n for n in numbers if n not in markets and columns[n].holds_bands]

@@ -43,7 +43,7 @@ def _pairs(sheet: Sheet, hotel: Hotel, side: Place | None) -> Iterator[Pair]:
 def legend_prices(sheets: Sequence[Sheet], hotel: Hotel) -> dict[str, Amount]:
     """Map the `name_key` of each name that has a price after it, or under it, to that price."""
     sides = (*reversed(_SIDES[:2]), None)
-    pairs = (pair for sheet in sheets for side in sides for pair in _pairs(sheet, hotel, side))
+    pairs = (*_pairs(sheet, hotel, side) for sheet in sheets for side in sides)
     return {name_key(name): price for name, price, *_ in pairs if not read_amount(name, hotel)}
 
 
@@ -109,7 +109,7 @@ class BaseRates:
         self._sheet = sheet
         self._found: dict[int | None, list[Pair]] = {}
         for pair in sorted(
-            (pair for side in (None, (0, 1)) for pair in _pairs(sheet, hotel, side)),
+            (*_pairs(sheet, hotel, side) for side in (None, (0, 1))),
             key=lambda pair: pair[2],
         ):
             text = pair[0].casefold()

@@ -81,11 +81,11 @@ def find_blocks(path: Path, hotel: Hotel, markets: Markets) -> tuple[list[Sheet]
         readings = [[sheet] for sheet in csv_readings(path)]
     try:
         for sheets in readings:
-            if blocks := [b for sheet in sheets for b in Finder(sheet, hotel, markets).blocks()]:
+            if blocks := [*Finder(sheet, hotel, markets).blocks() for sheet in sheets]:
                 return sheets, blocks
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
-    hidden = [what for sheets in readings for sheet in sheets for what in sheet.hidden]
+    hidden = [*sheet.hidden for sheets in readings for sheet in sheets]
     raise BadInput(
         f'{path}: no rate grid was found. It needs a header row such as "Occupancy, 0 to 3 days, '
         f'4+ days", over rows such as "0 to 49%, 80, 90".{_left_out(hidden)}'
@@ -102,8 +102,8 @@ class _Reader:
     ) -> None:
         self._sheets, self._blocks, self._hotel, self._markets = sheets, blocks, hotel, markets
         self._notes: list[str] = []
-        self._dropped = [what for sheet in sheets for what in sheet.hidden]
-        self._prices = [price for block in blocks for price in self._prices_of(block)]
+        self._dropped = [*sheet.hidden for sheet in sheets]
+        self._prices = [*self._prices_of(block) for block in blocks]
         self._by_market: dict[int | None, list[_Price]] = defaultdict(list)
         for price in self._prices:
             self._by_market[price.market].append(price)
@@ -132,7 +132,7 @@ class _Reader:
             self._hotel = replace(self._hotel, last_day=0)
             coverages = self._cover()
             self._notes.append("The day of arrival has its own prices, so it is a selling day.")
-        self._notes += [note for pair in coverages.values() for axis in pair for note in axis.notes]
+        self._notes += [*axis.notes for pair in coverages.values() for axis in pair]
         time, occupancy = (
             bands_of(axis, self._hotel) for axis in zip(*coverages.values(), strict=True)
         )

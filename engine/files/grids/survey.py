@@ -80,8 +80,8 @@ def _currency(blocks: list[Block], hotel: Hotel) -> str:
             amount = read_amount(block.sheet.cell(*entry.price), hotel)
             signs.add((amount and amount.currency) or block.sheet.currencies.get(entry.price, ""))
     if not any(signs):
-        cells = (cell for block in blocks for row in block.sheet.rows for cell in row)
-        signs = {sign for cell in cells if isinstance(cell, str) for sign in named_in(cell)}
+        cells = (*row for block in blocks for row in block.sheet.rows)
+        signs = {*named_in(cell) for cell in cells if isinstance(cell, str)}
     signs.discard("")
     return signs.pop() if len(signs) == 1 else ""
 

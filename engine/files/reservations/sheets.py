@@ -50,7 +50,7 @@ def open_sheets(path: Path, score: HeaderScore) -> list[Sheet]:
         _check_size("it", path.stat().st_size, limits.EXPORT_BYTES)
         data = path.read_bytes()
         files = _unzipped(data) if path.suffix.lower() == ".zip" else {path.name: data}
-        found = [sheet for name, data in files.items() for sheet in _sheets(name, data, score)]
+        found = [*_sheets(name, data, score) for name, data in files.items()]
     except OSError as error:
         raise BadInput(f"cannot read it: {error.strerror}.") from None
     except zipfile.BadZipFile, NotImplementedError, RuntimeError, EOFError, csv.Error:

@@ -126,7 +126,7 @@ HEADINGS = {
 }
 """The headings that are known for each role, best first."""
 
-KNOWN_HEADINGS = frozenset(name for names in HEADINGS.values() for name in names)
+KNOWN_HEADINGS = frozenset(*names for names in HEADINGS.values())
 
 CHANNELS = {
     "Booking.com": [

@@ -45,7 +45,7 @@ def ordered_child(parent: Node, tag: str, before: tuple[str, ...]) -> Node:
     """
     if (found := parent.find(f"{{*}}{tag}")) is not None:
         return found
-    earlier = [n for name in before for n in parent.findall(f"{{*}}{name}")]
+    earlier = [*parent.findall(f"{{*}}{name}") for name in before]
     position = max((parent.index(node) + 1 for node in earlier), default=0)
     parent.insert(position, new := child(parent, tag))
     return new

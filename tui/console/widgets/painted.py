@@ -121,7 +121,7 @@ class TextLines(Painted):
     def line_segments(self, y: int) -> list[Segment]:
         if self._lines_width != self._painted_width:
             self._lines_width, width = self._painted_width, max(self.size.width, 1)
-            self._lines = [line for text in self._texts for line in self._lay_out(text, width)]
+            self._lines = [*self._lay_out(text, width) for text in self._texts]
         return self._lines[y] if y < len(self._lines) else []
 
     def _lay_out(self, text: Text, width: int) -> list[list[Segment]]:

@@ -29,7 +29,9 @@ def completed(typed: str, endings: tuple[str, ...], words: Sequence[str] = ()) -
     names += _names(folder, begun, endings)
     if not typed or not names or begun in names:
         return None
-    shared = os.path.commonprefix(names)  # noqa: RUF071 (letters are meant, not whole folders)
+    shared = names[0]
+    while not all(name.startswith(shared) for name in names):
+        shared = shared[:-1]
     return folder + (shared if len(shared) > len(begun) else names[0])
 
 

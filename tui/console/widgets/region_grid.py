@@ -113,7 +113,7 @@ class RegionGrid(Lines):
         numbers = range(row * self._across, (row + 1) * self._across)
         cells = [self._cell(picture, number) for number in numbers]
         label = ", ".join(regions[numbers[0]].labels[:2]) if line_number == self._label_line else ""
-        return self.line(label, [part for cell in cells for part in cell[line_number]])
+        return self.line(label, [*cell[line_number] for cell in cells])
 
     def _header(self, comparing: bool) -> str:
         """The titles over one region's cell, with "benchmark" spelled out wherever it fits."""

@@ -206,7 +206,7 @@ class SeasonGrids(CellCursor):
         if not row:
             return self._title(panel)
         band = self._first[1] + geometry.rows - row
-        cells = [s for season in seasons for s in self._row(panel, self._picture, band, season)]
+        cells = [*self._row(panel, self._picture, band, season) for season in seasons]
         return self.line(self._bands[band].rjust(geometry.gutter - 1), cells)
 
     def _title(self, panel: Panel) -> list[Segment]:
