@@ -62,7 +62,7 @@ class MoveCache(ABC):
         mean_market = guests.market.sum(axis=0, dtype=np.int64) * 4 // days  # in quarters
         self._work_out(guests.take(np.lexsort((early_demand, mean_market))))
 
-    def _bands(self, moves_per_level: int) -> tuple[Array, ...]:
+    def _bands(self, places_per_level: int) -> tuple[Array, ...]:
         """Return a new `MoveBands`, as the plain tuple that kernels take, with all sold out."""
         axes, states = self._axes, len(self._axes.markets) * self._stride
         return tuple(
@@ -70,7 +70,7 @@ class MoveCache(ABC):
                 region_of=axes.region_of,
                 time_edges=np.array(axes.time_edges, np.int64),
                 occupancy_edges=np.array(axes.occupancy_edges, np.int64),
-                offsets=np.full(states, axes.levels * moves_per_level, np.uint32),
+                offsets=np.full(states, axes.levels * places_per_level, np.uint32),
                 tally=np.empty(states, np.uint32),
             )
         )
@@ -103,14 +103,16 @@ class TwoHotelMoves(MoveCache):
         demands = np.empty((days, side, side, episodes), self._move_type)
         moves.fill_two_hotel_moves(tuple(self._arrays), guests.market, guests.draws, demands)
         rival = self._arrays.rival_levels.take(np.arange(self._stride), axis=2, mode="clip")
+        groups = episodes // moves.GROUP
+        offset_type = np.uint16 if side * groups < 2**16 else np.uint32
         drifts = np.diff(guests.market, axis=0, append=guests.market[-1:]).astype(np.int8)
         opening = guests.market[0] * np.uint16(self._stride)
         opening[real:] += self._axes.rooms
         self._arguments = (
-            self._bands(side * episodes),
+            self._bands(side * groups),
             opening,
             drifts,
-            rival.reshape(days, -1),
+            rival.reshape(days, -1).astype(offset_type) * groups,
             demands,
             np.empty((2, episodes), np.uint16),
             np.empty(episodes, np.promote_types(demands.dtype, np.uint16)),

@@ -36,19 +36,22 @@ class MoveBands(NamedTuple):
     occupancy_edges: Array
     """The rooms sold at which each occupancy band starts, and then the number of rooms."""
     offsets: Array
-    """For each [state], where the moves for the level that it posts begin among a day's moves."""
+    """For each [state], where the moves for the level that it posts begin among a day's moves.
+
+    With two hotels this is counted in groups of episodes, and otherwise in episodes.
+    """
     tally: Array
     """For each [state], its visits so far in the time band that is being played."""
 
 
 @in_place_kernel
-def _open_band(table: Array, time: int, bands: tuple[Array, ...], moves_per_level: int) -> None:
+def _open_band(table: Array, time: int, bands: tuple[Array, ...], places_per_level: int) -> None:
     """Begin a time band: point each state at the moves for its level, and clear the tally."""
     _, _, edges, offsets, tally = bands
     stride = offsets.size // table.shape[2]
     for market in range(table.shape[2]):
         for band in range(table.shape[1]):
-            offset, first = table[time, band, market] * moves_per_level, market * stride
+            offset, first = table[time, band, market] * places_per_level, market * stride
             for state in range(uint64(first + edges[band]), uint64(first + edges[band + 1])):
                 offsets[state] = offset
     for state in range(tally.size):
@@ -113,7 +116,8 @@ def _look_up_day(
 
     What limits this loop is how many reads and writes a processor can start at once. So it takes
     the episodes in groups, and reads a group's four states of 16 bits as one word of 64. It writes
-    their four moves as one word too, unless they are too wide for that.
+    their four moves as one word too, unless they are too wide for that. The offsets of both hotels
+    count whole groups, so that finding a move takes only additions.
     """
     _, _, _, offsets, tally = bands
     ours, theirs = states[0].view(np.uint64), states[1].view(np.uint64)
@@ -121,14 +125,15 @@ def _look_up_day(
     for group in range(uint64(ours.size)):
         our_word, their_word, found_word, place = ours[group], theirs[group], uint64(0), uint64(0)
         for member in range(uint64(GROUP)):
-            episode, shift = uint64(GROUP) * group + member, uint64(16) * member
+            shift = uint64(16) * member
             state, rival_state = uint16(our_word >> shift), uint16(their_word >> shift)
             tally[state] += uint32(1)
-            place = uint64(offsets[state]) + rival[rival_state] * uint64(found.size) + episode
+            group_place = uint64(offsets[state]) + uint64(rival[rival_state]) + group
+            place = uint64(GROUP) * group_place + member
             if narrow:
                 found_word |= uint64(today[place]) << shift
             else:
-                found[episode] = today[place]
+                found[uint64(GROUP) * group + member] = today[place]
         if narrow:
             found_words[group] = found_word
         prefetch(tomorrow, place)
@@ -140,7 +145,7 @@ def count_two_hotel_moves(
     bands: tuple[Array, ...],
     opening: Array,
     drifts: Array,
-    rival_levels: Array,
+    rival_offsets: Array,
     moves: Array,
     states: Array,
     found: Array,
@@ -155,9 +160,9 @@ def count_two_hotel_moves(
                  + stride × drifts[day, episode]
 
     `opening` is the first state of each [episode], and `drifts` is how many markets the day moves
-    up or down. `rival_levels` is shaped [day, state]. `states`, shaped [2, episode], and `found`,
-    shaped [episode], are space to work in. The number of episodes is a multiple of `GROUP`.
-    `MoveCache.count` describes `visits` and `counts`.
+    up or down. The episodes make whole groups of `GROUP`. `rival_offsets`, shaped [day, state], is
+    the rival's level times the number of groups. `states`, shaped [2, episode], and `found`, shaped
+    [episode], are space to work in. `MoveCache.count` describes `visits` and `counts`.
     """
     _, time_edges, _, offsets, _ = bands
     stride = offsets.size // table.shape[2]
@@ -167,10 +172,10 @@ def count_two_hotel_moves(
     for episode in range(episodes):
         ours[episode] = theirs[episode] = opening[episode]
     for time in range(table.shape[0]):
-        _open_band(table, time, bands, side * episodes)
+        _open_band(table, time, bands, side * episodes // GROUP)
         for day in range(time_edges[time], time_edges[time + 1]):
             tomorrow, drift = flat[min(day + 1, days - 1)], drifts[day]
-            _look_up_day(flat[day], tomorrow, rival_levels[day], bands, states, found)
+            _look_up_day(flat[day], tomorrow, rival_offsets[day], bands, states, found)
             for episode in range(episodes):  # This loop is separate so that it can be vectorised.
                 move, drifted = found[episode], stride * drift[episode]
                 ours[episode] += (move & ((1 << half) - 1)) + drifted
