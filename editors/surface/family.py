@@ -13,6 +13,7 @@ from ...engine.arrays import Floats
 from ...engine.model.axes import Axes
 from ...engine.model.bands import spans_between
 from ...engine.model.report import ENOUGH_VISITS, Counts
+lazy from .levels import fill_levels, make_monotone
 
 type Edges = tuple[int, ...]
 
@@ -105,15 +106,11 @@ class Family:
         # Frontiers may close like a fan toward arrival, or open.
         fan = 1 - np.tanh(0.3 + 1.1 * shapes[:, 0])[:, None, None, None] * self._time
         offset = move - 0.05 * self._market + 0.2 * stretch * self._step
-        frontier = (self._time + 1) / 2 + fan * offset
-        frontier = np.maximum.accumulate(frontier, axis=1)
-        if self._ranked:
-            frontier = np.minimum.accumulate(frontier, axis=2)
-        # Occupancy goes innermost, as NumPy is slow over a short last axis.
-        beyond = self._occupancy > np.moveaxis(frontier, 3, 0).copy()[..., None]
+        frontiers = (self._time + 1) / 2 + fan * offset
+        make_monotone(frontiers, self._ranked)
         lowest = np.rint(self._lowest + self._rise * np.maximum(1 + shapes[:, -1:], 0))
         lowest = np.maximum.accumulate(np.minimum(lowest, self._top), axis=1).astype(np.uint8)
-        levels = np.maximum(
-            beyond.view(np.uint8).sum(axis=0, dtype=np.uint8), lowest[:, None, :, None]
-        )
-        return np.ascontiguousarray(levels[:, :, self._place].swapaxes(2, 3))
+        tables, times, markets, _ = size
+        levels = np.empty((tables, times, self._occupancy.size, markets), np.uint8)
+        fill_levels(frontiers, self._occupancy, lowest, self._place, levels)
+        return levels

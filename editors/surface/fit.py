@@ -21,10 +21,11 @@ NOISE = 0.008
 class Fit:
     def __init__(self, size: int, seed: int) -> None:
         self._rng = np.random.default_rng(seed)
-        self._centre, self._spread = np.zeros(size), FIRST_SPREAD * np.eye(size)
+        self._identity = np.eye(size)
+        self._centre, self._spread = np.zeros(size), FIRST_SPREAD * self._identity
         self._rounds = 0
-        self._shapes: Floats = np.empty(0)
-        self._residuals: Floats = np.empty(0)
+        self._best: tuple[Floats, ...] = ()
+        """The best shapes so far, their residuals and their losses, from the lowest loss up."""
 
     def batch(self) -> Floats:
         """Give shapes to try: the best guess, then others as far from it as it is uncertain."""
@@ -40,23 +41,24 @@ class Fit:
         `excess` is each shape's share of visits minus the benchmark's, by [shape, region, level].
         """
         # Running sums tell a miss by one level from a miss by three.
-        residuals = np.hstack((excess.cumsum(axis=2), excess)).reshape(len(shapes), -1)
-        if self._rounds:
-            shapes = np.vstack((self._shapes, shapes))
-            residuals = np.vstack((self._residuals, residuals))
-        self._rounds += 1
+        residuals = np.concatenate((excess.cumsum(axis=2), excess), axis=1).reshape(len(shapes), -1)
         loss = np.einsum("ij,ij->i", residuals, residuals) + 1e-18
-        best = np.argsort(loss, kind="stable")[: 40 + 2 * self._rounds]
-        self._shapes, self._residuals = shapes, residuals = shapes[best], residuals[best]
+        tried: tuple[Floats, ...] = shapes, residuals, loss
+        if self._best:
+            tried = tuple(map(np.concatenate, zip(self._best, tried, strict=True)))
+        self._rounds += 1
+        order = tried[2].argsort(kind="stable")[: 40 + 2 * self._rounds]
+        self._best = shapes, residuals, loss = tuple(each.take(order, axis=0) for each in tried)
 
-        weights = loss[best] ** -0.5
+        weights = loss**-0.5
         weights /= weights.sum()
         shape, residual = weights @ shapes, weights @ residuals
-        weighted = (shapes - shape).T * weights
-        scatter, identity = weighted @ (shapes - shape), np.eye(len(shape))
+        centred = shapes - shape
+        weighted = centred.T * weights
+        scatter, identity = weighted @ centred, self._identity
         ridge = RIDGE * scatter.trace() / len(shape) + 1e-9
         slopes = np.linalg.inv(scatter + ridge * identity) @ (weighted @ residuals)
-        variance = loss[best[0]] / 20 + NOISE**2
+        variance = loss[0] / 20 + NOISE**2
         # The identity is the prior, which settles what the report cannot tell apart.
         uncertainty = np.linalg.inv(slopes @ slopes.T / variance + identity)
         self._centre = shape - uncertainty @ (slopes @ residual / variance + shape)

@@ -58,8 +58,9 @@ class CellShifts(msgspec.Struct, frozen=True, gc=False, forbid_unknown_fields=Tr
     def between(cls, table: Table, target: NDArray[np.integer]) -> CellShifts:
         shifts = np.subtract(target, table, dtype=np.int16).astype(np.int8)
         times, occupancies, markets = table.shape
-        # Setting up zlib's usual large buffers would take longer than packing a table.
-        packer = zlib.compressobj(4, wbits=11, memLevel=3)
+        # Setting up zlib's usual large buffers would take longer than packing a table. Looking
+        # only for runs is quicker than its usual search, and packs shifts as well.
+        packer = zlib.compressobj(4, wbits=9, memLevel=3, strategy=zlib.Z_RLE)
         packed = packer.compress(shifts.transpose(2, 0, 1).tobytes()) + packer.flush()
         return cls((times, occupancies, markets), packed)
 

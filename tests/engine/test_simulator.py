@@ -162,3 +162,12 @@ def test_poisson_thresholds_are_scipys_to_the_last_digit(most):
     fill_thresholds(means, starts, widths, found)
     chances = pdtr(np.arange(found.size) - starts.repeat(widths), means.repeat(widths))
     assert (found == np.maximum(np.ceil(chances * 2.0**32) - 1, 0)).all()
+
+
+def test_worked_out_moves_count_exactly_with_more_episodes_than_16_bits_can_place():
+    simulator = Simulator(small_hotel())
+    episodes = 4 * 2**16 // simulator.axes.levels + 400
+    direct, cached = (Evaluator(simulator, 2, Stream.TRAINING, episodes) for _ in range(2))
+    cached.prepare()
+    table = any_table(simulator.axes, 1)
+    assert (cached.count(table)[1] == direct.count(table)[1]).all()
