@@ -197,6 +197,14 @@ async def open_fit_screen(operator, export, start=""):
     await operator.settle()
 
 
+async def test_the_help_of_the_fit_screen_lists_options_without_colour_codes(monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    async with console() as operator:
+        await open_fit_screen(operator, "missing.csv")
+        await operator.press("f1")
+        assert "--rooms N" in operator.text() and "\x1b" not in operator.text()
+
+
 async def test_the_console_asks_the_same_questions_on_a_form():
     rows = [[*row(b), name] for name in ("[/b]North", "South") for b in MADE[len(name) :]]
     save("a.csv", [[*HEADER, "Property"], *rows]), grid("Quiet", "Busy")

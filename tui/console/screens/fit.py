@@ -37,7 +37,7 @@ _HELP = (
 
 
 def _parser() -> Parser:
-    parser = Parser(prog="repair-console fit", add_help=False, usage="", allow_abbrev=False)
+    parser = Parser("repair-console fit", usage="", add_help=False, allow_abbrev=False, color=False)
     folder = "an earlier fit's folder, to use its answers again"
     parser.add_argument("--out", type=typed_path, metavar="DIR", help=folder)
     add_fit_flags(parser)
