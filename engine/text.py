@@ -39,6 +39,17 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def is_missing(path: Path) -> bool:
+    """Whether nothing is at `path`. `Path.exists` would say so of a path that is only barred."""
+    try:
+        path.stat()
+    except FileNotFoundError, NotADirectoryError:
+        return True
+    except OSError as error:
+        raise BadInput(f"cannot read {path}: {error.strerror}.") from None
+    return False
+
+
 def read_bytes(path: Path, most: int = limits.INPUT_BYTES) -> bytes:
     try:
         with path.open("rb") as file:

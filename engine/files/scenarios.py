@@ -34,7 +34,7 @@ from ..model.scenario import (
     check_scenario,
     check_simulator_limits,
 )
-from ..text import fold, one_line, quoted, read_text
+from ..text import fold, is_missing, one_line, quoted, read_text
 from ..validation import convert, parse_toml
 from .fitted_hotel import FittedHotel
 from .grids.coverage import Coverage, bands_of
@@ -110,7 +110,7 @@ def load_problem(
     Only a caller that asks for the reservations can get a hotel that the simulator cannot play.
     """
     path = Path(__file__).with_name("paper.toml") if source == "paper" else Path(source)
-    if not path.suffix and not path.exists():
+    if not path.suffix and is_missing(path):
         raise BadInput(
             f"unknown scenario {quoted(source)}. Use {', '.join(BUILT_IN)} or a TOML file."
         )

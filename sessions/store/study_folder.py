@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ...engine.errors import BadInput
-from ...engine.text import listed, one_line
+from ...engine.text import is_missing, listed, one_line
 from .paths import cannot_write, is_session, write_whole
 
 MANIFEST, SEALS, SECRETS, CLOSED = "manifest.json", "seals.log", "secrets.json", "closed"
@@ -150,7 +150,7 @@ class Folder:
 
     @cached_property
     def manifest(self) -> Manifest:
-        if not os.path.lexists(self.path / MANIFEST):
+        if is_missing(self.path / MANIFEST):
             raise BadInput(
                 f"{self.path} holds no trial. Make one with: repair-console study --plan"
             )
@@ -162,7 +162,7 @@ class Folder:
         self.manifest = manifest
 
     def secrets(self) -> Secrets:
-        return self._read(SECRETS, Secrets) if (self.path / SECRETS).exists() else Secrets()
+        return Secrets() if is_missing(self.path / SECRETS) else self._read(SECRETS, Secrets)
 
     def keep_secret(self, kept: Secrets) -> None:
         self._write(SECRETS, kept)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Self
 from msgspec.structs import replace
 
 from ...engine.errors import BadInput, NotAllowed, suggest
-from ...engine.text import fold, quoted
+from ...engine.text import fold, is_missing, quoted
 from ...engine.validation import argument, path_argument
 from ..session import Session
 from ..setup import Setup, make_header
@@ -127,7 +127,7 @@ class Seat:
         """Take the first problem that is not handed in, and mend what a kill left on the way."""
         while self.problem <= self.problems:
             name = self._paths[self.problem - 1]
-            if (path := self._folder.path / name).exists():
+            if not is_missing(path := self._folder.path / name):
                 if not (session := Session(path, write=False)).state.handed_in:
                     self._take(Session(path))
                     return

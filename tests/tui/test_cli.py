@@ -225,3 +225,15 @@ def test_a_read_only_folder(cli):
         )
         assert (done.returncode, "Permission denied" in done.stderr) == (status, bool(status))
     Path("locked").chmod(0o755)
+
+
+@pytest.mark.parametrize("words", ["open", "scenario", "serve", "run --scenario", "show"])
+@pytest.mark.parametrize("name", ["loop/hotel", "loop/hotel.toml"])
+def test_a_path_that_cannot_be_reached_is_not_called_missing(cli, words, name):
+    Path("loop").symlink_to("loop")  # Unlike a permission, this stops the root user too.
+    assert cli(words, name).refused(2, f"cannot read {name}", "symbolic links")
+
+
+def test_a_mistyped_scenario_is_named_even_if_no_editor_is(cli):
+    assert cli("run --scenario hotle/hotel.toml").refused(2, "cannot read hotle/hotel.toml")
+    assert cli("run --scenario papre").refused(2, 'unknown scenario "papre"')

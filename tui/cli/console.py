@@ -8,7 +8,7 @@ import msgspec
 
 from ...engine.errors import BadInput, RepairError
 from ...engine.shell import shell_words
-from ...engine.text import plain
+from ...engine.text import is_missing, plain
 from ..settings import Settings, load_settings
 from .arguments import has_setup
 from .errors import complain
@@ -49,7 +49,7 @@ def _check_arguments(args: Namespace) -> None:
             raise BadInput(
                 "a seat is taken with a trial's folder and --seat NAME, and no --editor."
             )
-    elif args.file and not args.file.is_file():
+    elif args.file and is_missing(args.file):
         raise BadInput(f"there is no session at {args.file}. Start one with: repair-console new")
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise RepairError("the console needs a terminal. Without one, use run, show and apply.")

@@ -22,6 +22,7 @@ from .files import print_session, start_session
 from .output import note, progress
 lazy from ...engine.files.fitted_hotel import predates_reservations, remembers_grid
 lazy from ...engine.files.names import BUILT_IN
+lazy from ...engine.files.scenarios import load_scenario
 lazy from ...sessions.setup import usual_goal
 
 
@@ -83,8 +84,10 @@ def _usual_editor(args: Namespace) -> str:
     goal = args.goal or usual_goal(args.scenario, args.like)
     own_grid = args.start or remembers_grid(args.scenario or "paper")
     if goal != "revenue" and not own_grid and args.scenario != "blind-damaged":
-        if args.scenario not in (None, *BUILT_IN) and predates_reservations(args.scenario):
-            raise BadInput(f"{args.scenario} has no reservations and no grid. Run fit again.")
+        if args.scenario not in (None, *BUILT_IN):
+            if predates_reservations(args.scenario):
+                raise BadInput(f"{args.scenario} has no reservations and no grid. Run fit again.")
+            load_scenario(args.scenario)  # If this file is the trouble, its own error says so.
         raise BadInput(f"run needs --editor ({', '.join(SUMMARIES)}) or --resume FILE.")
     return default_editor(from_grid=True, goal=goal)
 

@@ -7,6 +7,7 @@ from ...engine.errors import BadInput
 from ...engine.files.names import BUILT_IN
 from ...engine.files.scenarios import TEMPLATE
 from ...engine.shell import shell_words
+from ...engine.text import is_missing
 from ...sessions.report.blocks import Cell, Section, Table
 from ...sessions.report.figures import COUNT
 from ...sessions.report.likeness.units import MARKET_COLUMNS, market_figures
@@ -37,7 +38,7 @@ def scenario_command(args: Namespace) -> None:
 
 def _check(args: Namespace) -> None:
     source = args.source
-    if source not in BUILT_IN and not Path(source).exists():
+    if source not in BUILT_IN and is_missing(Path(source)):
         raise BadInput(f"{source} does not exist. To write a new scenario there, use --out.")
 
     checkup = check_up(source, args.start)
