@@ -47,15 +47,16 @@ screenshot: $(VENV)/.dev
 snapshots: $(VENV)/.dev
 	$(BIN)/pytest -q tests/tui/test_snapshots.py --snapshot-update
 
-$(BIN)/pip:
+# A new version of Python needs a new environment.
+$(BIN)/pip: .python-version
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "Python 3.15 or later is needed: make PYTHON=python3.15")'
-	$(PYTHON) -m venv $(VENV)
+	$(PYTHON) -m venv --clear $(VENV)
 
-$(VENV)/.run: pyproject.toml | $(BIN)/pip
+$(VENV)/.run: pyproject.toml .python-version | $(BIN)/pip
 	PYTHONWARNINGS=ignore $(BIN)/pip install -q -e .
 	@touch $@
 
-$(VENV)/.dev: pyproject.toml | $(BIN)/pip
+$(VENV)/.dev: pyproject.toml .python-version | $(BIN)/pip
 	PYTHONWARNINGS=ignore $(BIN)/pip install -q -e '.[dev]'
 	@touch $@ $(VENV)/.run
 

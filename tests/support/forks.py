@@ -15,6 +15,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from unittest.mock import patch
 
+lazy from .preloaded import become_program
+
 
 @cache
 def fork_server():
@@ -27,9 +29,7 @@ def fork_server():
 
 
 def _become_program(*arguments):
-    from support.preloaded import become_program  # only the fork server needs to import it
-
-    become_program(*arguments)
+    become_program(*arguments)  # The name is used only here, so only the fork server imports it.
 
 
 class Forked:
