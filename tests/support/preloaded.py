@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -35,6 +36,7 @@ gc.freeze()
 def become_program(command, streams, environment):
     """Take on the streams and the environment that a fresh process would have, and run."""
     os.setsid()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's `&` would turn it off.
     os.environ.clear()
     os.environ.update(environment)
     for number, (name, end) in enumerate(zip(("stdin", "stdout", "stderr"), streams, strict=True)):
