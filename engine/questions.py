@@ -19,7 +19,10 @@ class Flag(NamedTuple):
     value: str
 
     def words(self) -> list[str]:
-        """Return the flag as words of a command. A value such as "-x" must not stand alone."""
+        """Return the flag as a command's arguments, such as ["--rooms", "120"].
+
+        A value that starts with a dash would be read as another flag, so it is joined on with "=".
+        """
         return [f"{self.name}={self.value}"] if self.value.startswith("-") else list(self)
 
     def __str__(self) -> str:

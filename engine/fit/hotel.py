@@ -66,7 +66,7 @@ class Fitted(Struct, frozen=True, kw_only=True):
 
 
 class Calendar(NamedTuple):
-    """The nights to fit, their books and their seasons. Laying it out may raise questions."""
+    """The nights to fit, with their seasons and the rooms that were reserved as each drew near."""
 
     nights: Ints
     closed: Ints
@@ -76,6 +76,7 @@ class Calendar(NamedTuple):
 
 
 def lay_out_calendar(stays: Stays, options: FitOptions) -> Calendar:
+    """Choose the nights and their seasons, or raise `Unanswered` if the user must be asked."""
     nights, closed = nights_to_fit(stays, options.since, never_closed=options.never_closed)
     frame = choose_frame(stays, nights, options)
     books = books_of(stays, nights, frame.axes.days, frame.axes.last_day)
@@ -165,7 +166,10 @@ def _is_whole_year(period: Ints) -> bool:
 
 
 def _bookings(stays: Stays, nights: Ints) -> Bookings:
-    """The reservations that held a room on these nights, in an order that is not the export's."""
+    """Return the reservations that held a room on these nights, even if later cancelled.
+
+    They are sorted by their own values, so that the order of an export's rows changes no result.
+    """
     stayed = stays.cancelled == NO_DATE
     bookings = Bookings(
         booked=stays.booked,
