@@ -106,5 +106,9 @@ async def console(path=None, editor=None, size=(80, 24), seat=None, **settings):
             operator = Operator(pilot)
             await operator.settle()
             yield operator
+            # A real quit stops taking callbacks before it removes the screens. `run_test` does the
+            # reverse, so a late answer from a thread could redraw a screen that is half gone.
+            app.exit()
+            await asyncio.wait([app._task], timeout=60)
     finally:
         app.wind_down(patience=30)
