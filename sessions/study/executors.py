@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import threading
-from asyncio import CancelledError
+from asyncio import CancelledError, run_coroutine_threadsafe
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
@@ -16,7 +16,9 @@ from concurrent.futures import (
     wait,
 )
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
+from typing import Any
 
 from ...engine import limits
 from ...engine.errors import BadInput, RepairError
@@ -91,6 +93,27 @@ def executor(jobs: int, cluster: str | None) -> Iterator[Executor]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
+class _ClusterExecutor(Executor):
+    """Runs calls through a Dask client.
+
+    Dask's own executor takes a good result for an error if its worker leaves just after sending it.
+    """
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    def submit[**Arguments, Value](
+        self, call: Callable[Arguments, Value], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Future[Value]:
+        remote = self._client.submit(partial(call, *args, **kwargs), pure=False)
+
+        async def fetch() -> Value:
+            value: Value = await remote
+            return value
+
+        return run_coroutine_threadsafe(fetch(), self._client.loop.asyncio_loop)
+
+
 @contextmanager
 def _cluster(address: str) -> Iterator[Executor]:
     try:
@@ -107,7 +130,7 @@ def _cluster(address: str) -> Iterator[Executor]:
         except TimeoutError:
             raise RepairError("the Dask scheduler has no workers. Start one.") from None
         try:
-            yield client.get_executor(pure=False)
+            yield _ClusterExecutor(client)
         except (Exception, CancelledError) as error:
             if client.status == "running" and isinstance(error, RepairError):
                 raise

@@ -3,11 +3,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
+lazy from distributed import Client, LocalCluster
 
 from support.forks import Forked
 from support.models import ROOT, events, timeless
 from support.terminal import PROGRAM
 
+LOOPBACK_ONLY = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
 SMALL = "--seeds 2 --budget 30 --editors tree,surface"
 
 
@@ -47,11 +49,8 @@ def test_it_resumes_and_grows_but_refuses_other_flags_and_late_editors(cli):
 
 
 def test_processes_and_a_dask_cluster_give_identical_results(cli, server, monkeypatch):
-    from distributed import LocalCluster
-
     flags = f"{SMALL} llm --scenario blind {server.flags} --restarts 1 --budget 6"
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **options) as cluster, cluster.get_client() as client:
+    with LocalCluster(n_workers=2, **LOOPBACK_ONLY) as cluster, cluster.get_client() as client:
         monkeypatch.setenv("STUDY_KEY", "sk-only-in-this-process")  # the workers lack it
         flags += " --api-key-env STUDY_KEY"
         printed = cli(f"study --out cluster {flags} --cluster {cluster.scheduler_address}")
@@ -71,11 +70,25 @@ def test_a_users_editor_joins_a_study(cli, jobs):
     assert [session["who"] for session in study.json["sessions"]] == ["start table", "nudge:Nudge"]
 
 
-def test_a_lost_dask_scheduler_is_a_short_error():
-    from distributed import LocalCluster
+def test_a_result_is_kept_if_its_dask_worker_goes_just_after_sending_it(cli, monkeypatch):
+    gather = Client._gather
 
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with LocalCluster(n_workers=1, processes=False, protocol="tcp", **options) as cluster:
+    async def gather_then_lose(client, futures, *arguments, **options):
+        values = await gather(client, futures, *arguments, **options)
+        for future in futures:
+            future._state.lose()
+        return values
+
+    monkeypatch.setattr(Client, "_gather", gather_then_lose)
+    with LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOOPBACK_ONLY) as cluster:
+        words = (
+            f"study --out s --seeds 1 --editors projection --cluster {cluster.scheduler_address}"
+        )
+        assert len(cli(words, "--json").json["sessions"]) == 2
+
+
+def test_a_lost_dask_scheduler_is_a_short_error():
+    with LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOOPBACK_ONLY) as cluster:
         words = f"study --out s --seeds 40 --editors random --cluster {cluster.scheduler_address}"
         process = Forked([PROGRAM, *words.split()], stderr=subprocess.PIPE)
         assert "runs" in process.stderr.readline()
