@@ -10,6 +10,7 @@ from ..engine.sim.simulator import Simulator
 from .bootstrap import Bootstrap
 from .intervals import of_resamples, of_sums
 from .metrics import METRICS, PER_EPISODE
+from .progress import Progress
 from .reference import label_reference
 from .result import (
     MARGIN,
@@ -22,7 +23,7 @@ from .result import (
     misleads,
     verdict_for,
 )
-from .tally import TABLES_AT_ONCE, Progress, play_held_out
+from .tally import TABLES_AT_ONCE, play_held_out
 
 _START, _PROJECTION, _REFERENCE = 1, 2, 3
 

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -17,12 +17,10 @@ from ..engine.model.bands import split
 from ..engine.sim.draws import Stream
 from ..engine.sim.simulator import Simulator
 from .metrics import PER_EPISODE, Episodes
+from .progress import Progress
 
 BLOCKS = 200
 TABLES_AT_ONCE = 8
-
-type Progress = Callable[[int, int], object]
-"""A function that is called with the work done so far, and the work in all."""
 
 
 class Tally(NamedTuple):

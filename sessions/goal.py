@@ -1,17 +1,15 @@
 """What differs between a session's two goals. The journal, the rules, undo and replay do not."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Protocol
 
+from ..audit.progress import Progress
 from ..engine.model.axes import Table
 from ..engine.model.money import Earnings
 from .store.events import Audited, Evaluation, Header, Locked, now
 from .store.state import State
 lazy from .likeness.simulation import Simulation
 lazy from .revenue.pricing import Pricing, pricing_for
-
-type Progress = Callable[[int, int], object]
 
 
 class Judge(Protocol):

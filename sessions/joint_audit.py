@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..audit.money import MoneyAudit
+from ..audit.progress import Progress
 from ..audit.result import Result
 from ..engine.errors import BadInput, RepairError
 from ..engine.validation import argument
-from .goal import Progress
 from .session import Choice, Session
 
 

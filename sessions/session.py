@@ -12,6 +12,7 @@ from ..audit.conclusion import Conclusion
 from ..audit.explain.explanation import FIXES, MOST_FIXES, Explanation
 from ..audit.money import MoneyAudit
 from ..audit.money_explanation import MoneyExplanation
+from ..audit.progress import Progress
 from ..audit.result import Result
 from ..editors.base import Proposal
 from ..editors.view import Step, View
@@ -24,7 +25,7 @@ from ..engine.model.patch_text import read_patch
 from ..engine.model.rectangle_text import read_boxes
 from ..engine.text import one_line
 from ..engine.validation import argument, choice, path_argument
-from .goal import Judges, Progress
+from .goal import Judges
 from .store import protocol
 from .store.archive import Entry
 from .store.events import (

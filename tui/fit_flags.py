@@ -63,7 +63,7 @@ def run_fit(
         out,
         rooms=args.rooms,
         days=args.days,
-        prices=args.prices and [*word for word in args.prices],
+        prices=args.prices and [*prices for prices in args.prices],
         grid=args.grid,
         markets=args.markets,
         seasons=args.season,

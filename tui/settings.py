@@ -34,7 +34,7 @@ def settings_path() -> Path:
 def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
     """Read the settings. `flags` holds LLM settings by field name, with None where not given."""
     path = settings_path()
-    text = read_text(path) if os.path.isfile(path) else ""  # noqa: PTH113 (never raises)
+    text = read_text(path) if path.is_file() else ""
     try:
         raw = parse_toml(text)
         convert(raw.get("llm", {}), LlmSettings, "llm")

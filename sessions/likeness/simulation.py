@@ -9,8 +9,8 @@ from functools import cached_property, lru_cache
 from ...audit.explain.explainer import explain_table
 from ...audit.explain.explanation import Explanation
 from ...audit.measure import audit_tables
+from ...audit.progress import Progress
 from ...audit.result import Result
-from ...audit.tally import Progress
 from ...editors.projection import project
 from ...engine.errors import BadInput
 from ...engine.model.axes import Table

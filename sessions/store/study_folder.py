@@ -126,7 +126,7 @@ class Findings(NamedTuple):
 
 def is_study(folder: Path) -> bool:
     """Tell a trial's folder from that of another program which also writes a manifest.json."""
-    return os.path.isfile(folder / MANIFEST) and (  # noqa: PTH113 (never raises)
+    return (folder / MANIFEST).is_file() and (
         os.path.lexists(folder / SEALS) or any(folder.glob("*-[0-9]*/*.jsonl"))
     )
 

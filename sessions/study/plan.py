@@ -1,7 +1,6 @@
 """A trial's plan: its problems and its arms, from a TOML file or from the command's flags."""
 
 import hashlib
-import os
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -290,7 +289,7 @@ def _primary(written: str | tuple[str, ...] | None) -> tuple[str, ...]:
 
 def _setup(plan: _WrittenPlan, folder: Path) -> Setup:
     built_in, file = fold(plan.scenario) in BUILT_IN, folder / typed_path(plan.scenario)
-    if not built_in and not os.path.isfile(file):  # noqa: PTH113 (never raises)
+    if not built_in and not file.is_file():
         hint = suggest(plan.scenario, BUILT_IN)
         raise BadInput(f"the scenario {quoted(plan.scenario)} is no file beside it. {hint}")
     return Setup(

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from ...audit.progress import Progress
 from ...editors.base import EditorSpec
 from ...editors.registry import find_editor
 from ...engine.model.axes import Box
@@ -15,7 +16,6 @@ from ...sessions.effects import Effect, drop, effects
 from ...sessions.export.session_report import audit_report
 from ...sessions.export.write import default_name, export
 from ...sessions.follow_up import carry_on
-from ...sessions.goal import Progress
 from ...sessions.report.blocks import Report
 from ...sessions.run.interruptible import Interruptible, Sidecar
 from ...sessions.run.loop import Run
