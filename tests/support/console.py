@@ -12,6 +12,8 @@ from textual.geometry import Size
 from repair_console.tui.console.app import RepairConsole
 from repair_console.tui.console.screens.base import textual_keys
 from repair_console.tui.console.seat_app import SeatConsole
+from repair_console.tui.console.workbench.bench import Bench
+from repair_console.tui.console.workbench.revenue_view import RevenueView
 from repair_console.tui.settings import Settings
 
 TICK = 0.002
@@ -42,29 +44,42 @@ class Operator:
     def text(self):
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
+    async def _tick(self):
+        """Pilot's pause waits for the app to answer, which one that is quitting may never do."""
+        await (asyncio.sleep if self.app._exit else self.pilot.pause)(TICK)
+
     async def until(self, condition):
+        """Wait for something to appear. A screen is blank as it opens, so absence proves little."""
         async with asyncio.timeout(60):
-            await self.pilot.pause(TICK)
+            await self._tick()
             while not condition():
-                await self.pilot.pause(TICK)
+                await self._tick()
 
     @property
     def _unpainted(self):
         return self.app.screen._callbacks or self.app.screen._layout_required
 
     @property
+    def _working(self):
+        """Whether a thread is loading the kernels, doing a job, pricing, or completing a path."""
+        app = self.app
+        goals = [screen.goal for screen in app.screen_stack if isinstance(screen, Bench)]
+        pricing = any(goal.pricing for goal in goals if isinstance(goal, RevenueView))
+        return not app.warm or app.worker.busy or pricing or bool(app.workers)
+
+    @property
     def _busy(self):
         app = self.app
         if not app.screen_stack:
             return False
-        return app.worker.busy or app.input_waiting or self._unpainted or app.animator._animations
+        return self._working or app.input_waiting or self._unpainted or app.animator._animations
 
     async def settle(self):
-        """Wait until the worker has nothing to do, and what it did has reached the screen."""
+        """Wait until no thread has anything to do, and what they did has reached the screen."""
         idle = 0
         while idle < 2:
             async with asyncio.timeout(60):  # A pause would send a message to every widget.
-                while self.app.worker.busy or not self.app.warm:
+                while self._working:
                     await asyncio.sleep(TICK)
             await self.until(lambda: self.app.warm)
             idle = 0 if self._busy else idle + 1

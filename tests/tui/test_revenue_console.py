@@ -1,6 +1,7 @@
 """The workbench of a revenue session."""
 
 import re
+import threading
 
 import pytest
 
@@ -32,6 +33,28 @@ async def test_a_proposal_a_draft_each_change_and_a_drop_are_priced(path):
         assert len(re.findall(MONEY, operator.text())) == count + 1
         await operator.press("d")
         assert re.search(f"Dropped, which leaves {count - 1} changes?: {MONEY}", operator.text())
+
+
+async def test_keys_answer_while_a_draft_is_priced_and_the_latest_draft_gets_the_price(
+    path, monkeypatch
+):
+    async with console(path) as operator:
+        earnings, may_answer, priced = operator.session.earnings(), threading.Event(), []
+        gain_over = earnings.gain_over
+
+        def held_back(table, base):
+            may_answer.wait(60)
+            priced.append(int((table != base).sum()))
+            return gain_over(table, base)
+
+        monkeypatch.setattr(earnings, "gain_over", held_back)
+        for keys, cells in ((["+"], "1 cell"), (["up", "+"], "2 cells"), (["up", "+"], "3 cells")):
+            await operator.pilot.press(*keys)
+            await operator.until(lambda c=cells: f"Draft of {c}: pricing…" in operator.text())
+        may_answer.set()
+        await operator.settle()
+        assert re.search(f"Draft of 3 cells: {MONEY}", operator.text())
+        assert priced == [1, 3]
 
 
 async def test_the_grid_shows_prices_and_pages_through_the_seasons(path):

@@ -45,12 +45,12 @@ async def test_a_whole_trial(cli, server):
         async with console("trial", seat="Desk") as person:
             await person.press("enter")
             for heading in ("practice", "problem 1 of 2", "problem 2 of 2"):
-                assert f"desk · {heading} · 0/" in person.text()
+                await person.until(lambda h=heading: f"desk · {h} · 0/" in person.text())
                 await person.press("w", "-", "enter")
                 await person.patch("market weak -1")
                 await person.press("N")
                 await person.pilot.press("enter")
-                await person.until(lambda h=heading: person.app.farewell or h not in person.text())
+            await person.until(lambda: person.app.farewell)
             assert "Thank you" in person.app.farewell
         async with agent(served.seats["one"]) as client:
             shown = await call(client, "show")

@@ -162,7 +162,7 @@ PASSING = {
 @pytest.mark.parametrize("fault", PASSING)
 def test_passing_faults_are_retried_with_back_off(ask, server, waits, fault):
     server.script = [PASSING[fault]] * 2
-    result = ask("--deadline 1").json
+    result = ask("--deadline 1" if fault == "a dripping server" else "").json
     assert (result["evaluations"], result["refusals"], len(server.requests)) == (1, 0, 3)
     assert waits == ([0.002, 0.004] if fault == "429" else [0.0005, 0.001])
 
