@@ -121,10 +121,13 @@ def fit_hotel(
     results: list[MarketResult] = []
     with ThreadPoolExecutor(os.process_cpu_count()) as threads:
         jobs = [] if obstacle else [threads.submit(fit_season, n) for n in range(len(markets))]
-        for number, job in enumerate(jobs):
-            progress(number, len(jobs))
-            markets[number], result = job.result()
-            results.append(result)
+        try:
+            for number, job in enumerate(jobs):
+                progress(number, len(jobs))
+                markets[number], result = job.result()
+                results.append(result)
+        finally:  # After Ctrl+C or an error, seasons that have not begun are dropped.
+            threads.shutdown(cancel_futures=True)
     return Fitted(
         axes=axes,
         markets=markets,

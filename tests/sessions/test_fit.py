@@ -1,3 +1,5 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
 
@@ -38,6 +40,33 @@ def revenue(problem, number, scale=1.0):
     axes = scenario.axes()
     levels = problem.start[axes.time_band][:, axes.occupancy_band, number].copy()
     return play(fixed_rival_terms(scenario)[number], levels).revenue
+
+
+def test_an_interrupted_fit_begins_no_further_season(monkeypatch):
+    begun, released = [], threading.Event()
+
+    class Pool(ThreadPoolExecutor):
+        """A season that has begun goes on until the pool has been told to shut down."""
+
+        def shutdown(self, wait=True, *, cancel_futures=False):
+            super().shutdown(wait=False, cancel_futures=cancel_futures)
+            released.set()
+            super().shutdown(wait)
+
+    def fit_slowly(market, *_):
+        begun.append(market.name)
+        released.wait(60)
+
+    def interrupt(stage, *_):
+        if stage == "seasons":
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("repair_console.engine.fit.hotel.ThreadPoolExecutor", Pool)
+    monkeypatch.setattr("repair_console.engine.fit.hotel.fit_market", fit_slowly)
+    path = save("a.csv", [COLUMNS, *simulate(HARBOUR, HARBOUR_RATES, seed=5)])
+    with pytest.raises(KeyboardInterrupt):
+        fit(path, "out", rooms=120, grid=HARBOUR_RATES, seasons=HARBOUR_SEASONS, progress=interrupt)
+    assert len(begun) <= 1 and not Path("out/hotel.toml").exists()
 
 
 def test_the_fit_recovers_the_scenario_that_made_the_export():
