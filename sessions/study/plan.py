@@ -20,7 +20,7 @@ from ...editors.registry import find_editor
 from ...engine import limits
 from ...engine.errors import BadInput, suggest
 from ...engine.files.names import BUILT_IN
-from ...engine.text import fold, one_line, plain, quoted, read_text
+from ...engine.text import fold, is_missing, one_line, plain, quoted, read_text
 from ...engine.validation import convert, parse_toml
 from ..setup import Setup, seed_for
 from ..store.events import FINALISTS, Budget, Minutes
@@ -289,7 +289,7 @@ def _primary(written: str | tuple[str, ...] | None) -> tuple[str, ...]:
 
 def _setup(plan: _WrittenPlan, folder: Path) -> Setup:
     built_in, file = fold(plan.scenario) in BUILT_IN, folder / typed_path(plan.scenario)
-    if not built_in and not file.is_file():
+    if not built_in and (is_missing(file) or file.is_dir()):
         hint = suggest(plan.scenario, BUILT_IN)
         raise BadInput(f"the scenario {quoted(plan.scenario)} is no file beside it. {hint}")
     return Setup(

@@ -28,6 +28,15 @@ def files():
     return {path: path.read_bytes() for path in Path("s").rglob("*.jsonl")}
 
 
+@pytest.mark.parametrize(
+    ("scenario", "cause"),
+    [("hotle.toml", "is no file beside it"), ("loop/hotel.toml", "symbolic links")],
+)
+def test_a_scenario_is_called_missing_only_if_it_is(cli, scenario, cause):
+    Path("loop").symlink_to("loop")
+    assert cli(plan(TREE, f'scenario = "{scenario}"\n')).refused(2, scenario, cause)
+
+
 def test_arms_get_equal_conditions_and_fresh_seeds(cli, server):
     found = cli(plan(model(server) + '[[arms]]\neditor = "random"') + " --json").json
     assert [(g["who"], g["problems"], g["evaluations"]) for g in found["groups"]] == [
