@@ -57,6 +57,28 @@ async def test_keys_answer_while_a_draft_is_priced_and_the_latest_draft_gets_the
         assert priced == [1, 3]
 
 
+@pytest.mark.parametrize("moves_on", [False, True])
+async def test_asking_for_the_best_cell_waits_for_the_maps_unless_the_cursor_moves_on(
+    path, monkeypatch, moves_on
+):
+    async with console(path) as operator:
+        earnings, may_answer = operator.session.earnings(), threading.Event()
+        step_gains, grids = earnings.step_gains, operator.app.screen.table
+        await operator.press("+")
+        monkeypatch.setattr(
+            earnings, "step_gains", lambda table: may_answer.wait(60) and step_gains(table)
+        )
+        await operator.pilot.press("enter")
+        await operator.until(lambda: grids.steps is None)
+        await operator.pilot.press("w", *["up"] * moves_on)
+        await operator.until(lambda: not operator.app.input_waiting)
+        cursor = grids.cursor
+        may_answer.set()
+        await operator.settle()
+        (best,) = step_gains(operator.state.table).best_cells(1)
+        assert best != cursor and grids.cursor == (cursor if moves_on else best)
+
+
 async def test_the_grid_shows_prices_and_pages_through_the_seasons(path):
     async with console(path) as operator:
         axes, table = operator.state.axes, operator.state.table

@@ -37,6 +37,8 @@ class RevenueView(GoalView):
         self._drafts = LatestAnswer[tuple[Money, Money]](post, redraw)
         self._maps = LatestAnswer[tuple[Floats, StepGains]](post, redraw)
         self._visited: Cell | None = None
+        self._asked_from: Cell | None = None
+        """Where the cursor was, if the best cell was asked for before the maps were ready."""
 
     @property
     def pricing(self) -> bool:
@@ -63,6 +65,10 @@ class RevenueView(GoalView):
         sold, steps = found or (grids.sold, None)
         if sold is not None and steps is not grids.steps:
             grids.show_maps(sold, steps)
+        if steps and self._asked_from:
+            asked_from, self._asked_from = self._asked_from, None
+            if grids.cursor == asked_from:
+                self.select_worst(snapshot)
 
     def heading(self, snapshot: Snapshot, editor: str, stage: str, *, wide: bool) -> list[Text]:
         """In a narrow window, the money takes the place of what goes without saying."""
@@ -119,7 +125,9 @@ class RevenueView(GoalView):
 
     def select_worst(self, snapshot: Snapshot) -> None:
         grids = self.board.table
-        if grids.steps and (cells := grids.steps.best_cells(snapshot.axes.cells)):
+        if not grids.steps:
+            self._asked_from = grids.cursor
+        elif cells := grids.steps.best_cells(snapshot.axes.cells):
             touring = self._visited == grids.cursor and grids.cursor in cells
             following = cells.index(grids.cursor) + 1 if touring else 0
             self._visited = cells[following % len(cells)]
