@@ -75,6 +75,12 @@ class Response(NamedTuple):
 
 
 @inlined
+def _request_of(event: int) -> np.uint32:
+    """The request that an event books or cancels. As an unsigned index it needs no sign check."""
+    return np.uint32(event if event >= 0 else ~event)
+
+
+@inlined
 def _price_of_stay(prices: Prices, books: Array, booked: int, first: int, end: int) -> Array:
     """The mean price of a stay's nights, given the rooms on the books.
 
@@ -86,7 +92,7 @@ def _price_of_stay(prices: Prices, books: Array, booked: int, first: int, end: i
         row = prices.row_of_night[night] + prices.row_of_lead[max(night - booked, 0)]
         sold, price = load(books, night), spread(prices.steps[row, 0])
         for band in range(1, prices.ramps.size):
-            price += lesser(greater(sold - prices.ramps[band], 0), 1) * prices.steps[row, band]
+            price += greater(lesser(sold - prices.ramps[band], 1), 0) * prices.steps[row, band]
         total += price
     return total / (end - first)  # type: ignore[no-any-return]
 
@@ -94,8 +100,8 @@ def _price_of_stay(prices: Prices, books: Array, booked: int, first: int, end: i
 @inlined
 def _free_rooms(limits: Array, books: Array, first: int, end: int) -> Array:
     """The rooms that are still free on the fullest night of a stay."""
-    free = spread(np.inf)
-    for night in range(first, end):
+    free = load(limits, first) - load(books, first)
+    for night in range(first + 1, end):
         free = lesser(free, load(limits, night) - load(books, night))
     return free  # type: ignore[no-any-return]
 
@@ -119,6 +125,7 @@ def _exp(x: Array) -> Array:
 @kernel
 def read_real_books(
     requests: Requests,
+    stay_of: Array,
     prices: Prices,
     limits: Array,
     old_price: Array,
@@ -127,17 +134,18 @@ def read_real_books(
 ) -> None:
     """Follow the books as they really were, and note what each request met.
 
-    `limits` is [night, case], the rooms at which a night is full. It fills `old_price` [request],
-    `real_room` [request, case] and `peak` [night], the most rooms that each night ever held.
+    `stay_of` [request] is the number of each request's stay, and `limits` [night, case] is the
+    rooms at which a night is full. It fills `old_price` [stay], `real_room` [stay, case] and
+    `peak` [night], the most rooms that each night ever held.
     """
     books, price = np.zeros_like(limits), np.zeros_like(limits[:1])
     for event in requests.events:
-        n = event if event >= 0 else ~event
+        n = _request_of(event)
         first, end = requests.first[n], requests.end[n]
         if event >= 0:
             store(price, 0, _price_of_stay(prices, books, requests.booked[n], first, end))
-            old_price[n] = price[0, 0]
-            store(real_room, n, _free_rooms(limits, books, first, end))
+            old_price[stay_of[n]] = price[0, 0]
+            store(real_room, stay_of[n], _free_rooms(limits, books, first, end))
         if requests.kind[n] != BORROWED:
             rooms = spread(requests.rooms[n])
             _add_to_nights(books, first, end, rooms if event >= 0 else rooms * -1)
@@ -177,7 +185,7 @@ def play_again(
     odds, choosy = load(response.traits, 0), load(response.traits, 1)
     per_room, steepness = load(response.traits, 2), 1 / odds + 1
     for event in requests.events:
-        n = event if event >= 0 else ~event
+        n = _request_of(event)
         first, end = requests.first[n], requests.end[n]
         if event < 0:
             if any_above(load(taken, n), 0):
@@ -207,9 +215,10 @@ def play_again(
             price_ratio = new / old
         sold = greater(lesser(count * lesser(room, rooms), room), 0)
         store(taken, n, sold)
-        _add_to_nights(books, first, end, sold)
-        if guests.rate[n] > 0:
-            _add_to_nights(gain, first, end, (sold * price_ratio - real_rooms) * guests.rate[n])
+        earned = (sold * price_ratio - real_rooms) * guests.rate[n]
+        for night in range(first, end):
+            store(books, night, load(books, night) + sold)
+            store(gain, night, load(gain, night) + earned)
 
 
 @kernel
@@ -223,7 +232,7 @@ def count_room_nights(
     """
     books = np.zeros(weight.size, np.int64)
     for event in requests.events:
-        n = event if event >= 0 else ~event
+        n = _request_of(event)
         if requests.kind[n] == BORROWED:
             continue
         rooms = int(requests.rooms[n])

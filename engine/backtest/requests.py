@@ -5,6 +5,7 @@ weeks around. Each real reservation is copied one, two and three weeks earlier a
 season, and a copy is kept only if the real books had no room for it.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -75,16 +76,16 @@ class _Stays(NamedTuple):
         """
         time_of_day = self.source * 40_503 % 65_536  # steps of the golden ratio spread evenly
         order = np.argsort(self.booked * 65_536 + time_of_day, kind="stable")
-        stays = self.take(order)
-        leaving = np.flatnonzero(stays.cancelled != NEVER)
-        times = np.concatenate((2 * stays.booked + 1, 2 * stays.cancelled[leaving]))
+        booked = self.booked.astype(np.int32)[order]
+        leaving = np.flatnonzero((self.cancelled != NEVER)[order])
+        times = np.concatenate((2 * booked + 1, 2 * self.cancelled[order[leaving]]))
         events = np.concatenate((np.arange(order.size), ~leaving))[times.argsort(kind="stable")]
         requests = Requests(
-            booked=stays.booked.astype(np.int32),
-            first=stays.first.astype(np.uint16),
-            end=stays.end.astype(np.uint16),
-            rooms=stays.rooms.astype(np.float32),
-            kind=stays.kind.astype(np.uint8),
+            booked=booked,
+            first=self.first.astype(np.uint16)[order],
+            end=self.end.astype(np.uint16)[order],
+            rooms=self.rooms.astype(np.float32)[order],
+            kind=self.kind.astype(np.uint8)[order],
             events=events.astype(np.int32),
         )
         return requests, order
@@ -156,10 +157,8 @@ def _real_books(stays: _Stays, prices: Prices, limits: Singles) -> tuple[Floats,
     requests, order = stays.in_order()
     old_price, peak = np.zeros(order.size), np.zeros(len(limits))
     real_room = np.zeros((order.size, WIDTH), np.float32)
-    read_real_books(requests, prices, limits, old_price, real_room, peak)
-    back = np.empty_like(order)
-    back[order] = np.arange(order.size)
-    return old_price[back], real_room[back], peak
+    read_real_books(requests, order, prices, limits, old_price, real_room, peak)
+    return old_price, real_room, peak
 
 
 def _limits(peak: Floats, rooms: int) -> Singles:
@@ -194,6 +193,7 @@ def _turned_away(
         doubtful.append(moved.take(moved.mean_of(ever_full) > 0))
     stays = real.joined(*doubtful)
     _, free, _ = _real_books(stays, prices, limits)
-    refused = stays.take((stays.kind == BORROWED) & (free.min(axis=1) < stays.rooms))
+    least_free = reduce(np.minimum, free.T)  # NumPy's `min` is slow on rows this short.
+    refused = stays.take(np.flatnonzero((stays.kind == BORROWED) & (least_free < stays.rooms)))
     chances -= np.bincount(refused.source, minlength=chances.size)
     return refused, 1 / chances[refused.source]
