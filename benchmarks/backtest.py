@@ -24,8 +24,17 @@ ROOMS = 230
 SEED = 7000 + FIVE_SEASONS
 
 
+def in_turns(first, second, turns):
+    """Take two timings in turns, so that a change in the machine's speed falls on both.
+
+    It gives the median seconds of each, and the median ratio of the second to the first.
+    """
+    pairs = [(first(), second()) for _ in range(turns)]
+    return *map(median, zip(*pairs, strict=True)), median(b / a for a, b in pairs)
+
+
 def one_table(name, scenario):
-    """Time all the cases of one table, and give the seconds."""
+    """Time all the cases of one table, and give a function that times them again."""
     problem = load_problem(scenario, with_reservations=True)
     axes, count = problem.scenario.axes(), problem.reservations.bookings().rate.size
     backtest = Backtest(problem.reservations, axes, problem.start)
@@ -35,20 +44,21 @@ def one_table(name, scenario):
         partial(each.gain_by_night, table) for each in (backtest, PlainBacktest(backtest))
     )
     plain()
-    pairs = [(seconds(ours, 5), seconds(plain, 1)) for _ in range(9)]
-    took, ratio = median(a for a, _ in pairs), median(b / a for a, b in pairs)
+    time_ours = partial(seconds, ours, 5)
+    took, _, ratio = in_turns(time_ours, partial(seconds, plain, 1), 9)
     report(f"{name}: {count:,} reservations", duration(took), ratio, least=4)
-    return took
+    return time_ours
 
 
 def commands(name, folder, rooms):
     """Time each command against `fit`, and give the seconds of `run --audit`."""
     files = f"{folder}/export.csv --grid {folder}/own-rates.csv --rooms {rooms}"
-    fit = seconds(partial(command, f"fit {files} --out {folder}/hotel --force"), 3)
+    refit = f"fit {files} --out {folder}/hotel --force"
     whole = f"run --audit --scenario {folder}/hotel/hotel.toml"
-    run = seconds(partial(command, whole), 3)
+    timers = (partial(seconds, partial(command, words), 1) for words in (refit, whole))
+    fit, run, ratio = in_turns(*timers, 3)
     report(f"{name}: fit", duration(fit))
-    report(f"{name}: run --audit", duration(run), run / fit, most=3)
+    report(f"{name}: run --audit", duration(run), ratio, most=3)
     report(
         "its peak memory",
         "",
@@ -96,8 +106,8 @@ def main():
         name: fit_made_up(MadeUpHotel(SEED, rooms=sizes[name]), folders[name]) for name in sizes
     }
     heading("All eight cases of one table, against a plain numba loop run once for each")
-    usual, large = (one_table(*each) for each in hotels.items())
-    report("ten times the reservations, against the usual", "", large / usual, most=12)
+    *_, ratio = in_turns(*(one_table(*each) for each in hotels.items()), 9)
+    report("ten times the reservations, against the usual", "", ratio, most=12)
     heading("The revenue goal's commands, against fit")
     usual, large = (commands(name, folders[name], rooms) for name, rooms in sizes.items())
     report("run --audit at ten times, against the usual", "", large / usual, most=12)
