@@ -289,7 +289,7 @@ def _primary(written: str | tuple[str, ...] | None) -> tuple[str, ...]:
 
 def _setup(plan: _WrittenPlan, folder: Path) -> Setup:
     built_in, file = fold(plan.scenario) in BUILT_IN, folder / typed_path(plan.scenario)
-    if not built_in and (is_missing(file) or file.is_dir()):
+    if not built_in and (is_missing(file) or not file.is_file()):
         hint = suggest(plan.scenario, BUILT_IN)
         raise BadInput(f"the scenario {quoted(plan.scenario)} is no file beside it. {hint}")
     return Setup(

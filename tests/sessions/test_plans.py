@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -35,6 +36,11 @@ def files():
 def test_a_scenario_is_called_missing_only_if_it_is(cli, scenario, cause):
     Path("loop").symlink_to("loop")
     assert cli(plan(TREE, f'scenario = "{scenario}"\n')).refused(2, scenario, cause)
+
+
+def test_a_scenario_that_is_a_pipe_is_refused_and_not_waited_on(cli):
+    os.mkfifo("pipe")
+    assert cli(plan(TREE, 'scenario = "pipe"\n')).refused(2, "is no file beside it")
 
 
 def test_arms_get_equal_conditions_and_fresh_seeds(cli, server):
