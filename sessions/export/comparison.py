@@ -37,11 +37,12 @@ def comparison_file(
 
     `kind` is the file's ending, such as ".html".
     """
-    name = figure and choice("the figure", figure, FIGURES)
+    name = choice("the figure", figure, FIGURES) if figure else None
+    # Pairs and curves play episodes again, so they are worked out only if they will be shown.
     comparison = compare(
         paths,
-        paired=kind in (".json", ".svg") and not episodes,
-        curves=kind in (".json", ".svg", ".html") and not episodes,
+        paired=kind in (".json", ".svg") and name in (None, "differences") and not episodes,
+        curves=kind in (".json", ".svg", ".html") and name in (None, "quality") and not episodes,
         baseline=baseline,
         count_unplayed=count_unplayed,
     )
