@@ -1,7 +1,7 @@
 """Write the report and the recent steps for a prompt, in few tokens."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import product
 
@@ -115,12 +115,13 @@ def mismatch_change(before: float, after: float) -> str:
     return f"mismatch {verb} from {old} to {new}"
 
 
-def history_text(view: View) -> str:
-    lines = [_step(step, view.axes) for step in view.history[-RECENT_STEPS:]]
+def history_text(view: View, describe: Callable[[Step, Axes], str]) -> str:
+    """List the recent steps, each in the line that `describe` writes for the session's goal."""
+    lines = [describe(step, view.axes) for step in view.history[-RECENT_STEPS:]]
     return "\n".join(["Recent patches, oldest first:", *lines]) if lines else ""
 
 
-def _step(step: Step, axes: Axes) -> str:
+def step_text(step: Step, axes: Axes) -> str:
     why = one_line(step.patch.rationale, 100) if step.patch else ""
     reason = f'"{why}" ' if why else ""
     if not step.candidate or not step.patch:

@@ -5,7 +5,7 @@ from ...engine.model.changes import few_edits, without
 from ...engine.model.money import Earnings, Money
 from ...engine.text import one_line
 from ..view import Step, View
-from .evidence import RECENT_STEPS, edits_text
+from .evidence import edits_text
 
 MOST_CHANGES = 12
 
@@ -44,12 +44,7 @@ def outcome_text(step: Step) -> str:
     )
 
 
-def money_history_text(view: View) -> str:
-    lines = [_step(step, view.axes) for step in view.history[-RECENT_STEPS:]]
-    return "\n".join(["Recent patches, oldest first:", *lines]) if lines else ""
-
-
-def _step(step: Step, axes: Axes) -> str:
+def step_text(step: Step, axes: Axes) -> str:
     if not step.candidate or not step.patch:
         return f"- Refused: {one_line(step.refusal, 240)}"
     return f"- {edits_text(step.patch.edits[:4], axes, 3)}. {outcome_text(step)}"

@@ -17,7 +17,7 @@ from ..instructions import AUDIT, GOAL, SELECTION, patch_cost
 from ..view import View
 from ..view_data import view_data
 from . import money_evidence
-from .evidence import edits_text, history_text, place, report_text
+from .evidence import edits_text, history_text, place, report_text, step_text
 from .template import PARTS, render
 from .tokens import estimate_tokens
 
@@ -83,7 +83,7 @@ def _parts(view: View, request: str, closing: str) -> tuple[dict[str, str], Sequ
     if (traffic := view.current.report.traffic) is not None:
         per_mille = np.ceil(traffic * 1000 / max(int(traffic.sum()), 1)).astype(np.int64)
         parts["table"] += "\n\n" + _cells("Your table's visits, per 1,000", per_mille, axes, np.sum)
-    parts |= {"task": f"{GOAL} {SELECTION} {AUDIT}", "history": history_text(view)}
+    parts |= {"task": f"{GOAL} {SELECTION} {AUDIT}", "history": history_text(view, step_text)}
     room = TOKENS - estimate_tokens("\n\n".join(parts.values()))
     parts["report"], regions = report_text(view.current.report, axes, room)
     return parts, regions
@@ -105,7 +105,7 @@ def _money_parts(view: View, earnings: Earnings) -> dict[str, str]:
     return {
         "task": money_evidence.TASK,
         "report": "\n\n".join([money_evidence.gain_text(view, earnings), *maps]),
-        "history": money_evidence.money_history_text(view),
+        "history": history_text(view, money_evidence.step_text),
     }
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 from ..errors import BadInput
-from ..model.season_dates import MONTHS, runs_in_cycle
+from ..model.season_dates import SHORT_MONTHS, runs_in_cycle
 from .nights import is_weekend, months_of
 
 WEEKENDS_HELP = 0.85
@@ -95,6 +95,5 @@ def _words(chosen: NDArray[np.bool_]) -> str:
 
 def month_words(chosen: NDArray[np.bool_]) -> str:
     """Turn a mask of the twelve months into words such as "Mar-May, Oct"."""
-    names = [name[:3] for name in MONTHS.split()]
-    ends = ((names[run[0]], names[run[-1]]) for run in runs_in_cycle(chosen))
+    ends = ((SHORT_MONTHS[run[0]], SHORT_MONTHS[run[-1]]) for run in runs_in_cycle(chosen))
     return ", ".join("-".join(dict.fromkeys(pair)) for pair in ends)

@@ -13,7 +13,7 @@ from ..errors import BadInput
 from ..files.reservations.stays import Stays
 from ..files.reservations.values import NO_DATE
 from ..model.reservations import MOST_NIGHTS
-from ..model.season_dates import MONTHS
+from ..model.season_dates import day_words
 from .closures import closed_nights
 
 FEWEST_NIGHTS = 56
@@ -70,10 +70,6 @@ def span_words(nights: Ints) -> str:
     """Write the first and the last of some nights, as in "7 Jan 2026 to 25 Feb 2026"."""
     ends = (date.fromordinal(int(night)) for night in nights[[0, -1]])
     return " to ".join(dict.fromkeys(map(day_words, ends)))
-
-
-def day_words(day: date) -> str:
-    return f"{day.day} {MONTHS.split()[day.month - 1][:3]} {day.year}"
 
 
 def months_of(nights: Ints) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..errors import BadInput
-from ..model.season_dates import MONTHS, SeasonDates, read_dates, season_of_each
+from ..model.season_dates import SHORT_MONTHS, SeasonDates, read_dates, season_of_each
 from ..model.season_names import find_season, short_names
 from ..questions import Flag, Question, Unanswered
 from ..text import fold, plural, quoted
@@ -174,4 +174,4 @@ def _run_words(nights: Ints) -> str:
 
 
 def _day(night: date) -> str:
-    return f"{night.day} {MONTHS.split()[night.month - 1][:3]}"
+    return f"{night.day} {SHORT_MONTHS[night.month - 1]}"

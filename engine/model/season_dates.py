@@ -20,6 +20,7 @@ from ..errors import BadInput
 from ..text import fold, quoted
 
 MONTHS = "January February March April May June July August September October November December"
+SHORT_MONTHS = tuple(name[:3] for name in MONTHS.split())
 DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 WEEKEND = frozenset((calendar.FRIDAY, calendar.SATURDAY))
 EVERY_DAY = frozenset(range(7))
@@ -90,8 +91,7 @@ class _Range(NamedTuple):
     def words(self) -> str:
         if self.first.year:
             return " to ".join(dict.fromkeys(str(date(*end)) for end in self))
-        months = MONTHS.split()
-        ends = (f"{end.day or ''} {months[end.month - 1][:3]}".strip() for end in self)
+        ends = (f"{end.day or ''} {SHORT_MONTHS[end.month - 1]}".strip() for end in self)
         return (" - " if self.first.day or self.last.day else "-").join(dict.fromkeys(ends))
 
 
@@ -132,6 +132,11 @@ class SeasonDates:
             inside = np.any([each.holds(numbers) for each in ranges] or True, axis=0)
             held |= inside & np.isin((nights - 1) % 7, list(weekdays))
         return held
+
+
+def day_words(day: date) -> str:
+    """Write a date as "2 Jan 2026", whatever the system's language."""
+    return f"{day.day} {SHORT_MONTHS[day.month - 1]} {day.year}"
 
 
 def runs_in_cycle(chosen: Mask) -> list[list[int]]:

@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ...audit.metrics import DISTANCES
-from ...audit.result import known
 from ...engine.errors import BadInput, NotAllowed, suggest
 from ...engine.model.scenario import Scenario
 from ...engine.text import fold, quoted
@@ -20,6 +19,7 @@ from .quality import best_tables, quality_curves
 from .result import USUAL_PRIMARY, AuditedSession, Comparison, Pair
 from .select_files import gather
 from .statistics import group_pairs, summarise, summarise_reference
+from .wording import means_of
 lazy from ...audit.measure import Measurements
 lazy from ..likeness.simulation import simulator_for
 
@@ -194,10 +194,7 @@ def _session_pairs(same: list[AuditedSession], baseline: str) -> list[Pair]:
 
 def _ranks(comparison: Comparison, key: str) -> dict[str, int]:
     """Rank the means, best first. Two that differ only by rounding error share a rank."""
-    if comparison.grouped:
-        means = {g.who: spread.mean.value for g in comparison.groups if (spread := g.metrics[key])}
-    else:
-        means = {s.name: known(s.result.metrics, key).value for s in comparison.counted}
-    losses = {name: round(-mean if key == "gap" else mean, 9) for name, mean in means.items()}
+    sign = -1 if key == "gap" else 1
+    losses = {name: round(sign * mean.value, 9) for name, mean in means_of(comparison, key).items()}
     order = sorted(losses.values())
     return {name: 1 + order.index(losses[name]) for name in sorted(losses, key=losses.__getitem__)}

@@ -6,8 +6,8 @@ from ...audit.conclusion import Finding, Tone
 from ...engine.fit.account import Fit, Trust
 from ...engine.fit.curve_check import Curve, Figures
 from ...engine.fit.hotel import SeasonSummary
-from ...engine.fit.nights import day_words
 from ...engine.fit.price_check import CLOSE_SLOPE, LEAST_SLOPE
+from ...engine.model.season_dates import day_words
 from ...engine.model.season_names import short_names, without_brackets
 from ...engine.text import plural
 from ..report.blocks import Block, Bullets, Cell, Depth, Prose, Report, Section, Table

@@ -14,7 +14,7 @@ from ...engine.model.axes import Table
 from ...engine.model.change_rules import Rules
 from ...engine.model.changes import describe_briefly, few_edits, priced_changes
 from ...engine.model.patch import Patch, apply_patch
-from ...engine.model.season_dates import MONTHS
+from ...engine.model.season_dates import SHORT_MONTHS
 from .pricing import Pricing
 
 LOWER_SENSITIVITIES = (0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2)
@@ -31,7 +31,7 @@ def explain_money(
     period, by_night = backtest.period, backtest.gain_by_night(table)
     gain, names = period.gain(by_night, Weeks.ALL), backtest.axes.short_markets
     days = map(date.fromordinal, period.ordinals.tolist())
-    months = np.array([f"{MONTHS.split()[day.month - 1][:3]} {day.year}" for day in days])
+    months = np.array([f"{SHORT_MONTHS[day.month - 1]} {day.year}" for day in days])
     seasons = {name: period.season == number for number, name in enumerate(names)}
     held_back = period.nights_in(Weeks.HELD_BACK)
 

@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ...editors.view import Candidate, Step
 from ...engine.arrays import Mask
-from ...engine.model.axes import Axes, Table
+from ...engine.model.axes import Axes, Box, Table, rectangle
 from ...engine.model.change_rules import Rules
 from ...engine.model.money import Money
 from ...engine.model.report import Report
@@ -84,6 +87,17 @@ class Picture:
     def before(self) -> Report | None:
         """The report before the patch that made this table, in a likeness session."""
         return self.parent.diagnosis if self.parent else None
+
+    def moves(self) -> NDArray[np.int16]:
+        """For each cell, 1 if the marked patch raised it, -1 if it lowered it, and otherwise 0."""
+        base = self.table if self.base is None else self.base
+        return np.sign(self.table.astype(np.int16) - base)
+
+    def price_range(self, cells: Box) -> str:
+        """The prices in these cells, such as "120" or "120 to 160"."""
+        levels = self.table[rectangle(cells)]
+        ends = (self.axes.price_words(int(level)) for level in (levels.min(), levels.max()))
+        return " to ".join(dict.fromkeys(ends))
 
     def looks_like(self, other: Picture) -> bool:
         """Whether the two have the same table, with the same marks on it."""

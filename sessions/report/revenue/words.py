@@ -7,7 +7,7 @@ from ....audit.conclusion import Finding, Tone
 from ....audit.money import MoneyAudit
 from ....engine.model.money import Money
 from ....engine.model.reservations import Summary
-from ....engine.model.season_dates import MONTHS
+from ....engine.model.season_dates import day_words
 from ....engine.text import plural
 from ..figures import Unit
 
@@ -43,9 +43,7 @@ class MoneyWords:
     def subtitle(self) -> str:
         """The period and the currency, such as "1 Jan 2026 to 31 Dec 2026 · money in €"."""
         ends = self.reservations.first_night, self.reservations.last_night
-        dates = " to ".join(
-            f"{night.day} {MONTHS.split()[night.month - 1][:3]} {night.year}" for night in ends
-        )
+        dates = " to ".join(map(day_words, ends))
         return (
             f"{dates} · money in {self.currency}"
             if self.currency

@@ -126,9 +126,7 @@ class Board(Vertical):
     def _advice(self, picture: Picture) -> Text:
         axes, cursor = self._axes, self.table.cursor
         selection = self.table.selection
-        levels = picture.table[rectangle(selection)]
-        ends = dict.fromkeys(axes.price_words(int(level)) for level in (levels.min(), levels.max()))
-        about = f"price {' to '.join(ends)}"
+        about = f"price {picture.price_range(selection)}"
         if (traffic := picture.report.traffic) is not None:
             visits = traffic[rectangle(selection)].sum()
             about += f", {visits:,} visits"

@@ -86,8 +86,8 @@ class RevenueBoard(Vertical):
         axes, grids, gain = self._axes, self.table, self._words.gain
         cells = rectangle(grids.selection)
         levels = picture.table[cells]
-        ends = dict.fromkeys(axes.price_words(int(level)) for level in (levels.min(), levels.max()))
-        line = Text.assemble((place_words(grids.selection, axes), "bold"), f": {' to '.join(ends)}")
+        prices = picture.price_range(grids.selection)
+        line = Text.assemble((place_words(grids.selection, axes), "bold"), f": {prices}")
         page, width = grids.page_words, self.size.width - 2
         if page and line.cell_len + len(page) + 2 <= width:
             line.append(page.rjust(width - line.cell_len), "dim")

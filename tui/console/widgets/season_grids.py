@@ -117,8 +117,7 @@ class SeasonGrids(CellCursor):
         old, self._picture = self._picture, picture
         if old and old.looks_like(picture):
             return
-        base = picture.table if picture.base is None else picture.base
-        self._moves = np.sign(picture.table.astype(np.int16) - base)
+        self._moves = picture.moves()
         self._falls = inversions(picture.table)
         changed = np.argwhere(self._moves)
         if len(changed) and not any(map(self._in_view, changed.tolist())):

@@ -96,8 +96,7 @@ class TableView(CellCursor):
         old, self._picture = self._picture, picture
         if old and old.looks_like(picture):
             return
-        base = picture.table if picture.base is None else picture.base
-        self._moves = np.sign(picture.table.astype(np.int16) - base)
+        self._moves = picture.moves()
         if len(changed := np.argwhere(self._moves)) and self.size:
             # On a table that scrolls, bring in the patch, and above all its end near the cursor.
             steps = np.abs(changed - self.cursor) @ (1, 1, self._axes.time_bands)
